@@ -1,0 +1,5 @@
+"""Commands that find and score candidates."""
+
+import typer
+
+app = typer.Typer()

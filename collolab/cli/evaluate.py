@@ -1,0 +1,5 @@
+"""Commands that compare, tune and combine measures."""
+
+import typer
+
+app = typer.Typer()

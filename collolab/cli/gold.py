@@ -1,0 +1,5 @@
+"""Commands that turn ratings into a gold standard."""
+
+import typer
+
+app = typer.Typer()

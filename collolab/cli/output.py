@@ -1,0 +1,60 @@
+"""What commands print: tables on standard output, and progress and notes on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from collolab.core.errors import InputError
+from collolab.core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Out = Annotated[Path | None, typer.Option("--out", help="Write the table to a .csv, .xlsx or .tex file.")]
+Lang = Annotated[str | None, typer.Option("--lang", help="The language, as a code such as ru or en.")]
+TERMINAL_ROWS = 200
+
+
+def names(listed: str | None) -> list[str]:
+    """The parts of an option such as `--measures mi,t`."""
+    return [name.strip() for name in (listed or "").split(",") if name.strip()]
+
+
+def note(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def emit(table: "pd.DataFrame", out: Path | None = None) -> None:
+    from collolab.core.export import FORMATS, to_csv
+
+    if out:
+        data = FORMATS.get(out.suffix.lower().lstrip("."), FORMATS["csv"]).write(table)
+        try:
+            out.write_bytes(data)
+        except OSError as error:
+            raise InputError(f"cannot be written ({error.strerror}).", str(out)) from error
+    elif sys.stdout.isatty():
+        shown = table.head(TERMINAL_ROWS).replace(r"[\x00-\x1f\x7f-\x9f]", " ", regex=True)
+        typer.echo(shown.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+        if len(table) > TERMINAL_ROWS:
+            note(f"These are the first {TERMINAL_ROWS} of {len(table):,} rows. Add --out FILE for all of them.")
+    else:
+        typer.echo(to_csv(table), nl=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and nothing in a pipe or a log."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import console, progress
+    from rich.markup import escape
+
+    with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda share, stage: bar.update(task, completed=share, description=escape(stage))

@@ -1,0 +1,5 @@
+"""Commands that run and look after the web app."""
+
+import typer
+
+app = typer.Typer()

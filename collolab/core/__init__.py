@@ -1,0 +1,1 @@
+"""The science: data frames in and out, explicit seeds, no Django."""

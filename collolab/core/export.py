@@ -1,0 +1,84 @@
+"""Tables as CSV, XLSX and LaTeX, in which users' text stays text."""
+
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from collolab.core.errors import InputError
+
+# A spreadsheet would run such a cell, so CSV gets an apostrophe before it, which our reader takes off again.
+_FORMULA = r"'*[=+\-@]."
+ESCAPED_FORMULA = rf"^'({_FORMULA})"
+_SHEET_ROWS = 1_048_576
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", '"': '{"}'}
+_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8, with numbers at full precision."""
+    safe = table.rename(columns=_as_text)
+    for at, dtype in enumerate(table.dtypes):
+        column = table.iloc[:, at]
+        if isinstance(dtype, pd.StringDtype):
+            safe.isetitem(at, column.str.replace(rf"^({_FORMULA})", r"'\1", regex=True).array)
+        elif dtype.kind == "O":
+            safe.isetitem(at, column.map(_as_text).array)
+    return safe.to_csv(index=False, lineterminator="\n").encode()
+
+
+def to_xlsx(table: pd.DataFrame) -> bytes:
+    if len(table) >= _SHEET_ROWS:
+        raise InputError(f"A workbook holds {_SHEET_ROWS:,} rows, and this table has {len(table):,}. Use CSV.")
+    buffer = io.BytesIO()
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    zoned = {str(name): table[name].dt.tz_convert(None) for name in table.select_dtypes("datetimetz")}
+    with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
+        # A fixed date, so that the same data gives the same bytes.
+        writer.book.set_properties({"created": datetime(2000, 1, 1)})
+        sheet = writer.book.add_worksheet("Table")
+        # The option above does not cover array formulas, {=…}.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None)
+        table.assign(**zoned).to_excel(writer, sheet_name="Table", index=False, freeze_panes=(1, 0))
+    return buffer.getvalue()
+
+
+def to_latex(table: pd.DataFrame) -> bytes:
+    """A `tabular` for the booktabs package, with three decimals."""
+    alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
+    header, *rows = (
+        " & ".join(map(_latex_cell, row)) + r" \\" for row in [table.columns, *table.itertuples(index=False)]
+    )
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", ""]).encode()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
+
+
+def _latex_cell(cell: Any) -> str:
+    if pd.isna(cell):
+        return "--"
+    if isinstance(cell, float):
+        return f"{cell:.3f}".replace("-", "$-$")
+    return str(cell).translate(str.maketrans(_LATEX))
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    media_type: str
+    write: Callable[[pd.DataFrame], bytes]
+
+
+FORMATS = {
+    "csv": Format("CSV", "text/csv; charset=utf-8", to_csv),
+    "xlsx": Format("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", to_xlsx),
+    "tex": Format("LaTeX", "application/x-tex; charset=utf-8", to_latex),
+}
