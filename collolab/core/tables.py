@@ -191,8 +191,8 @@ def _workbook_rows(file: File) -> Rows:
             members = zipfile.ZipFile(io.BytesIO(file.data)).infolist()
             if sum(member.file_size for member in members) > MAX_UNPACKED_WORKBOOK:
                 raise InputError("unpacks to more than 1 GB, the limit for a workbook.", file.name)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data), load_merged_cells=False)
-        sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
         rows = next((sheet.to_python(skip_empty_area=False) for sheet in sheets if sheet.height), [])
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"is not a workbook that can be read ({error}).", file.name) from error
