@@ -1,0 +1,120 @@
+"""Tagging many texts, or one huge one, in batches of even size on all cores."""
+
+import multiprocessing
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import closing
+from itertools import chain, islice
+from typing import NamedTuple
+
+from collolab.core.corpus.taggers import segmentation
+from collolab.core.corpus.taggers.base import Token
+from collolab.core.corpus.taggers.choice import describe, load
+
+# In characters: about half a second of work, which hides the cost of sending it and still lets a job cancel promptly.
+BATCH_SIZE = 60_000
+# So few batches are tagged sooner than a pool starts.
+_WITHOUT_A_POOL = 3
+# Each worker holds its own models and word caches, up to about 500 MiB.
+_MOST_WORKERS = 16
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Piece(NamedTuple):
+    text: str
+    ends_document: bool
+
+
+Batch = list[Piece]
+Tagged = Generator[tuple[Batch, list[bytes]], None, None]
+
+
+def tag_documents(
+    texts: Iterable[str],
+    lang: str,
+    tagger: str | None = None,
+    executor: Executor | None = None,
+    advance: Callable[[int], object] | None = None,
+) -> Iterator[bytes]:
+    """For each text in order, UTF-8 lines of form, tag and lemma between tabs, with an empty line after each sentence.
+
+    Texts are read only a few batches ahead. `advance` is told how many more characters are done after each batch, also
+    within one long text, and may raise to cancel. `tagger` names a spaCy pipeline.
+    """
+    describe(lang, tagger)
+    batches = _batches(texts)
+    tagged = _on(executor, 64, batches, lang, tagger) if executor else _on_own_cores(batches, lang, tagger)
+    return _documents(tagged, advance)
+
+
+def tag_batch(texts: list[str], lang: str, tagger: str | None) -> list[bytes]:
+    paragraphs = [segmentation.paragraphs(text) for text in texts]
+    tagged = iter(load(lang, tagger).read(list(chain.from_iterable(paragraphs))))
+    return ["".join(map(_lines, chain.from_iterable(islice(tagged, len(own))))).encode() for own in paragraphs]
+
+
+def _lines(sentence: list[Token]) -> str:
+    return "\n".join(map("\t".join, sentence)) + "\n\n"
+
+
+def _documents(tagged: Tagged, advance: Callable[[int], object] | None) -> Iterator[bytes]:
+    parts = []
+    with closing(tagged):
+        for batch, results in tagged:
+            if advance:
+                advance(sum(len(piece.text) for piece in batch))
+            for piece, result in zip(batch, results, strict=True):
+                parts.append(result)
+                if piece.ends_document:
+                    yield b"".join(parts)
+                    parts.clear()
+
+
+def _batches(texts: Iterable[str]) -> Iterator[Batch]:
+    batch, size = [], 0
+    for text in texts:
+        left = len(text)
+        for piece in segmentation.pieces(text, BATCH_SIZE):
+            left -= len(piece)
+            batch.append(Piece(piece, ends_document=not left))
+            size += len(piece) + 1
+            if size >= BATCH_SIZE:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _on_own_cores(batches: Iterator[Batch], lang: str, tagger: str | None) -> Tagged:
+    first = list(islice(batches, _WITHOUT_A_POOL + 1))
+    # A daemon process may not have children.
+    if len(first) <= _WITHOUT_A_POOL or multiprocessing.current_process().daemon:
+        for batch in chain(first, batches):
+            yield batch, tag_batch([piece.text for piece in batch], lang, tagger)
+        return
+    # Unlike the standard pool, loky neither forks a threaded server nor runs the caller's script again.
+    from joblib.externals import loky
+
+    workers = min(loky.cpu_count(), _MOST_WORKERS)
+    # Idle workers leave, so that none outlives a killed parent for long.
+    pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD)
+    try:
+        yield from _on(pool, 3 * workers, chain(first, batches), lang, tagger)
+    finally:
+        pool.shutdown()
+
+
+def _on(executor: Executor, ahead: int, batches: Iterator[Batch], lang: str, tagger: str | None) -> Tagged:
+    pending: deque[tuple[Batch, Future[list[bytes]]]] = deque()
+    try:
+        while True:
+            for batch in islice(batches, ahead - len(pending)):
+                pending.append((batch, executor.submit(tag_batch, [piece.text for piece in batch], lang, tagger)))
+            if not pending:
+                return
+            batch, future = pending.popleft()
+            yield batch, future.result()
+    finally:
+        for _, future in pending:
+            future.cancel()

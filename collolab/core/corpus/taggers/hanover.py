@@ -1,0 +1,163 @@
+"""English, German and Dutch, with the Hanover Tagger."""
+
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from collolab.core.corpus.taggers import segmentation
+from collolab.core.corpus.taggers.base import REMEMBERED, Reading, Tagger, Token, tag_by_shape
+from collolab.core.errors import require
+
+# HanTa's path scores underflow in a longer sentence, which is therefore tagged a stretch at a time.
+_STRETCH = 400
+_PLAIN = str.maketrans({"’": "'", "‘": '"', "“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "—": "-", "–": "-"})
+
+
+class Hanover(Tagger):
+    lang: str
+    model_file: str
+    # Each Universal Dependencies tag with the beginnings of the model's tags that mean it. The longest match counts.
+    tags: dict[str, str]
+
+    def __init__(self) -> None:
+        # By its full path: given a bare name, HanTa would unpickle a file of that name in the working folder.
+        path = str(files(require("HanTa", "text")) / self.model_file)
+        self.model = require("HanTa.HanoverTagger", "text").HanoverTagger(path)
+        # Most of HanTa's time goes into analysing the same words over again.
+        self.model.analyze_forward = lru_cache(REMEMBERED)(self.model.analyze_forward)
+        self.token = lru_cache(REMEMBERED)(self._token)
+        self.coarse = cache(self._coarse)
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        return segmentation.sentences(paragraph, self.lang)
+
+    def tag(self, sentences: list[list[str]]) -> list[list[Token]]:
+        return [self._sentence(forms) for forms in sentences]
+
+    def readings(self, word: str) -> list[Reading]:
+        scored = self.model.tag_word(_plain(word), casesensitive=False)
+        return [(lemma, tag) for _, tag, lemma in (self.token(word, fine) for fine, _ in scored)]
+
+    def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
+        """Correct the tags that depend on their neighbours."""
+        return tokens
+
+    def lemma(self, word: str, fine: str) -> str:
+        return self.model.analyze(word, fine)[0]
+
+    def _sentence(self, forms: list[str]) -> list[Token]:
+        words = [_plain(form) for form in forms]
+        stretches = (words[start : start + _STRETCH] for start in range(0, len(words), _STRETCH))
+        fine = [tag for stretch in stretches for tag in self.model.tag_sent(stretch, taglevel=0)]
+        return self.revise(list(map(self.token, forms, fine)), fine)
+
+    def _token(self, form: str, fine: str) -> Token:
+        if tag := tag_by_shape(form):
+            return form, tag, form
+        return form, self.coarse(fine), self.lemma(_plain(form), fine) or form
+
+    def _coarse(self, fine: str) -> str:
+        matches = [(len(start), tag) for tag in self.tags for start in self.tags[tag].split() if fine.startswith(start)]
+        return max(matches)[1] if matches else "X"
+
+
+@lru_cache(REMEMBERED)
+def _plain(form: str) -> str:
+    """The form as the models' training texts would spell it."""
+    return "x" if tag_by_shape(form) == "X" else form.translate(_PLAIN)
+
+
+class English(Hanover):
+    lang, model_file = "en", "morphmodel_en.pgz"
+    tags = {
+        "ADJ": "AJ ORD",
+        "ADP": "PRF PRP AVP IN",
+        "ADV": "AV",
+        "AUX": "VB VM VD VH",
+        "CCONJ": "CJC",
+        "DET": "AT0 DT0",
+        "INTJ": "ITJ",
+        "NOUN": "NN ZZ0",
+        "NUM": "CRD",
+        "PART": "POS TO0 XX0",
+        "PRON": "PN DPS DTQ EX0",
+        "PROPN": "NP0",
+        "SCONJ": "CJS CJT",
+        "VERB": "VV",
+    }
+
+    def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
+        # Capitals mark names only where the other words have none, which rules out headings.
+        running_text = any(form.islower() and tag in ("NOUN", "VERB", "AUX") for form, tag, _ in tokens)
+        for at, (form, tag, lemma) in enumerate(tokens):
+            before = tokens[at - 1][1] if at else "PUNCT"
+            if form == "I" and before not in ("NOUN", "PROPN"):
+                tokens[at] = form, "PRON", form
+            elif fine[at][:2] in ("VH", "VD") and not _helps_a_verb(fine[at], fine[at + 1 : at + 5]):
+                tokens[at] = form, "VERB", lemma
+            elif tag == "NOUN" and running_text and before != "PUNCT" and form.istitle():
+                tokens[at] = form, "PROPN", lemma.capitalize()
+            elif _is_attributive_participle(fine[at - 1] if at else "", fine[at], fine[at + 1 : at + 2]):
+                tokens[at] = form, "ADJ", form.lower()
+        return tokens
+
+
+def _helps_a_verb(fine: str, after: list[str]) -> bool:
+    """Whether a form of *have* or *do* is an auxiliary, as in *has not yet come* and *did you see*."""
+    following = next((tag for tag in after if not tag.startswith(("AV0", "PNP"))), "")
+    return fine[2] in "BDZGI" and (following == "XX0" or following.startswith("V"))
+
+
+def _is_attributive_participle(before: str, fine: str, after: list[str]) -> bool:
+    """*a broken heart* and *the rising tide*, but not *has broken hearts* or *by raising taxes*."""
+    openers = {"VVN": ("AT0", "DPS", "AJ", "PRF", "PRP", "POS"), "VVD": ("AT0", "DPS"), "VVG": ("AT0", "DPS", "AJ")}
+    return before.startswith(openers.get(fine, ())) and any(tag.startswith("NN") for tag in after)
+
+
+class German(Hanover):
+    lang, model_file = "de", "morphmodel_ger.pgz"
+    tags = {
+        "ADJ": "ADJ",
+        "ADP": "AP PTKVZ KOKOM",
+        "ADV": "ADV PROAV PWAV",
+        "AUX": "VA VM",
+        "CCONJ": "KON",
+        "DET": "ART PDAT PIAT PPOSAT PRELAT PWAT",
+        "INTJ": "ITJ",
+        "NOUN": "NN",
+        "NUM": "CARD",
+        "PART": "PTK",
+        "PRON": "P",
+        "PROPN": "NE",
+        "SCONJ": "KOU",
+        "VERB": "VV",
+    }
+
+
+class Dutch(Hanover):
+    lang, model_file = "nl", "morphmodel_dutch.pgz"
+    tags = {
+        "ADJ": "ADJ TW(rang WW(od,prenom WW(vd,prenom",
+        "ADP": "VZ",
+        "ADV": "BW",
+        "CCONJ": "VG(neven",
+        "DET": "LID VNW(aanw,det VNW(onbep,det VNW(vb,det",
+        "INTJ": "TSW",
+        "NOUN": "N(soort",
+        "NUM": "TW",
+        "PRON": "VNW",
+        "PROPN": "N(eigen",
+        "SCONJ": "VG(onder",
+        "VERB": "WW",
+    }
+
+    def lemma(self, word: str, fine: str) -> str:
+        if not fine.startswith(("WW(od,prenom", "WW(vd,prenom")):
+            return super().lemma(word, fine)
+        stem = word.lower().removesuffix("e")
+        if fine.startswith("WW(od") or stem == word.lower():
+            return stem
+        # Without its -e, a past participle respells: gezette is gezet, and gehate is gehaat.
+        verb = super().lemma(word, fine)
+        spellings = [stem[:-1]] if stem[-2:] in ("tt", "dd") else [stem[:-1] + stem[-2:], stem]
+        doubles = len(stem) > 3 and stem[-2] in "aeou" and stem[-3] not in "aeiou" and verb.endswith(stem[-2:] + "en")
+        return spellings[0] if doubles else spellings[-1]

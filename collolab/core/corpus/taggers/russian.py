@@ -1,0 +1,153 @@
+"""Russian: razdel finds sentences and tokens, slovnet tags them, and pymorphy3's dictionary gives the lemmas."""
+
+from collections import defaultdict
+from functools import cache, cached_property, lru_cache
+from importlib.metadata import distribution
+from typing import Any
+
+from collolab.core.corpus.taggers.base import REMEMBERED, Reading, Tagger, Token, tag_by_shape
+from collolab.core.errors import require
+
+# For each of pymorphy's parts of speech, the Universal Dependencies tags that it can bear, usual one first.
+_TAGS = {
+    "NOUN": ("NOUN", "PROPN", "NUM"),
+    "ADJF": ("ADJ", "DET", "PRON", "NUM", "NOUN", "PROPN"),
+    "ADJS": ("ADJ", "ADV"),
+    "COMP": ("ADJ", "ADV"),
+    "VERB": ("VERB", "AUX"),
+    "INFN": ("VERB", "AUX"),
+    "GRND": ("VERB", "AUX"),
+    "PRTF": ("VERB", "ADJ", "NOUN"),
+    "PRTS": ("VERB", "ADJ"),
+    "NUMR": ("NUM",),
+    "ADVB": ("ADV", "NUM", "SCONJ", "PART"),
+    "NPRO": ("PRON", "DET"),
+    "PRED": ("ADV", "VERB", "ADJ"),
+    "PREP": ("ADP",),
+    "CONJ": ("CCONJ", "SCONJ", "PART", "ADV"),
+    "PRCL": ("PART", "ADV", "AUX"),
+    "INTJ": ("INTJ",),
+}
+_GRAMMEMES = {
+    **{"Nom": "nomn", "Gen": "gent", "Dat": "datv", "Acc": "accs", "Ins": "ablt", "Loc": "loct"},
+    **{"Sing": "sing", "Plur": "plur", "Masc": "masc", "Fem": "femn", "Neut": "neut", "Perf": "perf"},
+}
+_SENTENCES_AT_ONCE = 64
+
+
+@cache
+def morphology() -> Any:
+    """pymorphy3's analyser."""
+    return require("pymorphy3", "text").MorphAnalyzer()
+
+
+@lru_cache(REMEMBERED // 4)
+def parses(form: str) -> list[Any]:
+    """The dictionary's analyses of a form, likeliest first."""
+    return [] if tag_by_shape(form) else morphology().parse(form)
+
+
+def agree(modifier: Any, noun: Any) -> bool:
+    """Whether two analyses share case and number and, in the singular, gender."""
+    one, other = modifier.tag, noun.tag
+    same_gender = one.number == "plur" or one.gender == other.gender or "ms-f" in other
+    return one.case == other.case and one.number == other.number and same_gender
+
+
+class Russian(Tagger):
+    def __init__(self) -> None:
+        self.razdel = require("razdel", "text")
+
+    @cached_property
+    def model(self) -> Any:
+        # natasha is here for its data alone. Importing it would load pymorphy2, which new Pythons cannot run.
+        data = distribution("natasha").locate_file("natasha/data")
+        vectors = require("navec", "text").Navec.load(str(data / "emb/navec_news_v1_1B_250K_300d_100q.tar"))
+        model = require("slovnet", "text").Morph.load(str(data / "model/slovnet_morph_news_v1.tar"), _SENTENCES_AT_ONCE)
+        return model.navec(vectors).infer
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        tokenize = self.razdel.tokenize
+        return [[token.text for token in tokenize(sentence.text)] for sentence in self.razdel.sentenize(paragraph)]
+
+    def tag(self, sentences: list[list[str]]) -> list[list[Token]]:
+        # Sentences of one length need no padding, which is faster and keeps a tag independent of the batch.
+        by_length = defaultdict(list)
+        for at, forms in enumerate(sentences):
+            by_length[len(forms)].append(at)
+        tagged: list[list[Token]] = [[] for _ in sentences]
+        for places in by_length.values():
+            # The model's vocabulary spells ё as е.
+            words = ([form.replace("ё", "е") for form in sentences[at]] for at in places)
+            for at, labels in zip(
+                places, self.model.decoder(self.model.process(self.model.encoder(words))), strict=True
+            ):
+                tagged[at] = _with_participles(list(map(_token, sentences[at], labels)))
+        return tagged
+
+    def readings(self, word: str) -> list[Reading]:
+        found: list[Reading] = []
+        for parse in parses(word):
+            if parse.tag.POS == "PRTF" or "Supr" in parse.tag:
+                found.append((_adjective(parse), "ADJ"))
+            found.append((parse.normal_form, _usual_tag(parse)))
+        return found
+
+
+@lru_cache(REMEMBERED)
+def _token(form: str, label: str) -> Token:
+    """Reconcile slovnet's label, such as NOUN|Case=Acc|Number=Sing, with what the dictionary allows."""
+    tag, *features = label.split("|")
+    if shape := tag_by_shape(form):
+        return form, "ADJ" if (shape, tag) == ("NUM", "ADJ") else shape, form
+    analyses = [parse for parse in parses(form) if parse.tag.POS]
+    if not analyses:
+        return form, tag if tag in ("PROPN", "NUM", "ADJ") else "X", form
+    fitting = [parse for parse in analyses if tag in _TAGS[parse.tag.POS]]
+    grammemes = {_GRAMMEMES.get(feature.partition("=")[2]) for feature in features}
+    best = max(fitting or analyses, key=lambda parse: _fit(parse, tag, grammemes))
+    if not fitting or (tag == "PROPN" and form.islower()):
+        tag = _usual_tag(best)
+    if tag in ("ADJ", "NOUN") and best.tag.POS in ("ADJF", "PRTF"):
+        return form, tag, _adjective(best)
+    if tag == "PROPN":
+        return form, tag, form if form.isupper() else best.normal_form.title()
+    return form, tag, form.lower() if tag == "ADV" else best.normal_form
+
+
+def _fit(parse: Any, tag: str, grammemes: set[str | None]) -> float:
+    usual = _usual_tag(parse) == tag
+    return 2 * usual + len(parse.tag.grammemes & grammemes) + 1.5 * parse.score
+
+
+def _usual_tag(parse: Any) -> str:
+    if parse.tag.grammemes & {"Name", "Surn", "Patr", "Geox", "Orgn"} and parse.tag.POS == "NOUN":
+        return "PROPN"
+    return "DET" if "Apro" in parse.tag else _TAGS.get(parse.tag.POS, ("X",))[0]
+
+
+def _adjective(parse: Any) -> str:
+    """The masculine nominative. The dictionary's lemma would turn дрожащий into дрожать, and лучший into хороший."""
+    if "Supr" in parse.tag and "ш" in parse.word:
+        return parse.word.rpartition("ш")[0] + "ший"
+    if parse.tag.POS == "ADJF":
+        return parse.normal_form
+    return (parse.inflect({"masc", "sing", "nomn"}) or parse).word
+
+
+def _with_participles(tokens: list[Token]) -> list[Token]:
+    """Read a participle as an adjective when it agrees with the noun after it: дрожащим голосом, not читающий книгу."""
+    noun = None
+    for at in reversed(range(len(tokens))):
+        form, tag, _ = tokens[at]
+        if tag == "VERB" and noun and (lemma := _attributive(form, noun)):
+            tokens[at] = form, "ADJ", lemma
+        elif tag != "ADJ":
+            noun = form if tag == "NOUN" else None
+    return tokens
+
+
+def _attributive(form: str, noun: str) -> str | None:
+    participles = [parse for parse in parses(form) if parse.tag.POS == "PRTF"]
+    heads = [parse for parse in parses(noun) if parse.tag.POS == "NOUN"] if participles else []
+    return next((_adjective(parse) for parse in participles if any(agree(parse, head) for head in heads)), None)
