@@ -1,0 +1,82 @@
+"""A table's counts in the notation of the literature: observed, expected, and the four cells."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Cells(NamedTuple):
+    """A 2 × 2 table for every candidate. Rows are with and without the node, columns with and without the collocate."""
+
+    o11: np.ndarray
+    o12: np.ndarray
+    o21: np.ndarray
+    o22: np.ndarray
+
+    @property
+    def r1(self) -> np.ndarray:
+        return self.o11 + self.o12
+
+    @property
+    def r2(self) -> np.ndarray:
+        return self.o21 + self.o22
+
+    @property
+    def c1(self) -> np.ndarray:
+        return self.o11 + self.o21
+
+    @property
+    def c2(self) -> np.ndarray:
+        return self.o12 + self.o22
+
+    @property
+    def surplus(self) -> np.ndarray:
+        """By how much the first cell exceeds what the margins predict. The other three are off by as much."""
+        return (self.o11 * self.o22 - self.o12 * self.o21) / (self.r1 + self.r2)
+
+    def expected(self) -> "Cells":
+        r1, r2, c1, c2 = self.r1, self.r2, self.c1, self.c2
+        n = r1 + r2
+        return Cells(r1 * c1 / n, r1 * c2 / n, r2 * c1 / n, r2 * c2 / n)
+
+
+class Counts:
+    """The columns of a table as floats, in which no product overflows."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.table = table
+        self.f, self.f_node, self.f_collocate, self.n = map(self.column, ("f", "f_node", "f_collocate", "n"))
+
+    def column(self, name: str) -> np.ndarray:
+        return self.table[name].to_numpy("float64", na_value=np.nan)
+
+    @cached_property
+    def _given(self) -> np.ndarray:
+        """Windows and trigrams bring their own E."""
+        return self.column("expected") if "expected" in self.table else np.full(len(self.f), np.nan)
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        return np.where(np.isnan(self._given), self.f_node * self.f_collocate / self.n, self._given)
+
+    @cached_property
+    def ratio(self) -> np.ndarray:
+        """f / E, in the order of operations that gives equal fractions the same float."""
+        plain = self.f / (self.f_node * self.f_collocate) * self.n
+        return np.where(np.isnan(self._given), plain, self.f / self._given)
+
+    @cached_property
+    def cells(self) -> Cells:
+        """A word that pairs with itself can overdraw a margin, hence the floor of 0."""
+        o12 = np.maximum(self._opportunities() - self.f, 0)
+        o21 = np.maximum(self.f_collocate - self.f, 0)
+        return Cells(self.f, o12, o21, np.maximum(self.n - self.f - o12 - o21, 0))
+
+    def _opportunities(self) -> np.ndarray:
+        """The places where a collocate could stand: one per node, or the tokens in its windows."""
+        windowed = ~np.isnan(self._given)
+        if windowed.any() and "pattern" in self.table:
+            windowed &= self.table["pattern"].ne("trigram").to_numpy()
+        return np.where(windowed, np.rint(self._given * self.n / self.f_collocate), self.f_node)

@@ -1,0 +1,73 @@
+"""Reading and checking a table of counts or candidates."""
+
+import pandas as pd
+
+from collolab.core.association.measures import MEASURES
+from collolab.core.association.ranking import key_order
+from collolab.core.association.scoring import DESCRIPTIVE
+from collolab.core.errors import InputError
+from collolab.core.tables import numbers, parse_numbers, read_table, refuse_rows
+from collolab.core.text import Source
+
+COUNTS = ("f", "f_node", "f_collocate", "n")
+REQUIRED = ("node", "collocate", *COUNTS)
+# Here one token can take part in several matches, so a pair can be commoner than one of its words.
+_REPEATING = ("amod", "obj", "nsubj", "window")
+_NO_VALUE = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "None"]
+
+
+def read_counts(source: Source | pd.DataFrame) -> pd.DataFrame:
+    """Bare counts or candidates, checked. `pattern` is "" where unknown, and further columns are kept."""
+    table = source.copy() if isinstance(source, pd.DataFrame) else read_table(source, REQUIRED)
+    if lacking := [name for name in REQUIRED if name not in table]:
+        raise InputError(f"The table lacks the columns {', '.join(lacking)}.")
+    _read_words(table)
+    _read_numbers(table)
+    _check_counts(table)
+    words = pd.DataFrame({name: key_order(table[name]) for name in ("node", "pattern", "collocate")})
+    refuse_rows(table, words.duplicated(), "'{node}' with '{collocate}' is listed twice. Keep one row per pair.")
+    first = [name for name in DESCRIPTIVE if name in table]
+    table = table[first + [name for name in table if name not in first]].reset_index(drop=True)
+    table.attrs = {}
+    return table
+
+
+def _read_words(table: pd.DataFrame) -> None:
+    for name in ("node", "pattern", "collocate", "phrase"):
+        table[name] = table[name].astype("str").fillna("") if name in table else pd.Series("", table.index, "str")
+    for name in ("node", "collocate"):
+        refuse_rows(table, table[name].eq(""), f"the {name} is empty.")
+    # Built-in patterns are in lower case, and a sequence of tags keeps its capitals.
+    table["pattern"] = table["pattern"].where(table["pattern"].str.contains(" "), table["pattern"].str.lower())
+    table["phrase"] = table["phrase"].mask(table["phrase"].eq(""), table["collocate"] + " " + table["node"])
+
+
+def _read_numbers(table: pd.DataFrame) -> None:
+    for name in COUNTS:
+        table[name] = numbers(table, name, whole=True)
+    for name in table.columns.difference([*REQUIRED, "pattern", "phrase"], sort=False):
+        if pd.api.types.is_numeric_dtype(table[name]):
+            continue
+        cells = table[name].mask(table[name].isin(_NO_VALUE))
+        whole = name in ("df_node", "df_collocate", "freq")
+        values = parse_numbers(cells, whole)
+        if values.isna().equals(cells.isna()):
+            integers = values.notna().all() and (values % 1 == 0).all() and values.abs().max() < 2**53
+            table[name] = values.astype("int64") if integers and (whole or cells.str.isdigit().all()) else values
+        elif name in MEASURES or name in DESCRIPTIVE:
+            numbers(table.assign(**{name: cells}), name, blank=True)
+
+
+def _check_counts(table: pd.DataFrame) -> None:
+    f, words = table["f"], table[["f_node", "f_collocate"]]
+    refuse_rows(table, f < 0, "f is {f}, and a count cannot be negative.")
+    for name in ("f_node", "f_collocate", "df_node", "df_collocate", "expected"):
+        if name in table:
+            refuse_rows(table, table[name] <= 0, f"{name} is {{{name}}}, and must be above 0.")
+    for name in ("f", *words):
+        refuse_rows(table, table[name] > table["n"], f"{name} is {{{name}}}, more than the corpus's size n, {{n}}.")
+    for name in words:
+        excess = (f > table[name]) & ~table["pattern"].isin(_REPEATING)
+        refuse_rows(
+            table, excess, f"f is {{f}}, more than {name}, {{{name}}}. A pair is never commoner than its words."
+        )

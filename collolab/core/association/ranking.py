@@ -1,0 +1,142 @@
+"""Scores, ranks and places of candidates within each node and pattern's list."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.contingency import Counts
+from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
+from collolab.core.errors import InputError
+from collolab.core.keys import word_keys
+from collolab.core.tables import column_name, numbers
+
+# Scores that are equal on paper can differ in their last digits.
+_TIE = 1e-14
+
+
+class Ranking:
+    """One table's lists. Keep it to rank by several measures, as it sorts the words only once.
+
+    A column of the table is taken as it stands, and a missing measure is computed. `pooled` makes one list of
+    all rows, so there the combinations of ranks are always computed afresh. A missing score ranks last.
+    """
+
+    def __init__(self, table: pd.DataFrame, pooled: bool = False) -> None:
+        self.table, self.pooled = table, pooled
+        self._values: dict[str, np.ndarray] = {}
+        self._ranks: dict[str, np.ndarray] = {}
+
+    def values(self, measure: str) -> np.ndarray:
+        if measure not in self._values:
+            self._values[measure] = self._score(measure_name(self.table, measure))
+        return self._values[measure]
+
+    def ranks(self, measure: str) -> np.ndarray:
+        """1 is best, and ties share the average rank."""
+        if measure not in self._ranks:
+            levels = self._levels(self._costs(measure))
+            sizes = np.bincount(levels)
+            self._ranks[measure] = (np.cumsum(sizes) - (sizes - 1) / 2)[levels] - self._starts
+        return self._ranks[measure]
+
+    def positions(self, measure: str) -> np.ndarray:
+        """Each row's place in its list, from 1, with ties broken."""
+        found = lookup(measure_name(self.table, measure))
+        further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
+        return self.positions_by(self._costs(measure), *further)
+
+    def positions_by(self, *costs: np.ndarray) -> np.ndarray:
+        """Places by any numbers of which lower is stronger, then by higher f, then by the collocate's key."""
+        return _inverse(np.argsort(self._levels(*costs) * len(self.table) + self.tie_order)) - self._starts + 1
+
+    @cached_property
+    def lists(self) -> np.ndarray:
+        """The number of each row's list, counted in the order of nodes and patterns."""
+        return np.zeros(len(self.table), "int64") if self.pooled else self._own_lists
+
+    @cached_property
+    def tie_order(self) -> np.ndarray:
+        """Each row's place if all scores were equal. Row order in a file never matters."""
+        f = self.table["f"].to_numpy("float64")
+        return _inverse(np.lexsort((self._own_lists, key_order(self.table["collocate"]), -f)))
+
+    @cached_property
+    def _own_lists(self) -> np.ndarray:
+        patterns = key_order(self.table["pattern"]) if "pattern" in self.table else 0
+        return _dense(key_order(self.table["node"]) * len(self.table) + patterns)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        sizes = np.bincount(self.lists)
+        return (np.cumsum(sizes) - sizes)[self.lists]
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return Counts(self.table)
+
+    def _can_rank(self, combination: Measure) -> bool:
+        return "n" in self.table or all(name in self.table for name in combination.ranks_of)
+
+    def _costs(self, measure: str) -> np.ndarray:
+        values = self.values(measure).astype("float64")
+        return values if lower_is_stronger(measure_name(self.table, measure)) else -values
+
+    def _levels(self, *costs: np.ndarray) -> np.ndarray:
+        """Rows numbered by list and then by each cost. Tied rows share a number."""
+        levels = self.lists
+        for cost in costs:
+            levels = _dense(levels * len(levels) + _dense_scores(cost))
+        return levels
+
+    def _score(self, name: str) -> np.ndarray:
+        found = lookup(name)
+        if found is None or (name in self.table and not (self.pooled and found.ranks_of)):
+            column = self.table[name]
+            return (column if column.dtype.kind in "if" else numbers(self.table, name, blank=True)).to_numpy()
+        if found.ranks_of:
+            return found.compute(*map(self.ranks, found.ranks_of))
+        if lacking := [column for column in found.needs if column not in self.table]:
+            raise InputError(f"{found.label} needs the columns {', '.join(lacking)}, which these counts lack.")
+        with np.errstate(all="ignore"):
+            scores = found.compute(self._counts)
+        return scores if np.isfinite(scores).all() else np.where(np.isfinite(scores), scores, np.nan)
+
+
+def positions(table: pd.DataFrame, measure: str, pooled: bool = False) -> np.ndarray:
+    return Ranking(table, pooled).positions(measure)
+
+
+def ranks(table: pd.DataFrame, measure: str, pooled: bool = False) -> np.ndarray:
+    return Ranking(table, pooled).ranks(measure)
+
+
+def measure_name(table: pd.DataFrame, typed: str) -> str:
+    """The measure or column that a user means, whatever its letter case."""
+    for name in (typed, column_name(typed)):
+        if name in table or lookup(name):
+            return name
+    raise InputError(f"There is no measure or column '{typed}'. The measures are {', '.join(MEASURES)}.")
+
+
+def key_order(words: pd.Series) -> np.ndarray:
+    """Numbers that sort as the words' keys do, equal where the keys are."""
+    codes, distinct = pd.factorize(words, use_na_sentinel=False)
+    keys = pd.Series(word_keys(distinct.astype("str").fillna("")), dtype="str")
+    return pd.factorize(keys, sort=True)[0][codes].astype("int64")
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    places = np.empty(len(order), "int64")
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _dense(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _dense_scores(costs: np.ndarray) -> np.ndarray:
+    distinct, codes = np.unique(costs, return_inverse=True)
+    apart = ~np.isclose(distinct[1:], distinct[:-1], rtol=_TIE, atol=0)
+    return np.concatenate([[0], np.cumsum(apart)])[codes]

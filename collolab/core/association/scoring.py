@@ -1,0 +1,50 @@
+"""Adding measures to a table of counts."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.measures import DEFAULT_MEASURES, MEASURES
+from collolab.core.association.ranking import Ranking, measure_name
+
+# Columns that describe a candidate. Any other numeric column is a score.
+DESCRIPTIVE = ["node", "pattern", "collocate", "phrase", "f", "f_node", "f_collocate", "n", "df_node", "df_collocate"]
+DESCRIPTIVE += ["expected"]
+
+
+def score(table: pd.DataFrame, measures: Iterable[str] = DEFAULT_MEASURES, pooled: bool = False) -> pd.DataFrame:
+    """The table with the measures that it lacks. With `pooled`, ranks are taken over all rows as one list."""
+    ranking = Ranking(table, pooled)
+    return table.assign(**{name: ranking.values(name) for name in measure_names(table, measures)})
+
+
+def measure_names(table: pd.DataFrame, typed: Iterable[str]) -> list[str]:
+    """The columns under which `score` puts these measures, each once."""
+    return list(dict.fromkeys(measure_name(table, name) for name in typed))
+
+
+def scored_measures(table: pd.DataFrame) -> list[str]:
+    """The measures that a table holds already, the user's own numeric columns among them."""
+    inputs = {*DESCRIPTIVE, *(column for measure in MEASURES.values() for column in measure.needs)}
+    return [name for name in table.select_dtypes("number") if name not in inputs]
+
+
+def available_measures(table: pd.DataFrame) -> list[str]:
+    """The measures that a table holds or that its counts allow."""
+    allowed = [name for name, measure in MEASURES.items() if all(column in table for column in measure.needs)]
+    if "df_score" in allowed and table[["df_node", "df_collocate"]].le(1).all(axis=None):
+        allowed.remove("df_score")
+    return list(dict.fromkeys([*allowed, *scored_measures(table)]))
+
+
+def in_order(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Rows by node and pattern, the strongest of each list first."""
+    ranking = Ranking(table)
+    order = np.argsort(ranking.lists * len(table) + ranking.positions(measure) - 1)
+    return table.take(order).reset_index(drop=True)
+
+
+def leading_measure(measures: Sequence[str]) -> str:
+    """The measure that orders a table unless the user picks one: the paper's best, or else the first."""
+    return "rrsum" if "rrsum" in measures else measures[0]
