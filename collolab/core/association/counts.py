@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+from collolab.core.association.layouts import REQUIRED, Given, adapt
 from collolab.core.association.measures import MEASURES
 from collolab.core.association.ranking import key_order
 from collolab.core.association.scoring import DESCRIPTIVE
 from collolab.core.errors import InputError
-from collolab.core.tables import numbers, parse_numbers, read_table, refuse_rows
+from collolab.core.tables import numbers, parse_numbers, read_cells, refuse_rows
 from collolab.core.text import Source
 
 COUNTS = ("f", "f_node", "f_collocate", "n")
-REQUIRED = ("node", "collocate", *COUNTS)
 # Here one token can take part in several matches, so a pair can be commoner than one of its words.
 _REPEATING = ("amod", "obj", "nsubj", "window")
 _NO_VALUE = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "None"]
@@ -18,7 +18,16 @@ _NO_VALUE = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "None"]
 
 def read_counts(source: Source | pd.DataFrame) -> pd.DataFrame:
     """Bare counts or candidates, checked. `pattern` is "" where unknown, and further columns are kept."""
-    table = source.copy() if isinstance(source, pd.DataFrame) else read_table(source, REQUIRED)
+    return _checked(source.copy()) if isinstance(source, pd.DataFrame) else import_counts(source, Given())[0]
+
+
+def import_counts(source: Source, given: Given) -> tuple[pd.DataFrame, list[str]]:
+    """`read_counts` for a file that may lack some counts, with notes on how it was read."""
+    table, notes = adapt(read_cells(source), given)
+    return _checked(table), notes
+
+
+def _checked(table: pd.DataFrame) -> pd.DataFrame:
     if lacking := [name for name in REQUIRED if name not in table]:
         raise InputError(f"The table lacks the columns {', '.join(lacking)}.")
     _read_words(table)
