@@ -85,6 +85,16 @@ class English(Hanover):
         "VERB": "VV",
     }
 
+    def lemma(self, word: str, fine: str) -> str:
+        if fine == "NP0":
+            return word
+        if fine == "NN2" and word.lower().endswith(("leaves", "loaves", "thieves", "elves", "halves", "wolves")):
+            return word.lower().removesuffix("ves") + "f"
+        # HanTa builds a lemma from morphemes, and now and then builds one that is no word, such as "preserv".
+        lemma, simplemma = super().lemma(word, fine), require("simplemma", "text")
+        is_word = lemma == word.lower() or simplemma.is_known(lemma, "en")
+        return lemma if is_word else simplemma.lemmatize(word.lower(), "en")
+
     def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
         # Capitals mark names only where the other words have none, which rules out headings.
         running_text = any(form.islower() and tag in ("NOUN", "VERB", "AUX") for form, tag, _ in tokens)

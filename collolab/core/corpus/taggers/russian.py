@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
+from math import log10
 from typing import Any
 
 from collolab.core.corpus.taggers.base import REMEMBERED, Reading, Tagger, Token, tag_by_shape
@@ -41,6 +42,22 @@ def morphology() -> Any:
     return require("pymorphy3", "text").MorphAnalyzer()
 
 
+@cache
+def vectors() -> Any:
+    """Word vectors and counts from a billion words of news."""
+    return require("navec", "text").Navec.load(_natasha("emb/navec_news_v1_1B_250K_300d_100q.tar"))
+
+
+def _natasha(name: str) -> str:
+    # natasha is here for its data alone. Importing it would load pymorphy2, which new Pythons cannot run.
+    return str(distribution("natasha").locate_file(f"natasha/data/{name}"))
+
+
+def _count(word: str) -> int:
+    vocabulary, word = vectors().vocab, word.replace("ё", "е")
+    return vocabulary.count(word) if word in vocabulary else 0
+
+
 @lru_cache(REMEMBERED // 4)
 def parses(form: str) -> list[Any]:
     """The dictionary's analyses of a form, likeliest first."""
@@ -60,11 +77,8 @@ class Russian(Tagger):
 
     @cached_property
     def model(self) -> Any:
-        # natasha is here for its data alone. Importing it would load pymorphy2, which new Pythons cannot run.
-        data = distribution("natasha").locate_file("natasha/data")
-        vectors = require("navec", "text").Navec.load(str(data / "emb/navec_news_v1_1B_250K_300d_100q.tar"))
-        model = require("slovnet", "text").Morph.load(str(data / "model/slovnet_morph_news_v1.tar"), _SENTENCES_AT_ONCE)
-        return model.navec(vectors).infer
+        model = require("slovnet", "text").Morph.load(_natasha("model/slovnet_morph_news_v1.tar"), _SENTENCES_AT_ONCE)
+        return model.navec(vectors()).infer
 
     def split(self, paragraph: str) -> list[list[str]]:
         tokenize = self.razdel.tokenize
@@ -82,7 +96,7 @@ class Russian(Tagger):
             for at, labels in zip(
                 places, self.model.decoder(self.model.process(self.model.encoder(words))), strict=True
             ):
-                tagged[at] = _with_participles(list(map(_token, sentences[at], labels)))
+                tagged[at] = _sentence(sentences[at], labels)
         return tagged
 
     def readings(self, word: str) -> list[Reading]:
@@ -90,12 +104,17 @@ class Russian(Tagger):
         for parse in parses(word):
             if parse.tag.POS == "PRTF" or "Supr" in parse.tag:
                 found.append((_adjective(parse), "ADJ"))
-            found.append((parse.normal_form, _usual_tag(parse)))
+            found += [(lemma, _usual_tag(parse)) for lemma in (_lemma(parse), parse.normal_form)]
         return found
 
 
+def _sentence(forms: list[str], labels: list[str]) -> list[Token]:
+    opening = next((at for at, form in enumerate(forms) if form[0].isalpha()), 0)
+    return _with_participles([_token(form, labels[at], at == opening) for at, form in enumerate(forms)])
+
+
 @lru_cache(REMEMBERED)
-def _token(form: str, label: str) -> Token:
+def _token(form: str, label: str, opens_sentence: bool) -> Token:
     """Reconcile slovnet's label, such as NOUN|Case=Acc|Number=Sing, with what the dictionary allows."""
     tag, *features = label.split("|")
     if shape := tag_by_shape(form):
@@ -106,18 +125,27 @@ def _token(form: str, label: str) -> Token:
     fitting = [parse for parse in analyses if tag in _TAGS[parse.tag.POS]]
     grammemes = {_GRAMMEMES.get(feature.partition("=")[2]) for feature in features}
     best = max(fitting or analyses, key=lambda parse: _fit(parse, tag, grammemes))
-    if not fitting or (tag == "PROPN" and form.islower()):
+    # Trained on news, slovnet takes too many nouns for names just because they open a sentence.
+    common = form.islower() or (opens_sentence and morphology().word_is_known(form))
+    if not fitting or (tag == "PROPN" and common):
         tag = _usual_tag(best)
     if tag in ("ADJ", "NOUN") and best.tag.POS in ("ADJF", "PRTF"):
         return form, tag, _adjective(best)
     if tag == "PROPN":
         return form, tag, form if form.isupper() else best.normal_form.title()
-    return form, tag, form.lower() if tag == "ADV" else best.normal_form
+    return form, tag, form.lower() if tag == "ADV" else _lemma(best)
 
 
 def _fit(parse: Any, tag: str, grammemes: set[str | None]) -> float:
     usual = _usual_tag(parse) == tag
-    return 2 * usual + len(parse.tag.grammemes & grammemes) + 1.5 * parse.score
+    return 2 * usual + len(parse.tag.grammemes & grammemes) + 1.5 * parse.score + log10(1 + _count(_lemma(parse))) / 2
+
+
+def _lemma(parse: Any) -> str:
+    """The dictionary files счастье under счастие. Where a word has both spellings, the commoner is its lemma."""
+    lemma = parse.normal_form
+    respelt = parse.tag.POS == "NOUN" and lemma.endswith("ие") and parse.word.startswith(lemma[:-2] + "ь")
+    return max(lemma, lemma[:-2] + "ье", key=_count) if respelt else lemma
 
 
 def _usual_tag(parse: Any) -> str:
