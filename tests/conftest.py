@@ -4,7 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from hypothesis import settings
+
+pytest_plugins = ["tests.browser"]
 
 ROOT = Path(__file__).parent.parent
 
@@ -34,3 +37,40 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_files_and_cache(request):
+    """Rows are rolled back after a test, so its files and throttles must go too."""
+    if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker("django_db"):
+        request.getfixturevalue("settings").MEDIA_ROOT = request.getfixturevalue("tmp_path") / "files"
+        cache.clear()
+
+
+@pytest.fixture
+def researcher(db, django_user_model):
+    return django_user_model.objects.create_user("researcher", password="correct horse")
+
+
+@pytest.fixture
+def project(researcher):
+    from collocations.models import Project
+
+    return Project.start(researcher, name="Body parts", language="ru")
+
+
+@pytest.fixture
+def signed_in(client, researcher):
+    """Django's test client, as the owner of `project`."""
+    client.force_login(researcher, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def api(researcher):
+    """An API client with a token of the owner of `project`."""
+    from rest_framework.test import APIClient
+
+    from collolab.site.models import ApiToken
+
+    return APIClient(headers={"Authorization": f"Bearer {ApiToken(user=researcher, name='tests').issue()}"})

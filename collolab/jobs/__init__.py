@@ -1,0 +1,1 @@
+"""Progress, cancellation and recovery of background tasks."""

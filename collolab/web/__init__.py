@@ -1,0 +1,1 @@
+"""Parts that pages and endpoints of every app are made from."""

@@ -1,0 +1,66 @@
+"""Who may see and change a project, for pages and for the API."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from collocations.models import Membership, Project, Role
+
+View = Callable[..., HttpResponseBase]
+
+
+def project_for(request: HttpRequest, project_id: int, read: str, write: str) -> Project:
+    """To a non-member the project does not exist."""
+    memberships = Membership.objects.select_related("project")
+    membership = get_object_or_404(memberships, project__pk=min(project_id, 2**62), user=request.user.pk)
+    project, needed = membership.project, read if request.method in SAFE_METHODS else write
+    project.role = membership.role
+    if not project.allows(needed):
+        raise PermissionDenied(f"This needs the role of {needed}, and yours is {project.role}.")
+    return project
+
+
+def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR) -> Callable[[View], View]:
+    """Hand a view the project in place of `project_id`. GET needs the role `read`, and POST the role `write`."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, project_id: int, **parts: Any) -> HttpResponseBase:
+            project = vars(request)["project"] = project_for(request, project_id, read, write)
+            return view(request, project, **parts)
+
+        return checked
+
+    return decorate
+
+
+def current_project(request: HttpRequest) -> dict[str, Project | None]:
+    return {"project": vars(request).get("project")}
+
+
+class ProjectScoped(GenericAPIView):
+    # No docstring, since the schema would show it for every endpoint without one.
+    # The first base of a viewset under a project: it sets `self.project`, and limits `queryset` to it.
+    project: Project
+    project_field = "project"
+    read_role: str = Role.VIEWER
+    write_role: str = Role.EDITOR
+    lookup_value_converter = "int"
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.project = project_for(request, kwargs["project_id"], self.read_role, self.write_role)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(**{self.project_field: self.kwargs.get("project_id")})
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {**super().get_serializer_context(), "project": getattr(self, "project", None)}

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+from collocations.models.project import Project
+from collolab.jobs.models import Job
+
+if TYPE_CHECKING:
+    from collolab.core.corpus.index import Index
+
+
+class Corpus(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    name = models.CharField(max_length=200)
+    options = models.JSONField(default=dict)
+    ready = models.BooleanField(default=False)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "corpora"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> Path:
+        return self.project.folder / "corpora" / str(self.pk)
+
+    def index(self) -> "Index":
+        from collolab.core.corpus.index import Index
+
+        return Index.open(self.folder / "index")

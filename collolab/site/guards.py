@@ -1,0 +1,69 @@
+"""Clear answers to requests that cannot be served."""
+
+import logging
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from collolab.core.errors import InputError
+from collolab.web.outages import outage
+
+logger = logging.getLogger(__name__)
+
+
+def refusal(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
+    """An error as a page or, for the API, as JSON. It needs no database, which may be what failed."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"error": {"status": status, "message": message, "fields": {}}}, status=status)
+    return HttpResponse(render_to_string("error.html", {"title": title, "message": message}), status=status)
+
+
+class GuardMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        # PostgreSQL cannot compare text with a NUL in it.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return bad_request(request)
+        # Only researchers upload, so nobody else gets to put a large body on the disk.
+        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if is_large and not request.path.startswith("/api/") and "_auth_user_id" not in request.session:
+            return refusal(request, 413, "That is too large", "Sign in before you upload a file.")
+        return None
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, InputError):
+            return refusal(request, 400, "That did not work", str(exception))
+        if not (message := outage(exception)):
+            return None
+        logger.error("%s (%s)", message, exception)
+        # After a lock timeout, a SQLite connection that is kept can hang its thread for minutes.
+        connection.close()
+        response = refusal(request, 503, "Please try again shortly", message)
+        response["Retry-After"] = "10"
+        return response
+
+
+def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    message = "The request is malformed or too large, or came by an address that is not this site's public URL."
+    return refusal(request, 400, "That request cannot be served", message)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = "Go back, reload the page and send it again. The site needs cookies to be allowed."
+    return refusal(request, 403, "That form has expired", message)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, 403, "You cannot do that", str(exception) or "Ask the project's owner for access.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The address may be mistyped, or what it led to was deleted or is not shared with you."
+    return refusal(request, 404, "There is nothing here", message)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    message = "The fault is ours, and is in the server's log. What you saved before is safe."
+    return refusal(request, 500, "Something went wrong", message)

@@ -1,0 +1,38 @@
+"""What belongs to accounts rather than to studies."""
+
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.db import models
+
+
+def digest(secret: str) -> str:
+    """Secrets are stored as digests, so a copy of the database lets nobody in."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Secret(models.Model):
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def issue(self) -> str:
+        """Save with a new secret, and return it. It cannot be shown again."""
+        secret = secrets.token_urlsafe(24)
+        self.digest = digest(secret)
+        self.save()
+        return secret
+
+
+class ApiToken(Secret):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,102 @@
+"""Run the web server with its workers."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from filelock import FileLock
+from waitress import create_server
+
+from collolab.core.errors import InputError
+from collolab.jobs.running import recover
+from collolab.site.housekeeping import checkpoint
+
+logger = logging.getLogger(__name__)
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CHORE_SECONDS = 2
+
+
+def migrate() -> None:
+    with FileLock(settings.HOME / "migrate.lock"):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def serve(host: str, port: int, announce: Callable[[str], None], workers: bool = True) -> None:
+    """Serve until interrupted. `announce` gets the site's address once it accepts connections."""
+    server = _listen(host, port)
+    queues = settings.TASKS["default"]["QUEUES"] if workers else []
+    threading.Thread(target=_keep_house, args=(queues,), daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    announce(settings.PUBLIC_URL or f"http://{shown}:{getattr(server, 'effective_port', port)}")
+    server.run()
+
+
+def _listen(host: str, port: int) -> Any:
+    proxy: dict[str, Any] = {}
+    if settings.PUBLIC_URL:
+        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
+    elif host not in LOOPBACK:
+        # A classroom reaches this machine by whatever name its network gives it.
+        settings.ALLOWED_HOSTS.append("*")
+    # Uploads are buffered here, since the system's temporary folder is often small or held in memory.
+    (settings.HOME / "tmp").mkdir(exist_ok=True)
+    tempfile.tempdir = str(settings.HOME / "tmp")
+    try:
+        return create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=8,
+            # The default of 100 would turn raters away. Windows cannot watch more than 512 sockets.
+            connection_limit=500 if os.name == "nt" else 900,
+            asyncore_use_poll=True,
+            max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            ident="Collolab",
+            **proxy,
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot listen on {host}, port {port} ({error}). Choose another with --port.") from error
+
+
+def _keep_house(queues: list[str]) -> None:
+    workers: dict[str, subprocess.Popen[bytes]] = {}
+    while True:
+        try:
+            for queue in queues:
+                if queue not in workers or workers[queue].poll() is not None:
+                    # The worker watches this pipe, and so ends with the server however the server ends.
+                    line = [sys.executable, "-P", "-m", "collolab", "worker", "--queue", queue, "--attached"]
+                    workers[queue] = subprocess.Popen(line, stdin=subprocess.PIPE)
+            recover()
+            checkpoint()
+        except Exception as error:
+            logger.warning("Housekeeping will try again: %s", error)
+            connection.close()
+        time.sleep(CHORE_SECONDS)
+
+
+def work(queues: str, attached: bool) -> None:
+    """Run background jobs until interrupted or, if `attached`, until standard input closes."""
+
+    def end_with_server() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    if attached:
+        threading.Thread(target=end_with_server, daemon=True).start()
+    if sys.platform != "win32":
+        # Raters come before imports.
+        os.nice(10)
+    call_command("db_worker", queue_name=queues, interval=0.3, startup_delay=False, reload=False, verbosity=0)

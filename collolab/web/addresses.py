@@ -1,0 +1,19 @@
+"""Addresses: the site's own, and visitors' in a form that does not identify them."""
+
+from datetime import date
+from ipaddress import IPv6Address
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """A link to hand to other people."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def pseudonym(request: HttpRequest) -> str:
+    """A stand-in for the visitor's address, for throttling. It changes daily, and has the shape of an address."""
+    address = request.META.get("REMOTE_ADDR", "")
+    return str(IPv6Address(salted_hmac(f"address {date.today()}", address, algorithm="sha256").digest()[:16]))

@@ -1,0 +1,97 @@
+"""What all endpoints share: one shape of error, and tables."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from django.db.models import ProtectedError, RestrictedError
+from django.http import HttpResponseBase
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from collolab.core.errors import InputError
+from collolab.core.export import FORMATS
+from collolab.core.keys import word_key, word_keys
+from collolab.web.encoding import jsonable
+from collolab.web.pages import download
+from collolab.web.pagination import Pagination
+from collolab.web.tables import sorted_by
+
+
+class ErrorDetailSerializer(serializers.Serializer):
+    status = serializers.IntegerField()
+    message = serializers.CharField()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {"fields": serializers.DictField(help_text="Messages by field of the request.")}
+
+
+class ErrorSerializer(serializers.Serializer):
+    error = ErrorDetailSerializer()
+
+
+class Schema(AutoSchema):
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"], direction)
+        return super()._get_response_bodies(direction) | {"4XX": error | {"description": "The request was refused."}}
+
+
+def uniform_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, InputError):
+        error = exceptions.ParseError(str(error))
+    elif isinstance(error, ProtectedError | RestrictedError):
+        error = exceptions.ParseError("This cannot be deleted, since other results rest on it.")
+    elif isinstance(error, RecursionError):
+        error = exceptions.ParseError("The request is nested too deeply.")
+    response = exception_handler(error, context)
+    if response is not None:
+        is_by_field = isinstance(error, exceptions.ValidationError) and isinstance(response.data, dict)
+        fields = response.data if is_by_field else {}
+        message = " ".join(f"{name}: {_flat(problem)}" for name, problem in fields.items()) or _flat(response.data)
+        response.data = {"error": {"status": response.status_code, "message": message, "fields": fields}}
+    return response
+
+
+def _flat(problem: Any) -> str:
+    if isinstance(problem, dict | list):
+        return " ".join(map(_flat, problem.values() if isinstance(problem, dict) else problem))
+    return str(problem)
+
+
+class TableSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    next = serializers.CharField(allow_null=True)
+    previous = serializers.CharField(allow_null=True)
+    results = serializers.ListField(child=serializers.DictField())
+
+
+def table_schema(*parameters: Any, **options: Any) -> Callable[[Any], Any]:
+    """Describes an endpoint that answers with `table_response`. It may have further `parameters`."""
+    shared = [
+        OpenApiParameter("limit", int),
+        OpenApiParameter("offset", int),
+        OpenApiParameter("ordering", str, description="A column's name, with - before it for highest first."),
+        OpenApiParameter("download", str, enum=list(FORMATS), description="Send all rows as a file."),
+    ]
+    files = {(200, kind.media_type.split(";")[0]): OpenApiTypes.BINARY for kind in FORMATS.values()}
+    responses = {(200, "application/json"): TableSerializer} | files
+    return extend_schema(parameters=[*shared, *parameters], responses=responses, filters=False, **options)
+
+
+def table_response(request: Request, frame: pd.DataFrame, name: str, simulated: bool = False) -> HttpResponseBase:
+    """A page of the frame's rows, or all as a file. A parameter named after a text column filters by it."""
+    query = request.query_params
+    for column in query.keys() & set(frame.select_dtypes(["str", "object", "category"])):
+        wanted = {word_key(value) for value in query.getlist(column)}
+        frame = frame.loc[[key in wanted for key in word_keys(map(str, frame[column]))]]
+    frame = sorted_by(frame.assign(simulated=True) if simulated else frame, query.get("ordering", ""))
+    if "download" in query:
+        return download(frame, name, query["download"])
+    pagination = Pagination()
+    rows: Any = range(len(frame))
+    return pagination.get_paginated_response(jsonable(frame.iloc[pagination.paginate_queryset(rows, request) or []]))

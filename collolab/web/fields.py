@@ -1,0 +1,49 @@
+"""A data frame as a column of a database row."""
+
+import base64
+import io
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from django.db import models
+from django.db.models.query_utils import DeferredAttribute
+
+
+class _Decoded(DeferredAttribute):
+    """Keeps the stored bytes until the frame is asked for, so listing rows decodes nothing."""
+
+    def __get__(self, instance: Any, cls: Any = None) -> Any:
+        value = super().__get__(instance, cls)
+        if isinstance(value, bytes | memoryview):
+            value = instance.__dict__[self.field.attname] = pd.read_parquet(io.BytesIO(value)) if value else None
+        return value
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        instance.__dict__[self.field.attname] = value
+
+
+class FrameField(models.BinaryField):
+    """Stored as Parquet, without the index. It is saved with its row, so never half-made, and is in every backup.
+
+    Use `.defer()` on lists of rows, and save other changes with `update_fields`.
+    """
+
+    descriptor_class = _Decoded
+
+    if TYPE_CHECKING:
+
+        def __get__(self, instance: Any, owner: Any) -> Any: ...
+        def __set__(self, instance: Any, value: Any) -> None: ...
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
+        # Django compares this value with others, which a frame would refuse.
+        return self.get_prep_value(model_instance.__dict__[self.attname])
+
+    def get_prep_value(self, value: Any) -> Any:
+        return value.to_parquet(index=False, compression="zstd") if isinstance(value, pd.DataFrame) else value
+
+    def value_from_object(self, obj: models.Model) -> Any:
+        return self.pre_save(obj, add=False)
+
+    def value_to_string(self, obj: models.Model) -> str:
+        return base64.b64encode(self.value_from_object(obj)).decode()

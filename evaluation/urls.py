@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+app_name = "evaluation"
+urlpatterns = [
+    path("", include("evaluation.gold.urls")),
+]
