@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import models
+from django.urls import reverse
 
 from collocations.models.project import Project
 from collolab.jobs.models import Job
@@ -15,6 +16,7 @@ class Corpus(models.Model):
     name = models.CharField(max_length=200)
     options = models.JSONField(default=dict)
     ready = models.BooleanField(default=False)
+    summary = models.JSONField(default=dict, help_text="Its size and how it was read, once it is ready.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -24,6 +26,9 @@ class Corpus(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("collocations:corpus_detail", args=[self.project_id, self.pk])
 
     @property
     def folder(self) -> Path:

@@ -1,23 +1,121 @@
-from django.db import models
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db import models, transaction
+from django.urls import reverse
 
 from collocations.models.corpus import Corpus
 from collocations.models.project import Project
+from collolab.core.association.ranking import key_order
+from collolab.core.association.scoring import scored_measures
+from collolab.core.keys import word_keys
 from collolab.web.fields import FrameField
+
+BLOCK_ROWS = 20_000
 
 
 class Extraction(models.Model):
-    """A table of candidates, counted in a corpus or uploaded."""
+    """A table of candidates, counted in a corpus or uploaded. It never changes.
+
+    Give it `table` when you create it. An extraction of every node can have millions of rows, so they are stored
+    in blocks of whole nodes, and `rows` reads only the blocks that it needs.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="extractions")
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="extractions")
     name = models.CharField(max_length=200)
-    query = models.JSONField(default=dict)
-    nodes = models.JSONField(default=list)
-    table = FrameField()
+    query = models.JSONField(default=dict, help_text="How it was counted, merged lemmas included. Empty for an upload.")
+    asked = models.JSONField(default=list, help_text="The lemmas that were asked for and found.")
+    resolved = models.JSONField(default=dict, help_text="Typed words that were no lemmas, with the lemmas taken.")
+    missing = models.JSONField(default=list, help_text="Typed words that the corpus lacks.")
+    notes = models.JSONField(default=list)
+    size = models.PositiveIntegerField(default=0, help_text="The number of candidates.")
+    node_count = models.PositiveIntegerField(default=0, help_text="The number of nodes with candidates.")
+    patterns = models.JSONField(default=list)
+    measures = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)
+    # One row per node with candidates, the richest first: key, node, candidates, block.
+    directory = FrameField(default=b"")
+
+    _table: pd.DataFrame | None = None
 
     class Meta:
         ordering = ["-pk"]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        blocks = self._split() if self._state.adding else []
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            made = [Block(extraction=self, number=number, frame=frame) for number, frame in enumerate(blocks)]
+            Block.objects.bulk_create(made, batch_size=20)
+
+    def get_absolute_url(self) -> str:
+        return reverse("collocations:extraction", args=[self.project_id, self.pk])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        if self._table is None:
+            self._table = _joined(self.blocks.all())
+        return self._table
+
+    @table.setter
+    def table(self, table: pd.DataFrame) -> None:
+        self._table = table
+
+    @property
+    def nodes(self) -> list[str]:
+        """The study's nodes: those asked for, or else those with candidates."""
+        return self.asked or self.directory["node"].tolist()
+
+    @nodes.setter
+    def nodes(self, nodes: Iterable[str]) -> None:
+        self.asked = list(nodes)
+
+    def rows(self, nodes: Iterable[str]) -> pd.DataFrame:
+        """The candidates of these nodes, whatever the size of the whole table."""
+        keys = word_keys(nodes)
+        numbers = self.directory.loc[self.directory["key"].isin(keys), "block"].unique().tolist()
+        table = _joined(self.blocks.filter(number__in=numbers or [0]))
+        spellings = table["node"].drop_duplicates()
+        wanted = spellings[pd.Index(word_keys(spellings)).isin(keys)]
+        return table[table["node"].isin(wanted)].reset_index(drop=True)
+
+    def _split(self) -> list[bytes]:
+        """Encodes the blocks and describes them, before any transaction starts."""
+        table, nodes = self.table, key_order(self.table["node"])
+        if (np.diff(nodes) < 0).any():
+            table = self._table = table.take(np.argsort(nodes, kind="stable")).reset_index(drop=True)
+        sizes = np.bincount(nodes)
+        starts = np.cumsum(sizes) - sizes
+        _, firsts, numbers = np.unique(starts // BLOCK_ROWS, return_index=True, return_inverse=True)
+        names = table["node"].iloc[starts].astype("str").array
+        keys = pd.array(word_keys(names.tolist()), dtype="str")
+        directory = pd.DataFrame({"key": keys, "node": names, "candidates": sizes, "block": numbers})
+        self.directory = directory.sort_values("candidates", ascending=False, kind="stable")
+        self.size, self.node_count, self.measures = len(table), len(sizes), scored_measures(table)
+        self.patterns = list(self.query.get("patterns") or sorted(table["pattern"].unique()))
+        edges = [0, *starts[firsts[1:]], len(table)]
+        encode = FrameField().get_prep_value
+        return [encode(table.iloc[edges[at] : edges[at + 1]]) for at in range(len(edges) - 1)]
+
+
+class Block(models.Model):
+    extraction = models.ForeignKey(Extraction, models.CASCADE, related_name="blocks")
+    number = models.PositiveIntegerField()
+    frame = FrameField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["extraction", "number"], name="one_block_per_number")]
+
+    def __str__(self) -> str:
+        return f"Block {self.number}"
+
+
+def _joined(blocks: Iterable[Block]) -> pd.DataFrame:
+    return pd.concat([block.frame for block in blocks], ignore_index=True)

@@ -1,0 +1,31 @@
+import pandas as pd
+
+from collocations.models import Extraction
+from collolab.core.association.scoring import score
+
+
+def candidates(nodes):
+    rows = [(node, "adj-noun", f"word{at}", f"word{at} {node}", 3 + at) for node in nodes for at in range(4)]
+    table = pd.DataFrame(rows, columns=["node", "pattern", "collocate", "phrase", "f"])
+    return score(table.assign(f_node=50, f_collocate=60, n=1000))
+
+
+def stored(project, table, **fields):
+    return Extraction.objects.get(pk=Extraction.objects.create(project=project, table=table, **fields).pk)
+
+
+def test_a_table_comes_back_whole_from_its_blocks(project, monkeypatch):
+    monkeypatch.setattr("collocations.models.extraction.BLOCK_ROWS", 6)
+    table = candidates("abcde")
+    extraction = stored(project, table)
+    assert extraction.blocks.count() == 3
+    pd.testing.assert_frame_equal(extraction.table, table)
+    pd.testing.assert_frame_equal(extraction.rows(["D"]), candidates("d"))
+    assert (extraction.nodes, extraction.size, extraction.patterns) == (list("abcde"), 20, ["adj-noun"])
+
+
+def test_a_node_without_candidates_stays_in_the_study(project):
+    extraction = stored(project, candidates("a").head(0), nodes=["a"])
+    assert extraction.nodes == ["a"]
+    assert extraction.rows(["a"]).empty
+    assert "rrsum" in extraction.table
