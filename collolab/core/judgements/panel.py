@@ -1,0 +1,72 @@
+"""Ratings as three integer-coded arrays, so that memory follows the ratings and never raters × items."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.keys import word_keys
+
+PAIR = ["node", "pattern", "collocate"]
+
+
+@dataclass(frozen=True)
+class Panel:
+    rater: np.ndarray
+    item: np.ndarray
+    value: np.ndarray
+    raters: int
+    items: int
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def where(self, kept: np.ndarray) -> "Panel":
+        """Some of the ratings. Raters and items keep their numbers."""
+        return replace(self, rater=self.rater[kept], item=self.item[kept], value=self.value[kept])
+
+    def of_raters(self, chosen: np.ndarray) -> "Panel":
+        return self.where(chosen[self.rater])
+
+    def item_sums(self, values: np.ndarray | None = None) -> np.ndarray:
+        """Each item's sum of `values`, which has one entry per rating, or else its number of ratings."""
+        return np.bincount(self.item, values, self.items)
+
+    def rater_sums(self, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(self.rater, values, self.raters)
+
+    def item_means(self, values: np.ndarray) -> np.ndarray:
+        return ratio(self.item_sums(values), self.item_sums())
+
+    def rater_means(self, values: np.ndarray) -> np.ndarray:
+        return ratio(self.rater_sums(values), self.rater_sums())
+
+    def item_quantiles(self, ranks: np.ndarray) -> np.ndarray:
+        """Each item's rating of the given 0-based rank, or NaN where it has none such."""
+        counts = self.item_sums()
+        ordered = np.append(self.value[np.lexsort((self.value, self.item))], np.nan)
+        return ordered[np.where((ranks >= 0) & (ranks < counts), np.cumsum(counts) - counts + ranks, -1)]
+
+    def item_medians(self) -> np.ndarray:
+        counts = self.item_sums()
+        return (self.item_quantiles((counts - 1) // 2) + self.item_quantiles(counts // 2)) / 2
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """A quotient that is NaN where the denominator is not positive."""
+    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0)
+
+
+def item_codes(ratings: pd.DataFrame) -> np.ndarray:
+    """Number the items in order of appearance. Spellings with one key are one item, unless their lemmas differ."""
+    codes = np.zeros(len(ratings), dtype=np.int64)
+    for name in ratings.columns.intersection(["item", *PAIR]):
+        spelt, spellings = pd.factorize(ratings[name].astype("str").fillna(""))
+        keyed, keys = pd.factorize(np.array([" ".join(key.split()) for key in word_keys(spellings)], dtype=object))
+        codes = pd.factorize(codes * len(keys) + keyed[spelt])[0]
+    return codes
+
+
+def first_rows(codes: np.ndarray) -> np.ndarray:
+    """Where each code first stands."""
+    return np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())
