@@ -1,0 +1,45 @@
+"""What raters read. A survey starts with a copy of one language's defaults, so a new version never rewords it."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from collolab.core.languages import LANGUAGES
+
+WORDINGS = {"en": "English", "ru": "Russian", "sk": "Slovak"}
+
+
+@cache
+def _defaults(lang: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "wordings" / f"{lang}.toml").read_text(encoding="utf-8"))
+
+
+def wording_language(lang: str) -> str:
+    return lang if lang in WORDINGS else "en"
+
+
+def default_texts(lang: str) -> dict[str, str]:
+    return dict(_defaults(wording_language(lang))["texts"])
+
+
+def native_question(lang: str, studied: str) -> dict[str, Any]:
+    """The question, in `lang`, that lets only native speakers of `studied` go on."""
+    defaults = _defaults(wording_language(lang))
+    names = LANGUAGES | defaults["languages"]
+    options = list(defaults["native"]["options"])
+    text = fill(defaults["native"]["text"], language=names.get(studied, names["und"]))
+    return {"name": "native", "text": text, "options": options, "accept": options[:1], "required": True}
+
+
+def practice_items(studied: str) -> list[dict[str, str]]:
+    """A clear collocation and a clear misfit, for the languages that have a wording."""
+    rows = _defaults(studied)["practice"] if studied in WORDINGS else []
+    return [dict(zip(("collocate", "node", "phrase"), row, strict=True)) for row in rows]
+
+
+def fill(text: str, **values: object) -> str:
+    """Replace {name}. Unlike `str.format`, this leaves any other brace that a researcher typed alone."""
+    for name, value in values.items():
+        text = text.replace(f"{{{name}}}", str(value))
+    return text
