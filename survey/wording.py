@@ -32,10 +32,9 @@ def native_question(lang: str, studied: str) -> dict[str, Any]:
     return {"name": "native", "text": text, "options": options, "accept": options[:1], "required": True}
 
 
-def practice_items(studied: str) -> list[dict[str, str]]:
-    """A clear collocation and a clear misfit, for the languages that have a wording."""
-    rows = _defaults(studied)["practice"] if studied in WORDINGS else []
-    return [dict(zip(("collocate", "node", "phrase"), row, strict=True)) for row in rows]
+def practice_items(studied: str) -> list[list[str]]:
+    """A clear collocation and a clear misfit, each with an example, for the languages that have a wording."""
+    return _defaults(studied)["practice"] if studied in WORDINGS else []
 
 
 def fill(text: str, **values: object) -> str:

@@ -1,0 +1,229 @@
+"""A questionnaire, its items, the people who take it and their answers."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from collocations.models import Dictionary, Expression, Extraction, Project
+from survey.wording import WORDINGS, default_texts
+
+LOWEST, MIDPOINT, HIGHEST = 1, 3, 5
+MAX_PHRASE, MAX_EXAMPLE = 200, 400
+# Without the characters that are mistaken for each other when a code is copied by hand.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
+
+
+def _number(label: str, default: int, low: int, high: int, help_text: str) -> "models.IntegerField[int, int]":
+    limits = [MinValueValidator(low), MaxValueValidator(high)]
+    return models.IntegerField(label, default=default, validators=limits, help_text=help_text)
+
+
+def _return_link(label: str) -> "models.URLField[str, str]":
+    return models.URLField(label, max_length=500, blank=True, validators=[URLValidator(["https", "http"])])
+
+
+class State(models.TextChoices):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Entry(models.TextChoices):
+    LINK = "link", "Anyone with the link"
+    PROLIFIC = "prolific", "Prolific"
+    SONA = "sona", "SONA"
+    INVITATION = "invitation", "Personal invitations"
+
+
+class ItemRole(models.TextChoices):
+    CANDIDATE = "candidate"
+    DISTRACTOR = "distractor"
+    ANCHOR = "anchor"
+    ATTENTION = "attention"
+    PRACTICE = "practice"
+
+
+class Stage(models.TextChoices):
+    """How far a rater has come. Nobody has a row before they consent."""
+
+    QUESTIONS = "questions"
+    INSTRUCTIONS = "instructions"
+    RATING = "rating"
+    FINISHED = "finished"
+    SCREENED_OUT = "screened_out"
+    WITHDRAWN = "withdrawn"
+
+
+UNDER_WAY = [Stage.QUESTIONS, Stage.INSTRUCTIONS, Stage.RATING]
+
+
+class Survey(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="surveys")
+    name = models.CharField(max_length=200, help_text="Only researchers see it.")
+    secret = models.CharField(max_length=32, unique=True, default=new_secret)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    simulated = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+    opened = models.DateTimeField(null=True)
+
+    extraction = models.ForeignKey(Extraction, models.SET_NULL, null=True, related_name="surveys")
+    dictionary = models.ForeignKey(Dictionary, models.SET_NULL, null=True, related_name="surveys")
+    design = models.JSONField(default=dict, help_text="How the items were first chosen.")
+    redrawn = models.JSONField(default=list, help_text="Keys of the controls that the researcher turned down.")
+
+    items_per_rater = _number("Items per rater", 60, 15, 1000, "Controls included.")
+    ratings_per_item = _number("Ratings per item", 10, 1, 1000, "How many people should rate each candidate.")
+    timeout_minutes = _number(
+        "Minutes until a rater has left",
+        30,
+        1,
+        10_080,
+        "Their unanswered items then go to others. They can still return.",
+    )
+    adaptive = models.BooleanField(
+        "Assign items adaptively",
+        default=False,
+        help_text="After three ratings each, doubtful items get more. It suits a study that wants verdicts.",
+    )
+    show_examples = models.BooleanField("Show an example sentence under each phrase", default=False)
+
+    lang = models.CharField("Language of the wording", max_length=8, choices=WORDINGS, default="en")
+    wording = models.JSONField(default=dict)
+    questions = models.JSONField(default=list)
+
+    entry = models.CharField("Who takes part", max_length=10, choices=Entry, default=Entry.LINK)
+    finished_url = _return_link("Completion link: finished")
+    screened_out_url = _return_link("Completion link: screened out")
+    declined_url = _return_link("Completion link: did not consent")
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.CheckConstraint(condition=Q(simulated=False) | Q(state=State.CLOSED), name="simulated_stays_closed")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("survey:detail", args=[self.project_id, self.pk])
+
+    @property
+    def path(self) -> str:
+        """Where raters come in."""
+        return reverse("rating:run", args=[self.secret])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.state == State.DRAFT
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return default_texts(self.lang) | self.wording
+
+    def presence_cutoff(self) -> datetime:
+        """Whoever was last seen before this has left."""
+        return timezone.now() - timedelta(minutes=self.timeout_minutes)
+
+    def lock(self) -> None:
+        """Read the row afresh, and make others who lock it wait until the transaction ends."""
+        self.refresh_from_db(from_queryset=Survey.objects.select_for_update(no_key=True))
+
+
+class Item(models.Model):
+    survey = models.ForeignKey(Survey, models.CASCADE, related_name="items")
+    role = models.CharField(max_length=10, choices=ItemRole)
+    # Practice items and attention checks have none.
+    expression = models.ForeignKey(Expression, models.RESTRICT, null=True, related_name="items")
+    phrase = models.CharField(max_length=MAX_PHRASE)
+    example = models.CharField(max_length=MAX_EXAMPLE, blank=True)
+    expected = models.SmallIntegerField(null=True, help_text="The answer that an attention check asks for.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["survey", "expression"], name="one_item_per_expression")]
+
+    def __str__(self) -> str:
+        return self.phrase
+
+
+class Invitation(models.Model):
+    survey = models.ForeignKey(Survey, models.CASCADE, related_name="invitations")
+    name = models.CharField(max_length=200)
+    code = models.CharField(max_length=32, unique=True, default=new_secret)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Rater(models.Model):
+    survey = models.ForeignKey(Survey, models.CASCADE, related_name="raters")
+    name = models.CharField(max_length=200, blank=True, help_text="Only simulated raters have one.")
+    token = models.CharField(max_length=32, unique=True, default=new_secret)
+    withdrawal_code = models.CharField(max_length=12, db_index=True, default=new_code)
+    participant = models.CharField(max_length=64, blank=True, help_text="The platform's ID or the invitation's code.")
+    stage = models.CharField(max_length=12, choices=Stage)
+    background = models.JSONField(default=dict)
+    failed_controls = models.BooleanField(default=False, help_text="Their items are handed out again.")
+    changes = models.IntegerField(default=0, help_text="Goes up whenever their ratings change.")
+    consented = models.DateTimeField(auto_now_add=True)
+    last_seen = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["survey", "participant"], condition=~Q(participant=""), name="one_run_per_id"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """Names the rater in exports and gold standards."""
+        return self.name or f"r{self.pk}"
+
+    @property
+    def printed_code(self) -> str:
+        return "-".join(self.withdrawal_code[at : at + 4] for at in range(0, len(self.withdrawal_code), 4))
+
+
+class Answer(models.Model):
+    """One place in a rater's order. It is made when they start, so answering never adds a row."""
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="answers", db_index=False)
+    item = models.ForeignKey(Item, models.RESTRICT, related_name="answers")
+    position = models.SmallIntegerField(help_text="From 1. Practice items come before that.")
+    reason = models.CharField(max_length=10, default="uniform")
+    rating = models.SmallIntegerField(null=True, help_text="Empty if unanswered, or if the word was unknown.")
+    seconds = models.FloatField(null=True)
+    version = models.BigIntegerField(default=0, help_text="0 until answered. A higher one replaces a lower one.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rater", "item"], name="one_rating_per_rater_and_item"),
+            models.UniqueConstraint(fields=["rater", "position"], name="one_item_per_position"),
+            models.CheckConstraint(condition=Q(rating__range=(LOWEST, HIGHEST)), name="rating_on_the_scale"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.rater}: {self.item}"

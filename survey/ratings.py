@@ -1,0 +1,55 @@
+"""A survey's items and ratings as data frames."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from django.db.models import QuerySet, Sum
+
+from survey.models import Answer, Survey
+
+_ITEM_FIELDS = {"id": "pk", "role": "role"} | {name: f"expression__{name}" for name in ("node", "pattern", "collocate")}
+_ITEM_FIELDS |= {name: name for name in ("phrase", "example", "expected")}
+_RATING_COLUMNS = ["rater", "item", "rating", "role", "node", "pattern", "collocate", "expected"]
+
+
+def as_frame(rows: QuerySet, fields: Mapping[str, str]) -> pd.DataFrame:
+    """`fields` maps each column to the lookup that fills it."""
+    return pd.DataFrame(list(rows.values_list(*fields.values())), columns=list(fields))
+
+
+def items_frame(survey: Survey) -> pd.DataFrame:
+    """Every item. `item` names it in ratings: its phrase, with its words added if another has the same phrase."""
+    items = as_frame(survey.items.all(), _ITEM_FIELDS).astype({"id": "int64", "expected": "Int64"})
+    text = ["role", "node", "pattern", "collocate", "phrase", "example"]
+    items[text] = items[text].fillna("").astype("str")
+    words = (items["pattern"] + " " + items["collocate"] + " + " + items["node"]).str.strip()
+    told_apart = items["phrase"] + " (" + words.where(items["node"] != "", items["id"].astype("str")) + ")"
+    return items.assign(item=told_apart.where(items["phrase"].duplicated(keep=False), items["phrase"]))
+
+
+def answers_frame(survey: Survey) -> pd.DataFrame:
+    """The answers to all but the practice items, by `rater_id` and `id` of the item. An unknown word has no rating."""
+    given = Answer.objects.filter(rater__survey=survey, position__gt=0, version__gt=0)
+    fields = {"rater_id": "rater", "id": "item"} | {name: name for name in ("position", "rating", "seconds", "reason")}
+    types = dict(zip(fields, ["int64", "int64", "int64", "float64", "float64", "str"], strict=True))
+    return as_frame(given, fields).astype(types).sort_values(["rater_id", "position"], ignore_index=True)
+
+
+def ratings_frame(survey: Survey, unknown: bool = False) -> pd.DataFrame:
+    """One row a rating, with no platform ID. With `unknown`, "I don't know this word" gives a row with a blank one."""
+    answers = answers_frame(survey)
+    answers = (
+        answers.astype({"rating": "Int64"}) if unknown else answers.dropna(subset="rating").astype({"rating": int})
+    )
+    names = [question["name"] for question in survey.questions]
+    background = [f"background_{name}" for name in names]
+    people = survey.raters.filter(changes__gt=0).only("survey", "name", "background")
+    rows = {rater.pk: [rater.label, *map(rater.background.get, names)] for rater in people}
+    raters = pd.DataFrame(list(rows.values()), list(rows), ["rater", *background], dtype="str")
+    table = answers.merge(items_frame(survey), on="id").join(raters, on="rater_id", how="inner")
+    return table[[*_RATING_COLUMNS, "position", "seconds", "reason", *background]].reset_index(drop=True)
+
+
+def revision(survey: Survey) -> str:
+    """Changes whenever the ratings do, and never returns to an earlier value."""
+    return str(survey.raters.aggregate(changes=Sum("changes", default=0))["changes"])

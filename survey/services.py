@@ -1,0 +1,180 @@
+"""A survey's life: building, opening, pausing, closing, copying and deleting it."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+from django.db import transaction
+from django.utils import timezone
+
+from collocations.models import Dictionary, Extraction, Project
+from collolab.core.errors import InputError
+from collolab.core.judgements.assignment import ANCHORS_PER_RATER, LEAST_DISTRACTORS
+from collolab.core.judgements.design import Design, draw_controls, pool
+from collolab.core.judgements.planning import Plan, plan
+from survey import items as editing
+from survey.models import Answer, Entry, Item, ItemRole, Rater, Stage, State, Survey, new_secret
+from survey.ratings import items_frame
+from survey.wording import default_texts, native_question, wording_language
+
+
+def build_survey(extraction: Extraction, design: Design | None = None, **options: Any) -> Survey:
+    """A draft of the measures' pooled top lists, with controls. `options` are those of `survey_from_items`."""
+    design = design or Design()
+    pooled = pool(extraction.table, design)
+    return survey_from_items(extraction.project, pooled, extraction=extraction, design=design, **options)
+
+
+def survey_from_items(
+    project: Project,
+    items: pd.DataFrame,
+    name: str = "",
+    *,
+    extraction: Extraction | None = None,
+    dictionary: Dictionary | None = None,
+    design: Design | None = None,
+    attention_checks: int = 0,
+    seed: int = 0,
+    **fields: Any,
+) -> Survey:
+    """A draft of `items`, which has node, pattern, collocate and phrase, and may have `role` and `example`.
+
+    If they are all candidates, controls are drawn from `extraction`. `fields` are further fields of the survey.
+    """
+    lang = wording_language(fields.pop("lang", project.language))
+    survey = Survey(
+        project=project,
+        name=name or f"Questionnaire {project.surveys.count() + 1}",
+        extraction=extraction,
+        dictionary=dictionary or project.dictionaries.first(),
+        design=asdict(design) | {"seed": seed} if design else {},
+        lang=lang,
+        **{"wording": default_texts(lang), "questions": [native_question(lang, project.language)]} | fields,
+    )
+    items = items if "role" in items else items.assign(role=ItemRole.CANDIDATE.value)
+    if extraction and (items["role"] == ItemRole.CANDIDATE).all():
+        controls = draw_controls(editing.material(survey), items, (design or Design()).distractors_per_noun, seed)
+        items = pd.concat([items, controls], ignore_index=True)
+    with transaction.atomic():
+        survey.save()
+        editing.add_items(survey, items)
+        editing.add_practice(survey)
+        for _ in range(attention_checks):
+            editing.add_attention_check(survey)
+    return survey
+
+
+def role_counts(survey: Survey) -> Counter[str]:
+    return Counter(survey.items.values_list("role", flat=True))
+
+
+def survey_plan(survey: Survey) -> Plan:
+    return plan(role_counts(survey), survey.items_per_rater, survey.ratings_per_item)
+
+
+def missing_controls(survey: Survey) -> dict[str, int]:
+    """How many more of each kind it takes to screen raters."""
+    return dict(Counter(anchor=ANCHORS_PER_RATER, distractor=LEAST_DISTRACTORS) - role_counts(survey))
+
+
+def obstacles(survey: Survey) -> list[str]:
+    """Why the survey cannot open yet."""
+    found = []
+    if not survey.items.filter(role=ItemRole.CANDIDATE).exists():
+        found.append("The questionnaire has no candidates to rate.")
+    if survey.show_examples and (bare := survey.items.filter(expression__isnull=False, example="").count()):
+        found.append(f"Items without an example sentence would stand out, and there are {bare} of them.")
+    if survey.entry in (Entry.PROLIFIC, Entry.SONA) and not survey.finished_url:
+        found.append(f"Raters need the completion link from {survey.get_entry_display()}.")
+    return found
+
+
+@transaction.atomic
+def open_survey(survey: Survey, without_controls: bool = False) -> None:
+    """Take raters. The first opening freezes the items and the background questions."""
+    survey.lock()
+    if survey.simulated:
+        raise InputError("A survey with simulated ratings never takes people's answers. Open a copy of it.")
+    problems = obstacles(survey)
+    if survey.is_draft and not without_controls:
+        problems += [
+            f"Add {count} more {role}(s) to screen raters." for role, count in missing_controls(survey).items()
+        ]
+    if problems:
+        raise InputError(" ".join(problems))
+    survey.state, survey.opened = State.OPEN, survey.opened or timezone.now()
+    survey.save(update_fields=["state", "opened"])
+
+
+def pause_survey(survey: Survey) -> None:
+    """Take no new raters, and let those under way finish."""
+    _stop(survey, State.PAUSED, [State.OPEN, State.PAUSED])
+
+
+def close_survey(survey: Survey) -> None:
+    """Take no more answers. Raters can still withdraw."""
+    _stop(survey, State.CLOSED, [State.OPEN, State.PAUSED, State.CLOSED])
+
+
+def _stop(survey: Survey, state: str, allowed: list[str]) -> None:
+    if not Survey.objects.filter(pk=survey.pk, state__in=allowed).update(state=state):
+        raise InputError(f"Only an open survey can be {state}.")
+    survey.state = state
+
+
+@transaction.atomic
+def copy_survey(survey: Survey, name: str = "") -> Survey:
+    """A draft with the same items, wording and settings, a link of its own and no raters.
+
+    Completion links are left out, since they belong to one study on the platform.
+    """
+    fresh = {"id": None, "secret": new_secret(), "state": State.DRAFT, "simulated": False, "opened": None}
+    fresh |= {
+        "name": name or f"Copy of {survey.name}"[:200],
+        "finished_url": "",
+        "screened_out_url": "",
+        "declined_url": "",
+    }
+    copy = Survey.objects.create(**{**Survey.objects.values().get(pk=survey.pk), **fresh})
+    Item.objects.bulk_create(Item(**{**row, "id": None, "survey_id": copy.pk}) for row in survey.items.values())
+    return copy
+
+
+@transaction.atomic
+def delete_survey(survey: Survey) -> None:
+    survey.lock()
+    if not survey.simulated and survey.raters.filter(changes__gt=0).exclude(stage=Stage.WITHDRAWN).exists():
+        raise InputError("People have given ratings in this survey, so it can only be deleted with its project.")
+    survey.delete()
+
+
+@transaction.atomic
+def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
+    """Store simulated ratings, and close the survey for good.
+
+    `frame` has rater, rating and the `item` of `items_frame`, and may have position, seconds and background_NAME.
+    """
+    survey.lock()
+    if survey.raters.filter(name="").exists():
+        raise InputError("People have taken this survey, and simulated ratings must not mix with theirs.")
+    ids = items_frame(survey).set_index("item")["id"]
+    if strangers := sorted(set(frame["item"]) - set(ids.index)):
+        raise InputError(f"These are not items of the survey: {', '.join(strangers[:10])}.")
+    survey.simulated, survey.state, survey.opened = True, State.CLOSED, survey.opened or timezone.now()
+    survey.save(update_fields=["simulated", "state", "opened"])
+    background = frame.set_index("rater").filter(regex="^background_").groupby("rater", sort=False).first()
+    background = background.rename(columns=lambda column: column.removeprefix("background_")).astype("str").fillna("")
+    raters = {
+        name: Rater(survey=survey, name=str(name), stage=Stage.FINISHED, background=dict(answers), changes=1)
+        for name, answers in background.iterrows()
+    }
+    Rater.objects.bulk_create(raters.values())
+    positions = frame.get("position", frame.groupby("rater").cumcount() + 1)
+    seconds = frame["seconds"] if "seconds" in frame else [None] * len(frame)
+    Answer.objects.bulk_create(
+        Answer(rater=raters[name], item_id=item, rating=rating, position=position, seconds=time, version=1)
+        for name, item, rating, position, time in zip(
+            frame["rater"], frame["item"].map(ids), frame["rating"], positions, seconds, strict=True
+        )
+    )
