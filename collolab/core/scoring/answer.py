@@ -1,0 +1,120 @@
+"""Which measure is best, in a sentence that claims no more than the data allow."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from collolab.core.association.measures import label
+from collolab.core.errors import InputError
+from collolab.core.scoring.comparison import ALL, Comparison, Outcome, known_mean
+from collolab.core.scoring.definitions import METRICS
+from collolab.core.scoring.lexicon import COLLOCATE_TAGS
+from collolab.core.scoring.metrics import tests_table
+
+ENOUGH_RATED = 0.9
+LEVEL = 0.05
+_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`leaders` are the measure with the highest mean and those that it does not beat. `underrated` have too little
+    of their top lists rated, and while there are any, there are no leaders.
+    """
+
+    headline: str
+    detail: str = ""
+    leaders: list[str] = field(default_factory=list)
+    underrated: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def answer(outcome: Outcome, metric: str = "precision", pattern: str = ALL, seed: int = 0) -> Answer:
+    comparison = outcome.comparison
+    if metric not in deciding_metrics(outcome):
+        raise InputError(f"'{metric}' cannot decide here. Choose from {', '.join(deciding_metrics(outcome))}.")
+    values = outcome.by_node(outcome.values[metric], pattern)
+    n, unit = int((~np.isnan(values[:, 0])).sum()), node_word(comparison)
+    if not n:
+        lacking = "rating" if outcome.reference.is_gold else "entry"
+        return Answer("There is nothing to score.", f"No {lacking} belongs to one of the study's {unit}s and patterns.")
+    if underrated := _underrated(outcome, pattern):
+        return underrated
+    means = dict(zip(comparison.measures, known_mean(values).round(12), strict=True))
+    best = max(means, key=lambda name: means[name])
+    figure = f"{metric_words(metric)}{in_top(comparison)}"
+    if len(means) == 1:
+        return Answer(f"{label(best)} reaches {means[best]:.2f} in {figure}.", "Add a measure to compare it with.")
+    level = [name for name in means if means[name] == means[best]]
+    lead = f"{listing(level)} {'share' if len(level) > 1 else 'has'} the highest {figure}, {means[best]:.2f}"
+    if n == 1:
+        return Answer(f"{lead}.", "A single list allows no test of whether that lead is chance.")
+    tests = tests_table(outcome, metric, pattern, seed).query("measure == @best")
+    beaten, close = (tests.loc[(tests["p_holm"] < LEVEL) == side, "other"].tolist() for side in (True, False))
+    over = f"over {n:,} {unit}s"
+    if not beaten:
+        detail = f"{lead}, but {over} gaps of this size could be chance."
+        return Answer("These measures cannot be told apart.", detail, [best, *close])
+    if not close:
+        return Answer(f"{label(best)} is the best measure.", f"{lead}, and {over} it beats every other.", [best])
+    detail = f"{lead}. {over.capitalize()}, {label(best)} beats {listing(beaten)} by more than chance."
+    return Answer(f"{listing([best, *close])} lead, and cannot be told apart.", detail, [best, *close])
+
+
+def coverage_notes(outcome: Outcome, pattern: str = ALL) -> list[str]:
+    """What the reference could not be used for."""
+    notes, lists = [], outcome.not_scorable()
+    lists = lists if pattern == ALL else lists[lists["pattern"].eq(pattern)]
+    if len(lists):
+        several = pattern == ALL and len(outcome.comparison.patterns) > 1
+        shown = [f"{node} ({kind})" if several else node for node, kind in lists.head(_NAMED).itertuples(index=False)]
+        shown += [f"{len(lists) - _NAMED:,} more"] * (len(lists) > _NAMED)
+        lacking = "nothing was rated" if outcome.reference.is_gold else "there is no entry"
+        notes.append(f"Not scorable, since {lacking}: {joined(shown)}.")
+    if unplaced := outcome.reference.unplaced:
+        what = "rated items" if outcome.reference.is_gold else "entries"
+        notes.append(f"Left out, since their words or pattern could not be made out: {unplaced:,} of the {what}.")
+    return notes
+
+
+def deciding_metrics(outcome: Outcome) -> list[str]:
+    return [name for name in outcome.metrics if name != "judged"]
+
+
+def node_word(comparison: Comparison) -> str:
+    return "noun" if all(pattern in COLLOCATE_TAGS for pattern in comparison.patterns) else "word"
+
+
+def in_top(comparison: Comparison) -> str:
+    return f" in the top {comparison.k:,}" if comparison.settings.k else ""
+
+
+def metric_words(metric: str) -> str:
+    """A metric's label as it reads inside a sentence."""
+    text = METRICS[metric].label
+    return text if text[1].isupper() else text.lower()
+
+
+def listing(measures: Iterable[str]) -> str:
+    return joined(map(label, measures))
+
+
+def joined(parts: Iterable[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _underrated(outcome: Outcome, pattern: str) -> Answer | None:
+    if not outcome.reference.is_gold:
+        return None
+    shares = known_mean(outcome.by_node(outcome.values["judged"], pattern))
+    pairs = zip(outcome.comparison.measures, shares, strict=True)
+    low = {name: share for name, share in pairs if share < ENOUGH_RATED - 1e-12}
+    if not low:
+        return None
+    parts = joined(f"{np.floor(share * 100 + 1e-9):.0f}% for {label(name)}" for name, share in low.items())
+    detail = f"Too little of the top lists was rated: {parts}. An unrated item is not a wrong one."
+    return Answer("No measure can be named the best yet.", detail, underrated=list(low))

@@ -1,0 +1,124 @@
+"""What candidates are judged by: a gold standard or a dictionary, matched to the study's lemmas."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.errors import InputError
+from collolab.core.keys import pair_keys, word_keys
+from collolab.core.scoring.matching import match_phrases
+
+GOLD, DICTIONARY = "gold", "dictionary"
+REFERENCE_LABELS = {GOLD: "Speakers", DICTIONARY: "Dictionary"}
+_PLACED = ["matched", "absent"]
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """`pairs` has node, collocate, pattern, phrase, hit and score, once for each pair and pattern."""
+
+    name: str
+    pairs: pd.DataFrame
+    simulated: bool = False
+    # How many entries could not be read, or given a pattern.
+    unplaced: int = 0
+
+    @property
+    def is_gold(self) -> bool:
+        return self.name == GOLD
+
+    @property
+    def label(self) -> str:
+        return "Simulated raters" if self.simulated else REFERENCE_LABELS[self.name]
+
+    def rows_of(self, candidates: pd.DataFrame) -> np.ndarray:
+        """Each candidate's row in `pairs`, or -1."""
+        return pd.Index(expression_keys(self.pairs)).get_indexer(pd.Index(expression_keys(candidates)))
+
+    def hits(self, candidates: pd.DataFrame) -> pd.Series:
+        """True for a hit, False for a miss, and missing where unjudged.
+
+        A dictionary judges every candidate of a node and pattern for which it has an entry, and no other.
+        """
+        rows = self.rows_of(candidates)
+        judged = rows >= 0 if self.is_gold else list_keys(candidates).isin(list_keys(self.pairs)).to_numpy()
+        hit = np.append(self.pairs["hit"].to_numpy(bool), False)[rows]
+        return pd.Series(hit, candidates.index, "boolean").where(judged)
+
+
+def dictionary_reference(matches: pd.DataFrame) -> Reference:
+    """From what `match_phrases` made of a dictionary's entries."""
+    pairs = matches.loc[matches["status"].isin(_PLACED), ["node", "collocate", "pattern", "phrase"]]
+    pairs = pairs[~expression_keys(pairs).duplicated()].reset_index(drop=True)
+    return Reference(DICTIONARY, pairs.assign(hit=True, score=0.0), unplaced=_unplaced(matches))
+
+
+def gold_reference(
+    items: pd.DataFrame,
+    candidates: pd.DataFrame,
+    *,
+    scale: tuple[int, int] | None = None,
+    strict: bool = False,
+    simulated: bool = False,
+    **matching: Any,
+) -> Reference:
+    """From a gold standard's items. `matching` goes to `match_phrases`."""
+    rated = rated_items(items, scale, strict)
+    matches = match_phrases(rated, candidates, **matching)
+    pairs = matches[matches["status"].isin(_PLACED)].join(rated[["hit", "score"]], on="entry")
+    # Two wordings of one pair share its place.
+    keys = expression_keys(pairs)
+    means = pairs[["hit", "score"]].groupby(keys).transform("mean")
+    pairs = pairs.assign(hit=means["hit"] > 0.5, score=means["score"])[~keys.duplicated()]
+    columns = ["node", "collocate", "pattern", "phrase", "hit", "score", "entry"]
+    return Reference(GOLD, pairs[columns].reset_index(drop=True), simulated or is_simulated(items), _unplaced(matches))
+
+
+def rated_items(items: pd.DataFrame, scale: tuple[int, int] | None = None, strict: bool = False) -> pd.DataFrame:
+    """The scored items that are no controls, with `phrase` and `hit`.
+
+    A hit has a score above 0 and a plain mean, if known, above the midpoint. With `strict` it has the verdict.
+    """
+    scored = items["score"].notna()
+    if "role" in items:
+        scored &= items["role"].fillna("").isin(["", "candidate"])
+    items = items[scored].reset_index(drop=True)
+    if "phrase" not in items and "item" in items:
+        items = items.assign(phrase=items["item"])
+    if not strict:
+        return items.assign(hit=(items["score"] > 0) & ~_mean_too_low(items, scale))
+    if "verdict" not in items:
+        raise InputError("Counting only clear verdicts needs the gold standard's column verdict.")
+    return items.assign(hit=items["verdict"].eq("collocation"))
+
+
+def is_simulated(items: pd.DataFrame) -> bool:
+    """Downloads of simulated results carry a column that says so."""
+    return "simulated" in items and bool(items["simulated"].eq(True).any())
+
+
+def expression_keys(table: pd.DataFrame) -> pd.Series:
+    return pair_keys(table) + "\t" + table["pattern"].astype("str")
+
+
+def list_keys(table: pd.DataFrame) -> pd.Series:
+    return pd.Series(word_keys(table["node"]), table.index, "str") + "\t" + table["pattern"].astype("str")
+
+
+def _unplaced(matches: pd.DataFrame) -> int:
+    return matches.loc[matches["status"].isin(["unclear", "unread"]), "entry"].nunique()
+
+
+def _mean_too_low(items: pd.DataFrame, scale: tuple[int, int] | None) -> pd.Series:
+    never = pd.Series(False, items.index)
+    if "mean" not in items:
+        return never
+    if scale:
+        return items["mean"] <= sum(scale) / 2
+    if "midpoint" in items:
+        return items["mean"] <= items["midpoint"]
+    # A file that does not give its scale is read as 1 to 5 only if its scores agree with that.
+    on_default = ((items["mean"] - 3) / 2 - items["score"]).median()
+    return items["mean"] <= 3 if items["mean"].dropna().between(1, 5).all() and abs(on_default) < 0.25 else never

@@ -1,0 +1,41 @@
+"""Small studies to test with."""
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.counts import read_counts
+
+
+def counts(*lists, pattern="adj-noun"):
+    """Candidates from (node, "first second third") pairs, each list in order of frequency."""
+    rows = [
+        {"node": node, "collocate": word, "pattern": pattern, "f": 100 - at, "f_node": 5000, "f_collocate": 900}
+        for node, words in lists
+        for at, word in enumerate(words.split())
+    ]
+    return read_counts(pd.DataFrame(rows).assign(n=10**6))
+
+
+def pairs(*lists, **columns):
+    rows = [{"node": node, "collocate": word} for node, words in lists for word in words.split()]
+    return pd.DataFrame(rows).assign(**columns)
+
+
+def generated(nodes=13, size=40, seed=0, patterns=("adj-noun", "verb-noun"), rated=1.0):
+    """Candidates and a gold standard in which speakers like high MI and high frequency, with noise."""
+    random = np.random.default_rng(seed)
+    keys = [
+        (f"node{i}", pattern, f"{pattern[0]}{j}") for i in range(nodes) for pattern in patterns for j in range(size)
+    ]
+    table = pd.DataFrame(keys, columns=["node", "pattern", "collocate"])
+    f = random.zipf(1.8, len(table)).clip(max=400) + 2
+    table = read_counts(table.assign(f=f, f_node=20_000, f_collocate=f * random.integers(1, 200, len(f)), n=10**7))
+    liking = np.log(table["f"]) + np.log(table["f"] / table["f_collocate"]) + 2.5 + random.normal(0, 1, len(f))
+    gold = table[["node", "pattern", "collocate"]].assign(score=np.tanh(liking / 2))
+    return table, gold[random.random(len(f)) < rated].reset_index(drop=True)
+
+
+def value(table, metric, measure="freq", node="(all)", **where):
+    where |= {"metric": metric, "measure": measure, "node": node}
+    (found,) = table.loc[(table[list(where)] == pd.Series(where)).all(axis="columns"), "value"]
+    return found
