@@ -3,9 +3,14 @@
 import os
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
+
+from collolab.cli.output import note
+from collolab.core.errors import InputError
 
 app = typer.Typer()
 
@@ -15,13 +20,18 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a bro
 
 def _load_django() -> None:
     import django
+    from django.db import OperationalError, connection
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "collolab.site.settings"
     django.setup()
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        raise InputError(f"The database cannot be opened: {error}") from error
 
 
 def _show(url: str, no_browser: bool) -> None:
-    typer.echo("Press Ctrl+C to stop.", err=True)
+    note("Press Ctrl+C to stop.")
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
@@ -48,6 +58,74 @@ def serve(
 
     server.migrate()
     server.serve(host, port, announce, workers)
+
+
+@app.command()
+def demo(port: Port = 8000, no_browser: NoBrowser = False) -> None:
+    """Start the web app with the example studies loaded."""
+    _load_django()
+    from django.conf import settings
+
+    from collolab.site import demo, server
+    from collolab.site.accounts import links
+
+    server.migrate()
+    user = links.first_user()
+    example = demo.load(user)
+
+    def announce(address: str) -> None:
+        # A site that others can reach gets no link that works twice.
+        sign_in = links.sign_in_path(user, reusable=not settings.PUBLIC_URL)
+        dashboard = f"{address}{sign_in}?next={quote(example.dashboard_path)}"
+        typer.echo(f"Dashboard: {dashboard}\nQuestionnaire: {address}{example.questionnaire_path}")
+        _show(dashboard, no_browser)
+
+    server.serve("127.0.0.1", port, announce)
+
+
+@app.command()
+def link(
+    name: Annotated[str | None, typer.Argument(help="The username. By default, the site's first.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Make the account.")] = False,
+    port: Port = 8000,
+) -> None:
+    """Print a one-time link by which a researcher gets in and chooses a password."""
+    _load_django()
+    from django.conf import settings
+
+    from collolab.site import server
+    from collolab.site.accounts import links
+
+    server.migrate()
+    path = links.reset_path(links.named_user(name, new) if name else links.first_user())
+    typer.echo((settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + path)
+
+
+@app.command()
+def backup(file: Path) -> None:
+    """Save everything that the site stores in one file. The server may be running."""
+    _load_django()
+    from collolab.site.backups.archive import back_up
+
+    back_up(file)
+    note(f"Saved {file}. It holds all ratings and accounts, so keep it private.")
+
+
+@app.command()
+def restore(
+    file: Path,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a site that has data of its own.")] = False,
+) -> None:
+    """Bring back a site from a backup, into SQLite or PostgreSQL."""
+    _load_django()
+    from collolab.site import server
+    from collolab.site.backups import archive
+
+    if server.is_running():
+        raise InputError("The site's server is running. Stop it, then restore.")
+    server.migrate()
+    copy = archive.restore(file, overwrite)
+    note(f"Restored {file}." + (f" The site that it replaced is saved as {copy}." if copy else ""))
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Clear answers to requests that cannot be served."""
 
 import logging
+import sys
 
 from django.conf import settings
 from django.db import connection
@@ -35,14 +36,18 @@ class GuardMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, InputError):
             return refusal(request, 400, "That did not work", str(exception))
-        if not (message := outage(exception)):
-            return None
-        logger.error("%s (%s)", message, exception)
-        # After a lock timeout, a SQLite connection that is kept can hang its thread for minutes.
-        connection.close()
-        response = refusal(request, 503, "Please try again shortly", message)
-        response["Retry-After"] = "10"
-        return response
+        return unavailable(request, exception)
+
+
+def unavailable(request: HttpRequest, exception: BaseException | None) -> HttpResponse | None:
+    if not (exception and (message := outage(exception))):
+        return None
+    logger.error("%s (%s)", message, exception)
+    # After a lock timeout, a SQLite connection that is kept can hang its thread for minutes.
+    connection.close()
+    response = refusal(request, 503, "Please try again shortly", message)
+    response["Retry-After"] = "10"
+    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
@@ -66,4 +71,5 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     message = "The fault is ours, and is in the server's log. What you saved before is safe."
-    return refusal(request, 500, "Something went wrong", message)
+    # An outage that strikes in other middleware, while the session is read say, arrives here.
+    return unavailable(request, sys.exception()) or refusal(request, 500, "Something went wrong", message)

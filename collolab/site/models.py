@@ -1,10 +1,13 @@
-"""What belongs to accounts rather than to studies."""
+"""Secrets that let people in."""
 
 import hashlib
 import secrets
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
+
+from collocations.models import Project, Role
 
 
 def digest(secret: str) -> str:
@@ -36,3 +39,24 @@ class ApiToken(Secret):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Invitation(Secret):
+    """Lets one person join a project, and make an account if they have none."""
+
+    LIFETIME = timedelta(days=14)
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role, default=Role.EDITOR)
+    invitee = models.CharField("Who is it for?", max_length=100, blank=True)
+    inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.invitee or "Someone"
+
+    @property
+    def expires(self) -> datetime:
+        return self.created + self.LIFETIME

@@ -9,13 +9,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from secrets import token_hex
 from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from waitress import create_server
 
 from collolab.core.errors import InputError
@@ -32,6 +33,22 @@ def migrate() -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def is_running() -> bool:
+    """Whether any server uses this site's folder."""
+    for path in (settings.HOME / "running").glob("*"):
+        try:
+            with FileLock(path, timeout=0):
+                pass
+        except Timeout:
+            return True
+        path.unlink(missing_ok=True)
+    return False
+
+
+def _running() -> FileLock:
+    return FileLock(settings.HOME / "running" / token_hex(8))
+
+
 def serve(host: str, port: int, announce: Callable[[str], None], workers: bool = True) -> None:
     """Serve until interrupted. `announce` gets the site's address once it accepts connections."""
     server = _listen(host, port)
@@ -39,8 +56,9 @@ def serve(host: str, port: int, announce: Callable[[str], None], workers: bool =
     threading.Thread(target=_keep_house, args=(queues,), daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    announce(settings.PUBLIC_URL or f"http://{shown}:{getattr(server, 'effective_port', port)}")
-    server.run()
+    with _running():
+        announce(settings.PUBLIC_URL or f"http://{shown}:{getattr(server, 'effective_port', port)}")
+        server.run()
 
 
 def _listen(host: str, port: int) -> Any:

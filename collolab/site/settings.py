@@ -12,6 +12,7 @@ import environ
 from csp.constants import NONE, SELF
 
 import collolab
+from collolab.core.errors import InputError, require
 from collolab.site.home import home_folder, secret_key
 
 env = environ.Env()
@@ -83,6 +84,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "PRAGMA journal_size_limit=4194304; PRAGMA secure_delete=ON",
     }
 else:
+    require("psycopg", "postgres")
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "corpus"]}}
@@ -139,17 +141,18 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = "collolab.web.addresses.pseudonym"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
-SENDS_EMAIL = bool(env.str("COLLOLAB_EMAIL_URL", ""))
-if SENDS_EMAIL:
-    globals().update(env.email_url("COLLOLAB_EMAIL_URL"))
-
 # Hosting
 
-PUBLIC_URL = env.str("COLLOLAB_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = env.str("COLLOLAB_PUBLIC_URL", "").strip().rstrip("/").lower()
 _PUBLIC = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_PUBLIC.scheme not in ("http", "https") or _PUBLIC.path):
+    raise InputError(f"COLLOLAB_PUBLIC_URL is '{PUBLIC_URL}'. It should look like https://collolab.example.org.")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_PUBLIC.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "collolab.site.guards.stale_form"
+SENDS_EMAIL = bool(PUBLIC_URL and env.str("COLLOLAB_EMAIL_URL", ""))
+if SENDS_EMAIL:
+    globals().update(env.email_url("COLLOLAB_EMAIL_URL"), EMAIL_TIMEOUT=20)
 DEFAULT_FROM_EMAIL = env.str("COLLOLAB_EMAIL_FROM", f"collolab@{_PUBLIC.hostname or 'localhost'}")
 if _PUBLIC.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

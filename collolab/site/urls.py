@@ -1,24 +1,18 @@
-from django.contrib.auth import views as auth_views
 from django.urls import include, path
 
-from collolab.site import projects
-from collolab.site.accounts import views as accounts
-
-PROJECT = "projects/<int:project_id>/"
+from collolab.site.health import health
+from collolab.site.projects import members, views
 
 urlpatterns = [
-    path("", projects.project_list, name="projects"),
-    path("sign-in/", auth_views.LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("sign-in/<int:user_id>/<str:token>/", accounts.sign_in_link, name="sign_in_link"),
-    path("sign-out/", auth_views.LogoutView.as_view(), name="logout"),
-    path(PROJECT, projects.overview, name="project"),
-    path(PROJECT + "jobs/", include("collolab.site.jobs")),
-    path(PROJECT, include("collocations.urls")),
-    path(PROJECT, include("survey.urls")),
-    path(PROJECT, include("evaluation.urls")),
+    # First, since raters make most of the requests.
     path("s/", include("survey.public_urls")),
+    path("", views.project_list, name="projects"),
+    path("", include("collolab.site.accounts.urls")),
+    path("join/<str:secret>/", members.join, name="join"),
+    path("projects/<int:project_id>/", include("collolab.site.projects.urls")),
     path("r/", include("evaluation.public_urls")),
     path("api/", include("collolab.site.api")),
+    path("health/", health, name="health"),
 ]
 
 handler400 = "collolab.site.guards.bad_request"

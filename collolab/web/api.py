@@ -9,7 +9,7 @@ from django.http import HttpResponseBase
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import exceptions, mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -21,6 +21,12 @@ from collolab.web.encoding import jsonable
 from collolab.web.pages import download
 from collolab.web.pagination import Pagination
 from collolab.web.tables import sorted_by
+
+
+class Revocable(mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
+    """Secrets, which are made, listed and deleted but never changed."""
+
+    lookup_value_converter = "int"
 
 
 class ErrorDetailSerializer(serializers.Serializer):

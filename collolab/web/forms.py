@@ -22,8 +22,8 @@ class Renderer(TemplatesSetting):
 
 def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:
     """The form, filled from the request if that is a POST."""
-    data: tuple[Any, ...] = (request.POST, request.FILES) if request.method == "POST" else ()
-    return form_class(*data, **options)
+    sent = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+    return form_class(**(sent | options))
 
 
 @contextmanager

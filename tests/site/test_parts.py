@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 
-from collocations.models import Expression, Extraction
+from collocations.models import Dictionary, Expression
 from collolab.core.charts.style import figure, plain
 from collolab.site import urls
 from collolab.web import pages
@@ -63,11 +63,11 @@ def test_a_download_holds_every_row_in_the_order_shown(client):
 
 
 def test_a_frame_comes_back_from_its_row(project):
-    extraction = Extraction.objects.create(project=project, name="x", table=FRAME)
-    extraction.save()
-    extraction.refresh_from_db()
-    pd.testing.assert_frame_equal(extraction.table, FRAME)
-    pd.testing.assert_frame_equal(Extraction.objects.defer("table").get().table, FRAME)
+    dictionary = Dictionary.objects.create(project=project, name="x", pairs=FRAME)
+    dictionary.save()
+    dictionary.refresh_from_db()
+    pd.testing.assert_frame_equal(dictionary.pairs, FRAME)
+    pd.testing.assert_frame_equal(Dictionary.objects.defer("pairs").get().pairs, FRAME)
 
 
 def test_spellings_of_a_pair_are_one_expression(project):

@@ -1,16 +1,30 @@
 """Signing in, and a researcher's own account."""
 
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.conf import settings
 from django.contrib import auth, messages
+from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_GET
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
 
 from collolab.site.accounts import links
+from collolab.site.accounts.forms import ProfileForm, TokenForm, briefly
+from collolab.site.models import ApiToken, digest
+from collolab.web.forms import bound
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
+SECONDS_BETWEEN_RESET_MAILS = 300
 
 
 @login_not_required
@@ -24,3 +38,65 @@ def sign_in_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse
         return redirect("login")
     target = request.GET.get("next", "")
     return redirect(target if target.startswith("/") and url_has_allowed_host_and_scheme(target, None) else "projects")
+
+
+def account(request: HttpRequest) -> HttpResponse:
+    # A copy, since a form that fails still writes to its instance.
+    user = get_object_or_404(User, pk=request.user.pk)
+    profile = bound(ProfileForm, request, instance=user)
+    if profile.is_valid():
+        profile.save()
+        messages.success(request, "Your details are saved.")
+        return redirect("account")
+    return render(request, "accounts/account.html", {"profile": profile})
+
+
+def password(request: HttpRequest) -> HttpResponse:
+    user = get_object_or_404(User, pk=request.user.pk)
+    form = briefly(bound(PasswordChangeForm if user.has_usable_password() else SetPasswordForm, request, user=user))
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        messages.success(request, f"Your password is saved. You sign in as {user.username}.")
+        return redirect("account")
+    return render(request, "accounts/password.html", {"form": form})
+
+
+@never_cache
+def tokens(request: HttpRequest) -> HttpResponse:
+    form = bound(TokenForm, request, instance=ApiToken(user_id=request.user.pk))
+    secret = form.instance.issue() if form.is_valid() else None
+    context = {"form": TokenForm() if secret else form, "secret": secret}
+    return render(request, "accounts/tokens.html", context | {"tokens": ApiToken.objects.filter(user=request.user.pk)})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    get_object_or_404(ApiToken, pk=token_id, user=request.user.pk).delete()
+    messages.success(request, "The token is revoked.")
+    return redirect("tokens")
+
+
+class ResetRequest(auth_views.PasswordResetView):
+    template_name = "accounts/reset.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**context) | {"sends_email": settings.SENDS_EMAIL}
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        mailbox = digest(form.cleaned_data["email"].casefold())
+        if settings.SENDS_EMAIL and cache.add(f"reset:{mailbox}", True, SECONDS_BETWEEN_RESET_MAILS):
+            # The link's host is never taken from the request, which a stranger controls.
+            site = urlsplit(settings.PUBLIC_URL)
+            form.save(site.netloc, email_template_name="accounts/reset_email.txt", use_https=site.scheme == "https")
+        messages.info(self.request, "If an account has that address, a link to choose a new password is on its way.")
+        return redirect("login")
+
+
+class ResetConfirm(auth_views.PasswordResetConfirmView):
+    template_name = "accounts/password.html"
+    post_reset_login = True
+    post_reset_login_backend = BACKEND
+    success_url = reverse_lazy("projects")
+
+    def get_form(self, form_class: Any = None) -> forms.BaseForm:
+        return briefly(super().get_form(form_class))

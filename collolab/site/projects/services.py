@@ -1,0 +1,64 @@
+"""Changes to a project and its members, for pages and the API alike."""
+
+import shutil
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils import timezone
+
+from collocations.models import Membership, Project, Role
+from collolab.core.errors import InputError
+from collolab.site.models import Invitation, digest
+from collolab.web.addresses import public_url
+
+
+@transaction.atomic
+def delete_project(project: Project, typed_name: str) -> None:
+    if typed_name.split() != project.name.split():
+        raise InputError("That is not the project's name, so nothing was deleted.")
+    transaction.on_commit(partial(shutil.rmtree, project.folder, ignore_errors=True))
+    Project.objects.filter(pk=project.pk).delete()
+
+
+@transaction.atomic
+def set_role(membership: Membership, role: str | None) -> None:
+    """Change a member's role or, given none, remove them."""
+    project = membership.project
+    # Locked, so that two owners cannot remove each other at the same moment.
+    owners = project.memberships.select_for_update().filter(role=Role.OWNER)
+    if role != Role.OWNER:
+        if all(owner == membership for owner in owners):
+            raise InputError("A project needs an owner. Make someone else an owner first.")
+        # Or they could return through a link of their own.
+        project.invitations.filter(inviter=membership.user).delete()
+    if role is None:
+        membership.delete()
+    else:
+        membership.role = role
+        membership.save()
+
+
+def invite(request: HttpRequest, project: Project, **fields: Any) -> tuple[Invitation, str]:
+    """The invitation and its link, which cannot be shown again."""
+    invitation = Invitation(project=project, inviter_id=request.user.pk, **fields)
+    return invitation, public_url(request, reverse("join", args=[invitation.issue()]))
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(created__gt=timezone.now() - Invitation.LIFETIME)
+
+
+def invitation_for(secret: str) -> Invitation:
+    return get_object_or_404(open_invitations(), digest=digest(secret))
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: Any) -> None:
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise InputError("This invitation was just used or revoked.")
+    invitation.project.memberships.create(user=user, role=invitation.role)

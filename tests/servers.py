@@ -1,0 +1,116 @@
+"""Fixtures that run the real `collolab serve`, with its workers, in processes of their own."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from secrets import token_hex
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+
+ROOT = Path(__file__).parent.parent
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.1)
+    return result
+
+
+def post_form(session, url, data=None, **options):
+    """Send a form as a browser would, with the token of the page at the same address."""
+    session.get(url)
+    headers = {"X-CSRFToken": session.cookies["csrftoken"], "Referer": url}
+    return session.post(url, data, headers=headers, **options)
+
+
+class Site:
+    """A site's folder and settings, and the commands and servers that run on them."""
+
+    def __init__(self, home, **variables):
+        inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        self.env = inherited | {"PYTHONPATH": str(ROOT), "COLLOLAB_HOME": str(home)} | variables
+        self.env["DJANGO_SETTINGS_MODULE"] = "collolab.site.settings"
+        self.home, self.log, self.servers = home, home.with_suffix(".log"), []
+
+    def _python(self, *arguments, status=0):
+        line = [sys.executable, *map(str, arguments)]
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", cwd=self.home.parent, env=self.env)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def run(self, *arguments, status=0):
+        return self._python("-m", "collolab", *arguments, status=status)
+
+    def manage(self, *arguments):
+        return self._python(ROOT / "manage.py", *arguments)
+
+    def shell(self, code):
+        return self.manage("shell", "--verbosity=0", "--command", code).stdout.strip()
+
+    def start(self, command="serve", *options, port=0, lines=2):
+        """Start a server, and return the first lines that it prints, by their labels."""
+        line = [sys.executable, "-m", "collolab", command, "--no-browser", "--port", str(port), *options]
+        with self.log.open("a") as log:
+            server = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True, env=self.env)
+        self.servers.append(server)
+        printed = [server.stdout.readline().strip() for _ in range(lines)]
+        assert all(printed), self.log.read_text()
+        return dict(line.split(": ") for line in printed)
+
+    def kill(self):
+        while self.servers:
+            with self.servers.pop() as server:
+                server.kill()
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    sites = []
+
+    def make(**variables):
+        sites.append(Site(tmp_path / f"site{len(sites)}", **variables))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.kill()
+
+
+@pytest.fixture
+def postgres():
+    """A connection to a PostgreSQL server on which tests may make databases."""
+    import psycopg
+
+    if not os.environ.get("COLLOLAB_TEST_POSTGRES"):
+        pytest.skip("COLLOLAB_TEST_POSTGRES does not name a PostgreSQL server")
+    with psycopg.connect(os.environ["COLLOLAB_TEST_POSTGRES"], autocommit=True) as connection:
+        yield connection
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """The address of a new, empty database."""
+    name = f"collolab_{token_hex(6)}"
+    postgres.execute(f"CREATE DATABASE {name}")
+    yield urlsplit(os.environ["COLLOLAB_TEST_POSTGRES"])._replace(path=name).geturl()
+    postgres.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def http():
+    with requests.Session() as session:
+        session.trust_env = False
+        yield session

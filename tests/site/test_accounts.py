@@ -1,0 +1,139 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from collocations.models import Project
+from collolab.site.accounts import links
+from collolab.site.models import ApiToken, Invitation
+
+NEW = {"new_password1": "purple monsoon", "new_password2": "purple monsoon"}
+pytestmark = pytest.mark.django_db
+
+
+def is_signed_in(client):
+    return client.get("/").status_code == 200
+
+
+def signs_in(name, password, **extra):
+    return Client().post("/sign-in/", {"username": name, "password": password}, **extra).status_code
+
+
+def test_the_first_account_has_no_password_and_its_link_works_once():
+    user, first, second = links.first_user(), Client(), Client()
+    assert not user.has_usable_password()
+    path = links.sign_in_path(user)
+    first.get(path)
+    assert "used or has expired" in second.get(path, follow=True).text
+    assert is_signed_in(first)
+    assert not is_signed_in(second)
+
+
+def test_a_reusable_link_ends_when_a_password_is_chosen(client):
+    path = links.sign_in_path(links.first_user(), reusable=True)
+    Client().get(path)
+    client.get(path)
+    client.post("/account/password/", NEW)
+    assert is_signed_in(client)
+    assert Client().get(path).url == "/sign-in/"
+    assert signs_in("researcher", "purple monsoon") == 302
+
+
+@pytest.mark.parametrize(("target", "lands"), [("/account/", "/account/"), ("//example.org", "/"), ("logout", "/")])
+def test_a_link_leads_only_into_the_site(client, researcher, target, lands):
+    assert client.get(links.sign_in_path(researcher), {"next": target}).url == lands
+
+
+def test_changing_a_password_needs_the_old_one(signed_in):
+    signed_in.post("/account/password/", NEW | {"old_password": "wrong"})
+    assert signs_in("researcher", "purple monsoon") == 200
+    signed_in.post("/account/password/", NEW | {"old_password": "correct horse"})
+    assert signs_in("researcher", "purple monsoon") == 302
+
+
+def test_guessing_is_throttled_without_locking_out_the_campus_or_the_owner(researcher):
+    User.objects.create_user("colleague", password="correct horse")
+    assert [signs_in("researcher", "guess") for _ in range(5)] == [200] * 4 + [429]
+    assert signs_in("researcher", "correct horse") == 429
+    assert signs_in("colleague", "correct horse") == 302
+    assert signs_in("researcher", "correct horse", REMOTE_ADDR="127.0.0.2") == 302
+
+
+def test_a_password_is_reset_by_mail_to_the_public_address(client, researcher, settings, mailoutbox):
+    settings.SENDS_EMAIL, settings.PUBLIC_URL = True, "https://collolab.example.org"
+    User.objects.update(email="researcher@example.org")
+    for _ in range(3):
+        client.post("/reset/", {"email": "researcher@example.org"})
+    [mail] = mailoutbox
+    path = re.search(r"https://collolab\.example\.org(/reset/\S+)", mail.body)[1]
+    client.post(client.get(path).url, NEW)
+    assert signs_in("researcher", "purple monsoon") == 302
+    assert "used or has expired" in Client().get(path).text
+
+
+def test_without_mail_the_reset_page_names_the_command(client):
+    assert "collolab link" in client.get("/reset/").text
+
+
+def test_a_token_works_until_it_is_revoked_and_is_not_stored(signed_in):
+    secret = signed_in.post("/account/tokens/", {"name": "notebook"}).context["secret"]
+    program = Client(headers={"Authorization": f"Bearer {secret}"})
+    assert program.get("/api/projects/").status_code == 200
+    assert secret not in str(ApiToken.objects.values())
+    signed_in.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
+    assert program.get("/api/projects/").json()["error"]["status"] == 401
+
+
+@pytest.fixture
+def invitation_link(signed_in, project):
+    return signed_in.post(f"/projects/{project.pk}/members/", {"role": "viewer"}).context["link"]
+
+
+def join(link, name):
+    client = Client()
+    client.post(link, {"username": name, "password1": "purple monsoon", "password2": "purple monsoon"})
+    return client
+
+
+def test_an_invitation_admits_one_person_in_its_role(project, invitation_link):
+    assert join(invitation_link, "colleague").get(project.get_absolute_url()).status_code == 200
+    assert not is_signed_in(join(invitation_link, "latecomer"))
+    assert [str(member) for member in project.memberships.all()] == ["researcher (owner)", "colleague (viewer)"]
+
+
+def test_an_old_invitation_admits_nobody(invitation_link):
+    Invitation.objects.update(created=timezone.now() - timedelta(days=15))
+    assert not is_signed_in(join(invitation_link, "colleague"))
+
+
+def test_a_project_keeps_an_owner(api, project, invitation_link):
+    join(invitation_link, "colleague")
+    owner, viewer = (f"/api/projects/{project.pk}/members/{member.pk}/" for member in project.memberships.all())
+    assert "needs an owner" in api.delete(owner).json()["error"]["message"]
+    assert api.put(viewer, {"role": "owner"}).json()["role"] == "owner"
+    assert api.delete(owner).status_code == 204
+    assert api.get("/api/projects/").json()["count"] == 0
+
+
+def test_deleting_a_project_asks_for_its_name_and_removes_its_files(
+    signed_in, project, django_capture_on_commit_callbacks
+):
+    project.folder.mkdir(parents=True)
+    (project.folder / "corpus.vert").write_text("x")
+    url = f"/projects/{project.pk}/delete/"
+    assert "nothing was deleted" in signed_in.post(url, {"name": "Body"}).text
+    assert project.folder.exists()
+    with django_capture_on_commit_callbacks(execute=True):
+        signed_in.post(url, {"name": "Body parts"})
+    assert not Project.objects.exists()
+    assert not project.folder.exists()
+
+
+def test_the_api_limits_its_rate(api, monkeypatch):
+    monkeypatch.setattr("rest_framework.throttling.UserRateThrottle.THROTTLE_RATES", {"user": "2/minute"})
+    answers = [api.get("/api/projects/") for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert answers[2].json()["error"]["status"] == 429

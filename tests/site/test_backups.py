@@ -1,0 +1,102 @@
+"""Through the real commands, since restoring replaces a whole database."""
+
+import json
+import zipfile
+
+import pytest
+
+LOAD = "from collolab.site import demo; from collolab.site.accounts.links import first_user; demo.load(first_user())"
+NEW_PROJECT = "from collocations.models import Project; print(Project.objects.create(name='Later', language='en').pk)"
+NAMES = "from collocations.models import Project; print(*Project.objects.values_list('name', flat=True))"
+# Each transaction writes to two tables, so a backup that mixed two moments would hold unequal numbers.
+WRITE_WHILE_BACKING_UP = """
+import threading
+from pathlib import Path
+from collocations.models import Project
+from collolab.site.accounts.links import first_user
+from collolab.site.backups.archive import back_up
+user, done = first_user(), threading.Event()
+def write():
+    while not done.is_set():
+        Project.start(user, name="p", language="en")
+writer = threading.Thread(target=write)
+writer.start()
+for number in range(3):
+    back_up(Path(f"busy{number}.zip"))
+done.set()
+writer.join()
+"""
+
+
+def contents(path):
+    """A backup's files, with rows parsed, since PostgreSQL reorders the keys of JSON values."""
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    return {n: list(map(json.loads, data.splitlines())) if n.endswith(".jsonl") else data for n, data in files.items()}
+
+
+@pytest.fixture
+def site(new_site):
+    site = new_site()
+    site.run("link")
+    return site
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"])
+def test_a_restored_site_holds_everything(site, new_site, tmp_path, engine, request):
+    variables = {"DATABASE_URL": request.getfixturevalue("postgres_url")} if engine == "postgres" else {}
+    site.shell(LOAD)
+    (site.home / "files" / "1").mkdir(parents=True, exist_ok=True)
+    (site.home / "files" / "1" / "корпус.vert").write_bytes(b"\0\1")
+    site.run("backup", "first.zip")
+    assert (tmp_path / "first.zip").stat().st_mode & 0o077 == 0
+
+    other = new_site(**variables)
+    other.run("restore", "first.zip")
+    other.run("backup", "second.zip")
+    saved = contents(tmp_path / "first.zip")
+    assert len(saved["database/survey_rating.jsonl"]) > 1000
+    assert saved["files/1/корпус.vert"] == b"\0\1"
+    assert contents(tmp_path / "second.zip") == saved
+    assert int(other.shell(NEW_PROJECT)) == len(saved["database/collocations_project.jsonl"]) + 1
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"])
+def test_a_backup_shows_one_moment_while_others_write(new_site, tmp_path, engine, request):
+    site = new_site(**{"DATABASE_URL": request.getfixturevalue("postgres_url")} if engine == "postgres" else {})
+    site.run("link")
+    site.shell(WRITE_WHILE_BACKING_UP)
+    saved = [contents(tmp_path / f"busy{number}.zip") for number in range(3)]
+    projects = [len(backup["database/collocations_project.jsonl"]) for backup in saved]
+    assert projects == [len(backup["database/collocations_membership.jsonl"]) for backup in saved]
+    assert projects[0] < projects[2]
+
+
+def test_a_site_is_never_overwritten_unasked(site, tmp_path):
+    site.run("backup", "empty.zip")
+    site.shell(NEW_PROJECT)
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "empty.zip").read_bytes()[:-100])
+    assert "--overwrite" in site.run("restore", "empty.zip", status=2).stderr
+    assert "damaged" in site.run("restore", "cut.zip", "--overwrite", status=2).stderr
+    site.start("serve", "--no-workers")
+    assert "is running" in site.run("restore", "empty.zip", "--overwrite", status=2).stderr
+    site.kill()
+    assert site.shell(NAMES) == "Later"
+
+    site.run("restore", "empty.zip", "--overwrite")
+    assert site.shell(NAMES) == ""
+    [replaced] = (site.home / "backups").glob("before-restore-*.zip")
+    assert contents(replaced)["database/collocations_project.jsonl"][0]["name"] == "Later"
+
+
+def test_upgrading_takes_a_backup_that_opens_after_the_upgrade(site, new_site):
+    site.shell(NEW_PROJECT)
+    site.manage("migrate", "site", "zero")
+    assert "before upgrading" in site.run("link").stderr
+    older = max((site.home / "backups").glob("before-upgrade-*.zip"))
+    assert "database/site_apitoken.jsonl" not in contents(older)
+
+    other = new_site()
+    other.run("restore", older)
+    assert other.shell(NAMES) == "Later"
+    assert "[ ]" not in other.manage("showmigrations").stdout

@@ -1,0 +1,127 @@
+import logging
+import shutil
+import subprocess
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+
+from collolab.site.home import secret_key
+from collolab.site.logs import DiscreetFormatter
+from tests.servers import ROOT, eventually, free_port, post_form
+
+
+def test_a_new_site_is_private_and_has_its_own_key(new_site, http, tmp_path):
+    site = new_site()
+    urls = site.start()
+    assert urlsplit(urls["Collolab"]).hostname == "127.0.0.1"
+    listening = [c.laddr.ip for c in psutil.Process(site.servers[0].pid).net_connections() if c.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+    assert "Sign in</h1>" in http.get(urls["Collolab"]).text
+    assert "Start your first study" in http.get(urls["Sign in"]).text
+    assert "URLconf" not in http.get(urls["Collolab"] + "nowhere/").text
+    assert http.get(urls["Collolab"], headers={"Host": "example.org"}).status_code == 400
+    assert "default-src 'none'" in http.get(urls["Collolab"]).headers["Content-Security-Policy"]
+    assert (site.home / "secret-key").stat().st_mode & 0o077 == 0
+    assert (site.home / "secret-key").read_text() != secret_key(tmp_path)
+
+
+def test_workers_end_with_a_killed_server(new_site):
+    site = new_site()
+    site.start()
+    server = psutil.Process(site.servers[0].pid)
+    workers = eventually(lambda: len(server.children()) == 2 and server.children())
+    site.kill()
+    assert eventually(lambda: all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers))
+
+
+def test_a_taken_port_is_named(new_site):
+    site = new_site()
+    port = urlsplit(site.start("serve", "--no-workers")["Collolab"]).port
+    assert f"port {port}" in site.run("serve", "--port", port, "--no-browser", status=2).stderr
+
+
+def test_one_setting_satisfies_the_deployment_check(new_site):
+    site = new_site(COLLOLAB_PUBLIC_URL="https://collolab.example.org")
+    assert "no issues (0 silenced)" in site.manage("check", "--deploy", "--fail-level=WARNING").stdout
+    assert "No changes" in site.manage("makemigrations", "--check", "--dry-run").stdout
+
+
+@pytest.fixture
+def nginx(tmp_path):
+    """Start nginx on loopback with the configuration that the manual gives, and return its certificate."""
+    if not (shutil.which("nginx") and shutil.which("openssl")):
+        pytest.skip("nginx or openssl is not on PATH")
+    started = []
+
+    def start(port, upstream):
+        certificate = tmp_path / "fullchain.pem"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        keys = ["-keyout", tmp_path / "privkey.pem", "-out", certificate]
+        subprocess.run([*request.split(), *keys], check=True, capture_output=True)
+        server = (ROOT / "deploy" / "nginx.conf").read_text().replace("listen 443", f"listen 127.0.0.1:{port}")
+        server = server.replace("/etc/ssl/collolab", str(tmp_path)).replace(":8000", f":{upstream}")
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
+        main = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ {folders}\n{server} }}"
+        (tmp_path / "nginx.conf").write_text(main)
+        started.append(subprocess.Popen(["nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf"]))
+        eventually((tmp_path / "pid").exists)
+        return str(certificate)
+
+    yield start
+    for process in started:
+        process.terminate()
+        process.wait()
+
+
+def test_the_site_works_over_https_behind_nginx(new_site, nginx, http):
+    outer, inner = free_port(), free_port()
+    public = f"https://127.0.0.1:{outer}"
+    urls = new_site(COLLOLAB_PUBLIC_URL=public).start(port=inner)
+    http.verify = nginx(outer, inner)
+    assert "max-age" in http.get(urls["Sign in"]).headers["Strict-Transport-Security"]
+    project = post_form(http, f"{public}/", {"name": "Hosted", "language": "en"}).url
+    assert project == f"{public}/projects/1/"
+    assert all(cookie.secure for cookie in http.cookies)
+    assert f'value="{public}/join/' in post_form(http, f"{project}members/", {"role": "viewer"}).text
+    assert http.get(f"http://127.0.0.1:{inner}/", allow_redirects=False).headers["Location"] == f"{public}/"
+    assert http.get(f"http://127.0.0.1:{inner}/health/").json()["status"] == "ok"
+
+
+def test_servers_share_a_database_and_outlast_its_absence(new_site, postgres, postgres_url, http):
+    site, name = new_site(DATABASE_URL=postgres_url), urlsplit(postgres_url).path[1:]
+    first, second = site.start(), site.start()
+    http.get(first["Sign in"])
+    post_form(http, first["Collolab"], {"name": "Saved before", "language": "en"})
+    assert "Saved before" in http.get(second["Collolab"]).text
+
+    postgres.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    postgres.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+    refused = post_form(http, first["Collolab"], {"name": "Never saved", "language": "en"})
+    assert (refused.status_code, "database is not answering" in refused.text) == (503, True)
+    assert http.get(first["Collolab"] + "health/").status_code == 503
+
+    postgres.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    page = http.get(first["Collolab"]).text
+    assert "Saved before" in page
+    assert "Never saved" not in page
+
+
+@pytest.mark.parametrize(
+    ("line", "private"),
+    [
+        ("Internal Server Error: /s/abc/rate/", "abc"),
+        ("Internal Server Error: /join/Kx3_fJ9aa-0pQzLmw8TT/", "Kx3_"),
+        ("Internal Server Error: /sign-in/1/d4k2ab-0f3c9e1b7a5d4c3b2a19/", "0f3c9e"),
+        ("Exception while serving /x/?PROLIFIC_PID=5f1", "5f1"),
+        ("refused for someone@example.org", "someone"),
+        ("closing channel 192.0.2.7:5000", "192.0"),
+        ("closing channel 2001:db8:0:1::7", "db8"),
+        ("DETAIL: Key (name)=(private) already exists", "private"),
+    ],
+)
+def test_logs_hold_no_secret_or_personal_data(line, private):
+    logged = DiscreetFormatter().format(logging.makeLogRecord({"msg": line}))
+    assert private not in logged
+    assert line.split()[0] in logged

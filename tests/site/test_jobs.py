@@ -1,0 +1,86 @@
+import errno
+import os
+import signal
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.utils import timezone
+
+from collolab.core.errors import InputError
+from collolab.jobs import running
+from collolab.jobs.models import Job
+from tests.servers import eventually
+
+FAULTS = {"input": InputError("has no tags.", "a.vert", 7), "disk": OSError(errno.ENOSPC, "full"), "bug": KeyError("x")}
+
+
+def succeed(progress, url):
+    progress(0.5, "Halfway")
+    return url
+
+
+def fail(progress, fault):
+    raise FAULTS[fault]
+
+
+def cancel_itself(progress):
+    running.cancel(Job.objects.get())
+    for _ in range(600):
+        progress(0.1, "Working")
+        time.sleep(0.05)
+    raise AssertionError("the job went on")
+
+
+def kill_first_worker(progress, marker):
+    with Path(marker).open("a") as runs:
+        runs.write("run\n")
+    if Path(marker).read_text() == "run\n":
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_finished_job_leads_to_its_result(signed_in, project):
+    job = running.start(project, succeed, "Counting", url="/account/")
+    assert signed_in.get(job.get_absolute_url()).url == "/account/"
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("input", "a.vert, line 7: has no tags."), ("disk", "disk is full"), ("bug", "is ours")]
+)
+def test_a_failed_job_says_why(signed_in, project, fault, message):
+    job = running.start(project, fail, "Counting", fault=fault)
+    assert message in signed_in.get(job.get_absolute_url()).text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_cancelled_job_stops_at_its_next_report(project, caplog):
+    assert running.start(project, cancel_itself, "Counting").state == "cancelled"
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("state", "silence", "interruptions", "outcome"),
+    [
+        ("running", 5, 0, "running"),
+        ("running", 60, 0, "done"),
+        ("waiting", 60, 0, "done"),
+        ("running", 60, 3, "failed"),
+    ],
+)
+def test_a_silent_job_is_run_again_but_not_for_ever(project, state, silence, interruptions, outcome):
+    running.start(project, succeed, "Counting", url="")
+    Job.objects.update(state=state, heartbeat=timezone.now() - timedelta(seconds=silence), interruptions=interruptions)
+    running.recover()
+    assert Job.objects.get().state == outcome
+
+
+def test_a_killed_workers_job_restarts_by_itself(new_site, tmp_path):
+    site, marker = new_site(), tmp_path / "runs"
+    site.start()
+    site.shell(
+        "from collocations.models import Project; from collolab.jobs import running;"
+        "from tests.site.test_jobs import kill_first_worker as work;"
+        f"running.start(Project.objects.create(name='p', language='en'), work, 'Work', marker={str(marker)!r})"
+    )
+    assert eventually(lambda: marker.exists() and marker.read_text() == "run\nrun\n")
