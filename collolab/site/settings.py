@@ -179,7 +179,8 @@ CONTENT_SECURITY_POLICY = {
 MAX_UPLOAD_BYTES = env.int("COLLOLAB_MAX_UPLOAD_GB", 16) * 2**30
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
-DATA_UPLOAD_MAX_NUMBER_FILES = 50_000
+# Each holds a descriptor open. The upload page packs a folder into one archive.
+DATA_UPLOAD_MAX_NUMBER_FILES = 200
 
 LOGGING = {
     "version": 1,

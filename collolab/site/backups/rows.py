@@ -58,7 +58,10 @@ def reshape(migrations: list[Migration]) -> None:
     with connection.schema_editor() as editor:
         for table in [*tables_after(applied_migrations()), MigrationRecorder.Migration._meta.db_table]:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    MigrationExecutor(connection).migrate(migrations)
+    executor = MigrationExecutor(connection)
+    # Given an earlier migration as a target too, Django would go back to it.
+    earlier = {parent.key for migration in migrations for parent in executor.loader.graph.node_map[migration].parents}
+    executor.migrate([migration for migration in migrations if migration not in earlier])
 
 
 def upgrade() -> None:
