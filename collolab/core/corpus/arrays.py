@@ -1,0 +1,129 @@
+"""Sorting and grouping of integer columns, and text as Arrow arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from collolab.core.keys import word_key
+
+TEXT = pa.large_string()
+_KEYS_AT_ONCE = 100_000
+
+
+def changes(values: np.ndarray) -> np.ndarray:
+    """True where a value differs from the one before it, and at the first."""
+    changed = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changed[1:])
+    return changed
+
+
+def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each run of equal values starts, and its length."""
+    starts = np.flatnonzero(changes(values))
+    return starts, np.diff(starts, append=len(values))
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """All of range(start, start + length) for each start, end to end."""
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+def _bits(values: np.ndarray) -> int:
+    return int(values.max(initial=0)).bit_length()
+
+
+def _sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts `keys`, and the sorted keys. Sorting values is several times faster than argsort."""
+    shift = len(keys).bit_length()
+    if _bits(keys) + shift > 63:
+        order = np.argsort(keys)
+        return order, keys[order]
+    packed = keys << shift
+    packed |= np.arange(len(keys))
+    packed.sort()
+    return packed & ((1 << shift) - 1), packed >> shift
+
+
+def group(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts rows of non-negative integers, and where each group of equal rows starts in it."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        column = column - column.min() if len(column) else column
+        if _bits(keys) + (bits := _bits(column)) > 63:
+            order, in_order = _sorted_keys(keys)
+            keys[order] = np.cumsum(changes(in_order)) - 1
+        keys <<= bits
+        keys |= column
+    order, in_order = _sorted_keys(keys)
+    return order, np.flatnonzero(changes(in_order))
+
+
+def tally(columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> tuple[list[np.ndarray], np.ndarray]:
+    """The distinct rows, sorted, and how often each occurs or the sum of its `weights`."""
+    order, starts = group(columns)
+    counts = np.diff(starts, append=len(order)) if weights is None else np.add.reduceat(weights[order], starts)
+    firsts = order[starts]
+    return [column[firsts] for column in columns], counts
+
+
+def distinct_numbers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, sorted, and which of them each value is. They are numbers of words or spellings."""
+    if len(values) < 20_000:
+        return np.unique(values, return_inverse=True)
+    present = np.zeros(values.max() + 1, bool)
+    present[values] = True
+    found, places = np.flatnonzero(present), np.empty(len(present), np.int32)
+    places[found] = np.arange(len(found))
+    return found, places.take(values)
+
+
+def best_of_runs(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The position of each run's highest non-negative score, the first of equals."""
+    shift = len(scores).bit_length()
+    last = (1 << shift) - 1
+    packed = (scores.astype(np.int64) << shift) | (last - np.arange(len(scores)))
+    return last - (np.maximum.reduceat(packed, starts) & last)
+
+
+def numpy(values: pa.Array) -> np.ndarray:
+    return values.to_numpy(zero_copy_only=False)
+
+
+def slices(data: "bytes | pa.Buffer", starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+    """The bytes from each start to its end. The stretches are in order and do not overlap."""
+    offsets = np.zeros(2 * len(starts) + 1, np.int64)
+    offsets[0:-1:2], offsets[1::2], offsets[-1] = starts, ends, len(data)
+    return cut(data, offsets).take(np.arange(0, 2 * len(starts), 2))
+
+
+def cut(data: "bytes | pa.Buffer", offsets: np.ndarray) -> pa.Array:
+    """The bytes between neighbouring offsets, without a copy."""
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+
+
+def contents(strings: pa.Array) -> tuple[pa.Buffer, np.ndarray]:
+    """The bytes of an array of large strings end to end, and the offsets that `cut` takes."""
+    _, offsets, data = strings.buffers()
+    if not len(strings):
+        return pa.py_buffer(b""), np.zeros(1, np.int64)
+    offsets = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
+    return data[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def join(*parts: "pa.Array | str", between: str = "") -> pa.Array:
+    typed = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between)]
+    return pc.binary_join_element_wise(*typed)
+
+
+def keys_of(words: pa.Array) -> pa.Array:
+    """`word_key` of words without line breaks, with no Python object for each word."""
+    found = [pa.array([], TEXT)]
+    for start in range(0, len(words), _KEYS_AT_ONCE):
+        text = str(contents(join(words[start : start + _KEYS_AT_ONCE], "\n"))[0], "utf-8")
+        data = word_key(text).encode()
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        found.append(slices(data, np.append(0, ends[:-1] + 1), ends).view(TEXT))
+    return pa.concat_arrays(found)

@@ -1,0 +1,221 @@
+"""Building an index. It is written beside its place and renamed into it, so it is either whole or absent."""
+
+import errno
+import glob
+import json
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from collolab.core.corpus import parallel, shards
+from collolab.core.corpus.arrays import changes
+from collolab.core.corpus.blocks import SENTENCE_START, Tokens
+from collolab.core.corpus.documents import Documents
+from collolab.core.corpus.formats import FORMATS
+from collolab.core.corpus.index import COLUMNS, FORMAT_VERSION, MANIFEST, Index, is_index
+from collolab.core.corpus.language import guess_language, language_code
+from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.reading import Paths, Reader, counted, some
+from collolab.core.corpus.shards import Bag
+from collolab.core.corpus.tagsets import CODE
+from collolab.core.corpus.vocabulary import Sorted, Vocabulary
+from collolab.core.errors import InputError
+from collolab.core.progress import Progress, silent
+
+_READING_SHARE = 0.8
+
+
+def build_index(
+    paths: Paths,
+    out: Path | str,
+    options: ReadOptions | None = None,
+    progress: Progress = silent,
+    scheduler: str | None = None,
+) -> Index:
+    """Read files, folders and archives into the folder `out`, which is new, empty, or an index to be replaced."""
+    options = options or ReadOptions()
+    with parallel.workers(scheduler) as workers:
+        reader = Reader(paths, options, workers, lambda share, stage: progress(share * _READING_SHARE, stage))
+        with _staged(Path(out)) as folder, ExitStack() as files:
+            _Builder(folder, files, reader, progress).build()
+    return Index.open(out)
+
+
+@contextmanager
+def _staged(out: Path) -> Iterator[Path]:
+    if out.exists() and not is_index(out) and (out.is_file() or any(out.iterdir())):
+        raise InputError("exists and is not an index. Name a new or empty folder.", str(out))
+    out = out.resolve()
+    prefix = f".{out.name}.building-"
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(out.parent, prefix)
+        stage = Path(tempfile.mkdtemp(prefix=prefix, dir=out.parent))
+        try:
+            with FileLock(stage / "lock"):
+                (stage / "new").mkdir()
+                yield stage / "new"
+                if out.exists():
+                    out.rename(stage / "old")
+                (stage / "new").rename(out)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+    except OSError as error:
+        reason = "the disk is full" if error.errno == errno.ENOSPC else error.strerror or str(error)
+        raise InputError(f"The index cannot be written ({reason}).") from error
+
+
+def _remove_abandoned(parent: Path, prefix: str) -> None:
+    """What a killed build left behind. A running one holds its lock."""
+    for stage in parent.glob(glob.escape(prefix) + "*"):
+        try:
+            with FileLock(stage / "lock", timeout=0):
+                pass
+        except Timeout:
+            continue
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+class _Builder:
+    def __init__(self, folder: Path, files: ExitStack, reader: Reader, progress: Progress) -> None:
+        self.folder, self.reader, self.progress = folder, reader, progress
+        self.files = {name: files.enter_context((folder / f"{name}.bin").open("w+b")) for name in COLUMNS}
+        self.n = self.sentences = 0
+        self.parsed = False
+
+    def build(self) -> None:
+        vocabulary, documents = self._read()
+        if not self.n:
+            cause = " ".join(["holds no tokens.", *self.reader.notes()])
+            raise InputError(cause, some([Path(path).name for path in self.reader.paths]) or "The corpus")
+        self.progress(_READING_SHARE, "Sorting the vocabulary")
+        table, words = documents.table(self.n), vocabulary.sorted()
+        pa.default_memory_pool().release_unused()
+        starts = np.array(documents.starts)
+        self.files["tags"].flush()
+        bounds = shards.boundaries(starts, np.memmap(self.folder / "tags.bin", np.uint8, "r"), self.n)
+        self._invert(words, starts, bounds)
+        for name, columns in (("documents", table), ("words", words.words), ("spellings", words.spellings)):
+            columns = pa.table(columns)
+            with pa.ipc.new_file(str(self.folder / f"{name}.arrow"), columns.schema) as file:
+                file.write_table(columns)
+        manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
+        manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words)}
+        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+        self.progress(1, "Finishing")
+
+    def _append(self, name: str, values: np.ndarray) -> None:
+        self.files[name].write(np.ascontiguousarray(values, COLUMNS[name]).data)
+
+    def _read(self) -> tuple[Vocabulary, Documents]:
+        vocabulary, documents = Vocabulary(), Documents()
+        for tokens in self.reader:
+            documents.add(tokens.documents, self.n)
+            self._append("tags", tokens.tags)
+            self._append_syntax(tokens)
+            sentences = np.flatnonzero(tokens.tags >= SENTENCE_START)
+            self._append("sentences", sentences + self.n)
+            self.n += len(tokens.ids)
+            self.sentences += len(sentences)
+            for numbers in vocabulary.add(tokens):
+                self._append("tokens", numbers)
+        for numbers in vocabulary.merge():
+            self._append("tokens", numbers)
+        # One more tag after the last token ends its sentence, so that no pattern needs to test for the end.
+        self._append("tags", np.array([SENTENCE_START | CODE["PUNCT"]]))
+        self._append("sentences", np.array([self.n]))
+        for name in ("heads", "relations"):
+            self.files[name].truncate(self.n * np.dtype(COLUMNS[name]).itemsize * self.parsed)
+        return vocabulary, documents
+
+    def _append_syntax(self, tokens: Tokens) -> None:
+        """Blocks without syntax are gaps in these files, which read as zeros."""
+        if tokens.heads is not None and tokens.relations is not None and tokens.relations.any():
+            self.parsed = True
+            for name, values in (("heads", tokens.heads), ("relations", tokens.relations)):
+                self.files[name].seek(self.n * values.itemsize)
+                self._append(name, values)
+
+    def _renumbered(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> Iterator[Any]:
+        file = self.files["tokens"]
+        for start, stop in zip(bounds, bounds[1:], strict=False):
+            self.progress(_READING_SHARE + 0.05 + 0.15 * start / self.n, "Indexing the words")
+            file.seek(4 * start)
+            spellings = words.numbers.take(np.frombuffer(file.read(4 * (stop - start)), COLUMNS["tokens"]))
+            file.seek(4 * start)
+            self._append("tokens", spellings)
+            yield spellings, *shards.documents_in(starts, start, stop)
+
+    def _invert(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> None:
+        """Write where each word occurs and what each document holds, and add the frequencies to the vocabulary."""
+        word_of, size = words.spellings["word"], len(words.words["tag"])
+        words.spellings["documents"] = np.zeros(len(word_of), np.int32)
+        words.words["frequency"] = np.add.reduceat(words.spellings["frequency"], words.words["first_spelling"])
+        words.words |= {"documents": np.zeros(size, np.int32), "lemma_documents": np.zeros(size, np.int32)}
+        entries = np.zeros(len(starts), np.int64)
+        inverted = self.reader.context.workers.map(shards.invert, self._renumbered(words, starts, bounds))
+        bags = (self._add_positions(shard, number, bounds[number], word_of) for number, shard in enumerate(inverted))
+        for bag in shards.whole_documents(bags):
+            self._add_bag(bag, words, entries)
+        self._append("run_starts", np.array([self.n]))
+        self._append("bag_starts", np.append(0, np.cumsum(entries)))
+
+    def _add_positions(self, shard: shards.Inverted, number: int, start: int, word_of: np.ndarray) -> Bag:
+        self._append("positions", shard.positions)
+        present = word_of.take(shard.spellings)
+        firsts = changes(present)
+        self._append("run_words", present[firsts].astype(np.int64) | (number << 32))
+        self._append("run_starts", shard.starts[firsts] + start)
+        return shard.bag
+
+    def _add_bag(self, bag: Bag, words: Sorted, entries: np.ndarray) -> None:
+        one = np.int32(1)
+        forms = bag.coarser(words.spellings["form"])
+        np.add.at(words.spellings["documents"], forms.items, one)
+        bag = forms.coarser(words.spellings["word"])
+        first_of_lemma = changes(words.words["first_word"].take(bag.items)) | changes(bag.documents)
+        np.add.at(words.words["documents"], bag.items, one)
+        np.add.at(words.words["lemma_documents"], bag.items[first_of_lemma], one)
+        np.add.at(entries, bag.documents, 1)
+        self._append("bag_words", bag.items)
+        self._append("bag_counts", bag.counts)
+        self._append("bag_firsts", first_of_lemma)
+
+    def _summary(self, documents: pa.Table, words: Sorted) -> dict[str, Any]:
+        layouts = [survey.layout for survey in self.reader.surveys.values()]
+        frequencies = words.words["frequency"]
+        tags = np.bincount(words.words["tag"], frequencies, len(CODE))
+        notes = self.reader.notes()
+        if empty := documents["name"].filter(documents["tokens"].to_numpy() == 0).to_pylist():
+            notes.append(
+                f"{counted(len(empty), 'document')} {'is' if len(empty) == 1 else 'are'} empty: {some(empty)}."
+            )
+        lang = language_code(self.reader.options.lang) or self.reader.context.lang
+        if not lang:
+            common = np.argsort(-words.spellings["frequency"][: 10**6])[:2000]
+            keys, counts = words.spellings["key"].take(common).to_pylist(), words.spellings["frequency"][common]
+            lang = guess_language(zip(keys, counts.tolist(), strict=True))
+            notes += [] if lang else ["The language was not recognised. Name it (--lang) for patterns that suit it."]
+        return {
+            "lang": lang or "und",
+            "tokens": self.n,
+            "sentences": self.sentences,
+            "documents": len(documents),
+            "words": len(frequencies),
+            "format": ", ".join(FORMATS[layout.format].label for layout in layouts),
+            "tagset": ", ".join(dict.fromkeys(layout.tagset.label for layout in layouts)),
+            "tags": {tag: int(tags[code]) for tag, code in CODE.items() if tags[code]},
+            "tagged": any(tags[code] for tag, code in CODE.items() if tag not in ("X", "PUNCT", "NUM", "SYM")),
+            "parsed": self.parsed,
+            "skipped_sentences": self.reader.skipped,
+            "notes": notes,
+        }
