@@ -47,3 +47,12 @@ def simulated(raters=30, candidates=40, per_rater=20, **options):
 
 def file(*lines, name="ratings.csv"):
     return File(name, "\n".join(lines).encode())
+
+
+GOOGLE_FORMS = [
+    "Timestamp,Email Address,Your region,Are you a native speaker?,Usual? [густая борода],Usual? [Горькие слёзы],"
+    "Usual? [мокрый голос],Usual? [ну и ну же],Any comments?",
+    "2024/05/01 10:00:00,one@example.org,North,Yes,Always,Always,1 - never,3,call me",
+    "2024/05/01 11:00:00,two@example.org,South,Yes,Always,3,1 - never,3,",
+    "2024/05/01 12:00:00,three@example.org,North,Yes,4,Don't know,2,3,",
+]

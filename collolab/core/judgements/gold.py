@@ -11,6 +11,7 @@ from collolab.core.errors import InputError
 from collolab.core.judgements.agreement import Agreement, Profiles, agreement
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.panel import PAIR, Panel, first_rows, item_codes, ratio
+from collolab.core.judgements.reading.answers import is_yes
 from collolab.core.judgements.scale import Scale
 from collolab.core.judgements.scores import METHODS, Estimate
 from collolab.core.judgements.screening import Override, faulty_controls, longest_runs, screen_raters
@@ -111,6 +112,9 @@ def build_gold(
         part[[*part.columns.drop(PAIR, "ignore"), *part.columns.intersection(PAIR)]] for part in (items, controls)
     ]
     items, controls = tables
+    if scale != Scale():
+        # Whoever reads the table from a file needs it to judge the plain mean.
+        items = items.assign(midpoint=scale.midpoint)
     if "simulated" in table and table["simulated"].eq(True).any():
         items, raters, controls = (part.assign(simulated=True) for part in (items, raters, controls))
     adaptive = table["reason"].eq("adaptive") if "reason" in table else answered & False
@@ -178,7 +182,7 @@ def read_gold(source: Source) -> pd.DataFrame:
     if table.empty:
         raise InputError("has a header and no items.", table.attrs["file"])
     table = table.assign(**{name: "" for name in ("item", *PAIR) if name not in table})
-    for name in table.columns.intersection(["ratings", "mean", "sd", "score", "low", "high"]):
+    for name in table.columns.intersection(["ratings", "mean", "sd", "score", "low", "high", "midpoint"]):
         table[name] = numbers(table, name, blank=True)
     refuse_rows(table, table["score"].abs().gt(1), "score is {score:g}. Scores run from −1 to 1, and a hit is above 0.")
     paired = table["node"].ne("") & table["collocate"].ne("")
@@ -192,5 +196,5 @@ def read_gold(source: Source) -> pd.DataFrame:
         unknown = ~table["verdict"].isin([*VERDICTS, ""])
         refuse_rows(table, unknown, f"verdict is '{{verdict}}', not one of {', '.join(VERDICTS)}.")
     if "simulated" in table:
-        table["simulated"] = table["simulated"].str.lower().isin(["true", "1", "yes"])
+        table["simulated"] = is_yes(table["simulated"])
     return table.reset_index(drop=True)
