@@ -1,12 +1,20 @@
 from django.db import models
+from django.urls import reverse
 
 from collocations.models.project import Project
 from collolab.web.fields import FrameField
 
 
 class Dictionary(models.Model):
+    """A list of collocations to judge candidates by. Its entries never change."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="dictionaries")
     name = models.CharField(max_length=200)
+    source = models.CharField(max_length=500, blank=True, help_text="Who made it, for pages and reports to credit.")
+    size = models.PositiveIntegerField(default=0, help_text="The number of entries.")
+    # As in the file: line, phrase, node, collocate, pattern.
+    entries = FrameField(default=b"")
+    # The lemmas that the entries stand for, whatever the candidates: node, collocate, pattern, phrase.
     pairs = FrameField()
     created = models.DateTimeField(auto_now_add=True)
 
@@ -16,3 +24,6 @@ class Dictionary(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:dictionary", args=[self.project_id, self.pk])
