@@ -1,14 +1,13 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.db import models
 from django.urls import reverse
 
 from collocations.models.project import Project
+from collolab.core.corpus.index import Index
+from collolab.core.corpus.options import ReadOptions
+from collolab.core.errors import InputError
 from collolab.jobs.models import Job
-
-if TYPE_CHECKING:
-    from collolab.core.corpus.index import Index
 
 
 class Corpus(models.Model):
@@ -34,7 +33,23 @@ class Corpus(models.Model):
     def folder(self) -> Path:
         return self.project.folder / "corpora" / str(self.pk)
 
-    def index(self) -> "Index":
-        from collolab.core.corpus.index import Index
+    @property
+    def source(self) -> Path:
+        """The uploaded files, which are kept until the index is built."""
+        return self.folder / "source"
 
+    def files(self) -> list[Path]:
+        return sorted(self.source.glob("*"))
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**self.options)
+
+    @property
+    def is_importing(self) -> bool:
+        return not self.ready and self.job is not None and self.job.is_active
+
+    def index(self) -> Index:
+        if not self.ready:
+            raise InputError(f"The corpus {self.name} has not been read yet.")
         return Index.open(self.folder / "index")

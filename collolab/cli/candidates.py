@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from collolab.cli.output import Out, emit, names, note
+from collolab.cli.corpus import (
+    Merges,
+    Scheduler,
+    Source,
+    Span,
+    Subcorpus,
+    open_source,
+    query_options,
+    with_read_options,
+)
+from collolab.cli.output import Out, emit, names, note, progress_bar
+from collolab.core.corpus.options import ReadOptions
 
 app = typer.Typer()
 
@@ -13,6 +24,62 @@ Measures = Annotated[
     str | None,
     typer.Option(metavar="A,B", help="Measures, such as mi,log_dice,rrf:mi+t. By default freq,mi,t,rsum,minr,rrsum."),
 ]
+
+
+@app.command()
+@with_read_options
+def extract(
+    source: Source,
+    read: ReadOptions,
+    pattern: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="adj-noun, verb-noun, noun-noun, amod, obj, nsubj, bigram, trigram, window, or tags such as "
+            "'VERB ADP NOUN'. Repeatable. By default adj-noun and verb-noun."
+        ),
+    ] = None,
+    nodes: Annotated[str | None, typer.Option(metavar="A,B", help="The nouns to study. By default every node.")] = None,
+    nodes_file: Annotated[Path | None, typer.Option(help="A list or table of the nouns.")] = None,
+    min_freq: Annotated[int, typer.Option(help="Leave out rarer pairs.")] = 3,
+    measures: Measures = None,
+    unit: Annotated[str, typer.Option(help="lemma, or form to score word forms and keep each lemma's best.")] = "lemma",
+    stop_words: Annotated[str | None, typer.Option(metavar="A,B", help="Leave out pairs with these words.")] = None,
+    stop_list: Annotated[Path | None, typer.Option(help="A list or table of stop words.")] = None,
+    merges: Merges = None,
+    subcorpus: Subcorpus = None,
+    span: Span = "4",
+    out: Out = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find and score candidates, in an index or straight from a corpus."""
+    from collolab.core.association.candidates import find_candidates
+    from collolab.core.association.measures import DEFAULT_MEASURES
+    from collolab.core.association.scoring import check_measures
+    from collolab.core.corpus.patterns import parse_pattern
+    from collolab.core.corpus.query import Query
+
+    query = Query(
+        patterns=[parse_pattern(name).name for listed in pattern or [] for name in names(listed)] or Query.patterns,
+        nodes=_words(nodes, nodes_file),
+        min_freq=min_freq,
+        unit=unit,
+        stop_words=_words(stop_words, stop_list),
+        **query_options(subcorpus, merges, span),
+    )
+    check_measures(names(measures))
+    with open_source(source, read, scheduler) as index, progress_bar() as progress:
+        found = find_candidates(index, query, names(measures) or DEFAULT_MEASURES, progress, scheduler)
+    for message in found.notes:
+        note(message)
+    emit(found.table, out)
+
+
+def _words(listed: str | None, file: Path | None) -> list[str]:
+    if not file:
+        return names(listed)
+    from collolab.core.association.wordlists import read_words
+
+    return [*names(listed), *read_words(file)]
 
 
 @app.command()

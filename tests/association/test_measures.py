@@ -8,7 +8,7 @@ from association_measures import measures as peer
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics import BigramAssocMeasures, TrigramAssocMeasures
-from scipy.stats import hypergeom
+from scipy.stats import hypergeom, power_divergence
 
 from collolab.core.association.measures import MEASURES
 from collolab.core.association.scoring import available_measures, score
@@ -129,6 +129,12 @@ def test_windows_use_their_own_expectation_and_size():
 def test_trigram_mi_agrees_with_nltk():
     ours = value("mi", 5, 30, 8, 1000, pattern="trigram", expected=10 * 20 * 30 / 1000**2)
     assert ours == pytest.approx(TrigramAssocMeasures.pmi(5, (8, 5, 5), (10, 20, 30), 1000))
+
+
+@pytest.mark.parametrize(("measure", "power"), [("log_likelihood", 0), ("chi_squared", 1)])
+def test_three_words_are_tested_against_their_own_expectation(measure, power):
+    ours = value(measure, 5, 30, 8, 1000, pattern="VERB ADP NOUN", expected=0.006)
+    assert ours == pytest.approx(power_divergence([5, 995], [0.006, 999.994], lambda_=power).statistic)
 
 
 def test_df_score_needs_several_documents():

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from collolab.core.association.measures import DEFAULT_MEASURES, label
 from collolab.core.association.ranking import positions, ranks
-from collolab.core.association.scoring import in_order, score
+from collolab.core.association.scoring import ranked, score
 from collolab.core.errors import InputError
 
 COLUMNS = ["node", "pattern", "collocate", "f", "f_collocate"]
@@ -81,4 +81,4 @@ def test_nodes_that_share_a_key_share_a_list():
 
 
 def test_no_candidates_give_an_empty_table():
-    assert in_order(score(counts([])), "minr").columns[-1] == "rrsum"
+    assert ranked(counts([]), DEFAULT_MEASURES, "minr").columns[-1] == "rrsum"

@@ -74,9 +74,14 @@ class Counts:
         o21 = np.maximum(self.f_collocate - self.f, 0)
         return Cells(self.f, o12, o21, np.maximum(self.n - self.f - o12 - o21, 0))
 
+    @cached_property
+    def longer(self) -> np.ndarray:
+        """Candidates of three words or more, whose E no 2 × 2 table gives."""
+        if "pattern" not in self.table or "expected" not in self.table:
+            return np.zeros(len(self.f), bool)
+        return ~np.isnan(self._given) & ~self.table["pattern"].isin(["window", ""]).to_numpy()
+
     def _opportunities(self) -> np.ndarray:
         """The places where a collocate could stand: one per node, or the tokens in its windows."""
-        windowed = ~np.isnan(self._given)
-        if windowed.any() and "pattern" in self.table:
-            windowed &= self.table["pattern"].ne("trigram").to_numpy()
+        windowed = ~np.isnan(self._given) & ~self.longer
         return np.where(windowed, np.rint(self._given * self.n / self.f_collocate), self.f_node)

@@ -121,16 +121,20 @@ def log_likelihood(counts: Counts) -> Scores:
     """How surprising the counts would be if the words were unrelated. Sound for rare pairs too."""
     cells, surplus = counts.cells, counts.cells.surplus
     terms = zip(cells, cells.expected(), (surplus, -surplus, -surplus, surplus), strict=True)
-    return 2 * np.sign(surplus) * sum(np.where(o > 0, o * np.log1p(off / e), 0) for o, e, off in terms)
+    of_table = 2 * np.sign(surplus) * sum(np.where(o > 0, o * np.log1p(off / e), 0) for o, e, off in terms)
+    # Three words have two cells: this sequence, and any other.
+    f, rest, excess = counts.f, counts.n - counts.f, counts.f - counts.expected
+    of_sequence = 2 * np.sign(excess) * (f * np.log(counts.ratio) - rest * np.log1p(excess / rest))
+    return np.where(counts.longer, of_sequence, of_table)
 
 
-@measure("log_dice", "logDice", "14 + log₂(2f / (f_node + f_collocate))")
+@measure("log_dice", "logDice", "14 + log₂(2 × f / (f_node + f_collocate))")
 def log_dice(counts: Counts) -> Scores:
     """How much of the two words' use is with each other. 14 means always, whatever the size of the corpus."""
     return 14 + np.log2(dice(counts))
 
 
-@measure("dice", "Dice", "2f / (f_node + f_collocate)")
+@measure("dice", "Dice", "2 × f / (f_node + f_collocate)")
 def dice(counts: Counts) -> Scores:
     """The share of the two words' use that is with each other. Ranks as logDice does."""
     return 2 * counts.f / (counts.f_node + counts.f_collocate)
@@ -139,8 +143,10 @@ def dice(counts: Counts) -> Scores:
 @measure("chi_squared", "χ²", "Σ (Oᵢⱼ − Eᵢⱼ)² / Eᵢⱼ, negative where f < E")
 def chi_squared(counts: Counts) -> Scores:
     """Pearson's test of whether the words are unrelated. Overrates rare pairs."""
-    surplus = counts.cells.surplus
-    return surplus * np.abs(surplus) * sum(1 / expected for expected in counts.cells.expected())
+    surplus, excess = counts.cells.surplus, counts.f - counts.expected
+    of_table = surplus * np.abs(surplus) * sum(1 / expected for expected in counts.cells.expected())
+    of_sequence = excess * np.abs(excess) * (1 / counts.expected + 1 / (counts.n - counts.expected))
+    return np.where(counts.longer, of_sequence, of_table)
 
 
 @measure("z", "z-score", "(f − E) / √E")

@@ -46,6 +46,10 @@ class Ranking:
         further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
         return self.positions_by(self._costs(measure), *further)
 
+    def order(self, measure: str) -> np.ndarray:
+        """The rows list by list, the strongest of each first."""
+        return _inverse(self._starts + self.positions(measure) - 1)
+
     def positions_by(self, *costs: np.ndarray) -> np.ndarray:
         """Places by any numbers of which lower is stronger, then by higher f, then by the collocate's key."""
         return _inverse(np.argsort(self._levels(*costs) * len(self.table) + self.tie_order)) - self._starts + 1

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
 
-from collolab.core.association.measures import DEFAULT_MEASURES, MEASURES
+from collolab.core.association.measures import DEFAULT_MEASURES, MEASURES, lookup
 from collolab.core.association.ranking import Ranking, measure_name
 
 # Columns that describe a candidate. Any other numeric column is a score.
@@ -15,8 +14,7 @@ DESCRIPTIVE += ["expected"]
 
 def score(table: pd.DataFrame, measures: Iterable[str] = DEFAULT_MEASURES, pooled: bool = False) -> pd.DataFrame:
     """The table with the measures that it lacks. With `pooled`, ranks are taken over all rows as one list."""
-    ranking = Ranking(table, pooled)
-    return table.assign(**{name: ranking.values(name) for name in measure_names(table, measures)})
+    return _with_scores(Ranking(table, pooled), measures)
 
 
 def measure_names(table: pd.DataFrame, typed: Iterable[str]) -> list[str]:
@@ -38,13 +36,22 @@ def available_measures(table: pd.DataFrame) -> list[str]:
     return list(dict.fromkeys([*allowed, *scored_measures(table)]))
 
 
-def in_order(table: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Rows by node and pattern, the strongest of each list first."""
+def check_measures(typed: Iterable[str]) -> None:
+    """Refuse a mistyped name before a corpus is read for nothing."""
+    for name in measure_names(pd.DataFrame(), typed):
+        check_measures(found.ranks_of if (found := lookup(name)) else ())
+
+
+def ranked(table: pd.DataFrame, measures: Iterable[str], by: str) -> pd.DataFrame:
+    """`score`, with the rows by node and pattern and the strongest of each list first."""
     ranking = Ranking(table)
-    order = np.argsort(ranking.lists * len(table) + ranking.positions(measure) - 1)
-    return table.take(order).reset_index(drop=True)
+    return _with_scores(ranking, measures).take(ranking.order(by)).reset_index(drop=True)
 
 
 def leading_measure(measures: Sequence[str]) -> str:
     """The measure that orders a table unless the user picks one: the paper's best, or else the first."""
     return "rrsum" if "rrsum" in measures else measures[0]
+
+
+def _with_scores(ranking: Ranking, measures: Iterable[str]) -> pd.DataFrame:
+    return ranking.table.assign(**{name: ranking.values(name) for name in measure_names(ranking.table, measures)})

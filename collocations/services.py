@@ -1,0 +1,179 @@
+"""Making corpora and extractions, for the pages, the API and the demo."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
+
+from collocations.models import Corpus, Extraction, Project
+from collolab.core.association.candidates import find_candidates
+from collolab.core.association.counts import read_counts
+from collolab.core.association.measures import DEFAULT_MEASURES
+from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked
+from collolab.core.corpus import subcorpus
+from collolab.core.corpus.counting import Query
+from collolab.core.corpus.index import Index
+from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.lexicon import Lexicon
+from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.patterns import patterns_for
+from collolab.core.errors import InputError
+from collolab.core.progress import Progress, silent
+from collolab.jobs import running
+from collolab.jobs.models import Job
+
+NAME_LENGTH = 200
+# A field with more values than this is no use in a list on a page.
+MOST_FIELD_VALUES = 300
+# So many tokens of the nodes, summed over the patterns, are counted in about a second.
+QUICK_TOKENS = 1_500_000
+
+
+def add_corpus(project: Project, paths: Iterable[Path], name: str, options: ReadOptions | None = None) -> Corpus:
+    """Copy files or folders of the server's own, and start their import. Never give it a path from a request."""
+    with _new_corpus(project, name) as corpus:
+        for path in map(Path, paths):
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, corpus.source / path.name)
+    start_import(corpus, options or corpus.read_options)
+    return corpus
+
+
+def upload_corpus(project: Project, uploads: Sequence[UploadedFile], name: str = "") -> Corpus:
+    """Keep the files for a preview. `start_import` reads them."""
+    first = uploads[0].name or "Corpus"
+    name = name or (first.partition(".")[0] or first) + (f" and {len(uploads) - 1} more" if uploads[1:] else "")
+    with _new_corpus(project, name) as corpus:
+        for upload in uploads:
+            # File systems limit a name's bytes. Its end holds the extension.
+            FileSystemStorage(corpus.source).save(str(upload.name).encode()[-200:].decode(errors="ignore"), upload)
+    return corpus
+
+
+@contextmanager
+def _new_corpus(project: Project, name: str) -> Iterator[Corpus]:
+    options = asdict(ReadOptions(lang=None if project.language == "und" else project.language))
+    corpus = project.corpora.create(name=name[:NAME_LENGTH], options=options)
+    try:
+        corpus.source.mkdir(parents=True)
+        yield corpus
+    except BaseException:
+        delete_corpus(corpus)
+        raise
+
+
+def set_options(corpus: Corpus, options: ReadOptions) -> None:
+    if corpus.ready or corpus.is_importing:
+        raise InputError("This corpus has been read already, or is being read. To read it another way, add it again.")
+    corpus.options = asdict(options)
+    corpus.save(update_fields=["options"])
+
+
+def start_import(corpus: Corpus, options: ReadOptions) -> Job:
+    set_options(corpus, options)
+    corpus.job = running.start(corpus.project, _import, f"Reading {corpus.name}", "corpus", corpus_id=corpus.pk)
+    corpus.save(update_fields=["job"])
+    corpus.refresh_from_db()
+    return corpus.job
+
+
+def _import(progress: Progress, corpus_id: int) -> str:
+    row = Corpus.objects.filter(pk=corpus_id)
+    if not (corpus := row.first()):
+        raise InputError("The corpus has been deleted.")
+    try:
+        if not corpus.ready:
+            index = build_index(corpus.files(), corpus.folder / "index", corpus.read_options, progress)
+            row.update(ready=True, summary=index.summary | {"fields": subcorpus.fields(index, MOST_FIELD_VALUES)})
+    finally:
+        # A corpus that was deleted meanwhile must leave no files.
+        if not row.exists():
+            shutil.rmtree(corpus.folder, ignore_errors=True)
+    shutil.rmtree(corpus.source, ignore_errors=True)
+    return reverse("collocations:extract", args=[corpus.project_id], query={"corpus": corpus_id})
+
+
+def delete_corpus(corpus: Corpus) -> None:
+    """Its extractions stay, without their concordances."""
+    folder, job = corpus.folder, corpus.job
+    corpus.delete()
+    if job:
+        running.cancel(job)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def extract(
+    corpus: Corpus,
+    query: Query,
+    measures: Sequence[str] = DEFAULT_MEASURES,
+    name: str = "",
+    progress: Progress = silent,
+) -> Extraction:
+    """Count and score now, however long that takes."""
+    index = corpus.index()
+    found = find_candidates(index, query, measures, progress)
+    if query.nodes and not found.nodes:
+        raise InputError(" ".join(found.notes[:1]))
+    progress(0.9, "Saving")
+    patterns = [pattern.name for pattern in patterns_for(index, query.patterns)]
+    return Extraction.objects.create(
+        project=corpus.project,
+        corpus=corpus,
+        name=(name or f"{_some(found.nodes) or 'Every node'} in {corpus.name}")[:NAME_LENGTH],
+        query=asdict(query) | {"patterns": patterns},
+        table=found.table,
+        asked=found.nodes,
+        resolved=found.resolved,
+        missing=found.missing,
+        notes=found.notes,
+    )
+
+
+def start_extraction(corpus: Corpus, query: Query, measures: Sequence[str], name: str = "") -> Extraction | Job:
+    """`extract` if that is quick, and otherwise a job that does it."""
+    check_measures(measures)
+    if is_quick(corpus.index(), query):
+        return extract(corpus, query, measures, name)
+    given = {"corpus_id": corpus.pk, "query": asdict(query), "measures": list(measures), "name": name}
+    return running.start(corpus.project, _extract, f"Finding candidates in {corpus.name}", "default", **given)
+
+
+def is_quick(index: Index, query: Query) -> bool:
+    patterns = patterns_for(index, query.patterns)
+    words = Lexicon(index, query).resolve(query.nodes, (), any_tag=True).words
+    tokens = index.word_table["frequency"][words].sum() if query.nodes else index.n
+    passes = sum(sum(query.sides) if pattern.name == "window" else 1 for pattern in patterns)
+    # Forms within a subcorpus are counted from its tokens.
+    return tokens * passes + (index.n / 20 if query.subcorpus and query.unit == "form" else 0) <= QUICK_TOKENS
+
+
+def _extract(progress: Progress, corpus_id: int, query: dict, measures: list[str], name: str) -> str:
+    if not (corpus := Corpus.objects.filter(pk=corpus_id).first()):
+        raise InputError("The corpus has been deleted.")
+    return extract(corpus, Query(**query), measures, name, progress).get_absolute_url()
+
+
+def save_counts(
+    project: Project,
+    counts: pd.DataFrame,
+    name: str,
+    measures: Sequence[str] = DEFAULT_MEASURES,
+    nodes: Sequence[str] = (),
+    notes: Sequence[str] = (),
+) -> Extraction:
+    """An extraction without a corpus, from bare counts or candidates."""
+    table = read_counts(counts)
+    if table.empty:
+        raise InputError("has a header, but no candidates.", name)
+    table = ranked(table, measures, leading_measure(measure_names(table, measures)))
+    fields = {"name": name[:NAME_LENGTH], "asked": list(nodes), "notes": list(notes)}
+    return Extraction.objects.create(project=project, table=table, **fields)
+
+
+def _some(nodes: Sequence[str]) -> str:
+    return ", ".join(nodes) if len(nodes) <= 3 else f"{len(nodes):,} nouns"

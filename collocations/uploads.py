@@ -1,0 +1,75 @@
+"""An uploaded table of counts, kept while the researcher supplies what it lacks or while a job reads it."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from collocations.models import Extraction, Project
+from collocations.services import save_counts
+from collolab.core.association.counts import import_counts
+from collolab.core.association.layouts import Given, MissingCounts
+from collolab.core.errors import InputError
+from collolab.core.progress import Progress, silent
+from collolab.core.text import File
+from collolab.jobs import running
+from collolab.jobs.models import Job
+
+# A larger file takes more than a second or two.
+QUICK_BYTES = 2 * 2**20
+KEPT_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class Upload:
+    project: Project
+    token: uuid.UUID
+    name: str
+
+    @classmethod
+    def keep(cls, project: Project, file: File) -> "Upload":
+        upload = cls(project, uuid.uuid4(), file.name)
+        upload.path.parent.mkdir(parents=True, exist_ok=True)
+        for other in upload.path.parent.iterdir():
+            if other.stat().st_mtime < time.time() - KEPT_SECONDS:
+                other.unlink(missing_ok=True)
+        upload.path.write_bytes(file.data)
+        return upload
+
+    @property
+    def path(self) -> Path:
+        return self.project.folder / "uploads" / self.token.hex
+
+    def start(self, given: Given, measures: Sequence[str]) -> Extraction | Job:
+        """The extraction if the file is small, and otherwise a job that makes it."""
+        if not self.path.exists() or self.path.stat().st_size <= QUICK_BYTES:
+            return self.read(given, measures)
+        self._ask_early(given)
+        arguments = {"token": self.token.hex, "name": self.name, "given": asdict(given), "measures": list(measures)}
+        return running.start(self.project, _read, f"Reading {self.name}", "default", owner=self.project.pk, **arguments)
+
+    def read(self, given: Given, measures: Sequence[str], progress: Progress = silent) -> Extraction:
+        if not self.path.exists():
+            raise InputError("is no longer on the server. Upload it again.", self.name)
+        progress(0.1, "Reading the table")
+        table, notes = import_counts(File(self.name, self.path.read_bytes()), given)
+        progress(0.7, "Scoring")
+        extraction = save_counts(self.project, table, self.name, measures, notes=notes)
+        self.path.unlink(missing_ok=True)
+        return extraction
+
+    def _ask_early(self, given: Given) -> None:
+        """A job cannot ask for missing counts, so look at the header first. Any other fault is the job's to name."""
+        with self.path.open("rb") as stream:
+            head = stream.read(2**16)
+        try:
+            import_counts(File(self.name, head), given)
+        except InputError as error:
+            if isinstance(error, MissingCounts):
+                raise
+
+
+def _read(progress: Progress, owner: int, token: str, name: str, given: dict, measures: list[str]) -> str:
+    upload = Upload(Project.objects.get(pk=owner), uuid.UUID(token), name)
+    return upload.read(Given(**given), measures, progress).get_absolute_url()

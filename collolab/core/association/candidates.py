@@ -1,0 +1,42 @@
+"""From an index to scored candidates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from collolab.core.association.measures import DEFAULT_MEASURES, lower_is_stronger
+from collolab.core.association.ranking import Ranking, key_order
+from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked, score
+from collolab.core.corpus.counting import Counted, Query, count_pairs
+from collolab.core.corpus.index import Index
+from collolab.core.progress import Progress, silent
+
+
+def find_candidates(
+    index: Index,
+    query: Query,
+    measures: Sequence[str] = DEFAULT_MEASURES,
+    progress: Progress = silent,
+    scheduler: str | None = None,
+) -> Counted:
+    """The candidates by node and pattern, each list in the order of `scoring.leading_measure`."""
+    check_measures(measures)
+    counted = count_pairs(index, query, lambda share, stage: progress(0.8 * share, stage), scheduler)
+    progress(0.8, "Scoring")
+    table = counted.table
+    names = measure_names(table, measures)
+    if query.unit == "form":
+        table = best_forms(table, names)
+    notes = counted.notes if len(table) else [*counted.notes, f"No pair occurs {query.min_freq} times or more."]
+    return replace(counted, table=ranked(table, names, leading_measure(names)), notes=notes)
+
+
+def best_forms(forms: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """One row per pair of lemmas: the counts of its commonest form, and under each measure its best form's score."""
+    forms = score(forms, measures).sort_values(["f", "phrase"], ascending=[False, True], ignore_index=True)
+    pairs = pd.Series(Ranking(forms).lists * len(forms) + key_order(forms["collocate"]))
+    best = {
+        name: forms[name].groupby(pairs).transform("min" if lower_is_stronger(name) else "max") for name in measures
+    }
+    return forms.assign(**best)[~pairs.duplicated()]

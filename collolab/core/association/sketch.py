@@ -1,0 +1,41 @@
+"""One word's collocates in every pattern that suits a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from collolab.core.association.candidates import find_candidates
+from collolab.core.association.scoring import ranked
+from collolab.core.corpus.counting import Counted, Query
+from collolab.core.corpus.index import Index
+from collolab.core.corpus.patterns import PATTERNS, available
+from collolab.core.errors import InputError
+
+# The named patterns with tags have a noun as their node. These give adjectives and verbs a page too.
+_OTHER_NODES = {"[ADJ] NOUN": "Nouns after the adjective", "[VERB] NOUN": "Nouns after the verb"}
+
+
+def pattern_label(name: str) -> str:
+    return PATTERNS[name].label if name in PATTERNS else _OTHER_NODES.get(name, name or "Candidates")
+
+
+def word_patterns(index: Index) -> list[str]:
+    if not index.summary["tagged"]:
+        return available(index)
+    named = [name for name in available(index) if PATTERNS[name].node_tag is not None]
+    return [*named, *_OTHER_NODES, "window"]
+
+
+def word_sketch(index: Index, word: str, query: Query, measures: Sequence[str]) -> Counted:
+    """The word's candidates under `query`, each pattern's in the order of the first measure."""
+    found = find_candidates(index, replace(query, nodes=[word]), measures)
+    if not found.nodes:
+        raise InputError(f"The {'subcorpus' if query.subcorpus else 'corpus'} has no word '{word}'.")
+    return replace(found, table=ranked(found.table, (), measures[0]))
+
+
+def by_pattern(table: pd.DataFrame, patterns: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """The lists that have candidates, in the order of `patterns`."""
+    lists = {name: table[table["pattern"] == name] for name in patterns}
+    return {name: rows for name, rows in lists.items() if len(rows)}
