@@ -118,6 +118,26 @@ def join(*parts: "pa.Array | str", between: str = "") -> pa.Array:
     return pc.binary_join_element_wise(*typed)
 
 
+def hashes(strings: pa.Array) -> np.ndarray:
+    """31 bits from each string's length and its first and last eight bytes. This is part of the index format."""
+    data, offsets = contents(strings)
+    padded = np.zeros(len(data) + 8, np.uint8)
+    padded[:-8] = np.frombuffer(data, np.uint8)
+    eight_from = np.ndarray(len(data) + 1, "<u8", padded.data, strides=(1,))
+    lengths = np.diff(offsets)
+    short = np.minimum(lengths, 8)
+    masks = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)[short]
+    odd = np.uint64(0x9E3779B97F4A7C15)
+    mixed = (eight_from[offsets[:-1]] & masks) * odd + lengths.astype(np.uint64)
+    mixed = (mixed ^ (mixed >> np.uint64(29)) ^ (eight_from[offsets[1:] - short] & masks)) * odd
+    return (mixed >> np.uint64(33)).astype(np.int64)
+
+
+def lookup_column(keys: pa.Array) -> np.ndarray:
+    """Each row's number below the hash of its key, sorted, so that a key is found by bisection."""
+    return np.sort((hashes(keys) << 32) | np.arange(len(keys)))
+
+
 def keys_of(words: pa.Array) -> pa.Array:
     """`word_key` of words without line breaks, with no Python object for each word."""
     found = [pa.array([], TEXT)]

@@ -27,9 +27,9 @@ class Layout:
     tagset: TagSet = UNTAGGED
     separator: str = "\t"
     document_tag: str = "doc"
-    blank_lines: bool = False  # whether empty lines mark every sentence
+    blank_lines: bool = False  # whether sentences end at empty lines, rather than as the format has it
     escaped: bool = False  # whether &amp; stands for &
-    skip_malformed: bool = False
+    tag_attribute: str = ""  # of a word in XML
 
 
 class Piece(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -118,7 +119,7 @@ def _scan(
     windows = []
     with parallel.workers(scheduler) as workers:
         count = partial(count_shard, lexicon.index if workers.remote else lexicon, pattern, query, words)
-        for number, found in enumerate(workers.map(count, zip(bounds, bounds[1:], strict=False)), 1):
+        for number, found in enumerate(workers.map(count, pairwise(bounds)), 1):
             progress(number / len(bounds))
             matches.append(found.matches)
             windows += [found.windows] if found.windows else []

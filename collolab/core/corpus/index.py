@@ -7,6 +7,7 @@ in the table below it. A form is known by its first spelling, and a lemma by its
 
 import json
 import mmap
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +16,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from collolab.core.corpus.arrays import TEXT, numpy, ranges
+from collolab.core.corpus.arrays import TEXT, hashes, numpy, ranges
 from collolab.core.corpus.tagsets import COARSE
 from collolab.core.errors import InputError
 
@@ -48,23 +48,29 @@ class _Table:
 
     def __init__(self, table: pa.Table) -> None:
         self._table = table
+        self._numbers: dict[str, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self._table)
 
     def __getitem__(self, column: str) -> np.ndarray:
-        return numpy(self.text(column))
+        if column not in self._numbers:
+            self._numbers[column] = numpy(self.text(column))
+        return self._numbers[column]
 
     def text(self, column: str) -> pa.Array:
         return self._table[column].chunk(0)
 
-    def with_keys(self, keys: Iterable[str]) -> np.ndarray:
-        """The rows that have any of these keys."""
-        keys, column = list(keys), self.text("key")
-        if not keys:
-            return np.zeros(0, np.int64)
-        found = pc.equal(column, keys[0]) if len(keys) == 1 else pc.is_in(column, pa.array(keys, TEXT))
-        return numpy(pc.indices_nonzero(found)).astype(np.int64)
+    def with_keys(self, keys: Iterable[str]) -> dict[str, list[int]]:
+        """The rows of each of these keys that has any."""
+        wanted, lookup = {key.encode(errors="replace").decode() for key in keys}, self["lookup"]
+        hashed = np.unique(hashes(pa.array(wanted, TEXT))) << 32
+        starts, ends = np.searchsorted(lookup, hashed), np.searchsorted(lookup, hashed | (2**32 - 1), "right")
+        rows, found = lookup[ranges(starts, ends - starts)] & (2**32 - 1), dict[str, list[int]]()
+        for row, key in zip(rows.tolist(), self.text("key").take(rows).to_pylist(), strict=True):
+            if key in wanted:
+                found.setdefault(key, []).append(row)
+        return found
 
 
 class Index:
@@ -160,6 +166,22 @@ class Index:
         rows = rows.groupby(["word", "form"], as_index=False)[["f"]].sum()
         rows["form"] = pd.array(table.text("text").take(rows["form"].to_numpy()), "str")
         return rows.sort_values(["word", "f"], ascending=[True, False], ignore_index=True)
+
+    def words_with_form(self, keys: Iterable[str]) -> dict[str, Counter[int]]:
+        """The words that each key is a form of, and how often."""
+        words, frequency = self.spelling_table["word"], self.spelling_table["frequency"]
+        found: dict[str, Counter[int]] = defaultdict(Counter)
+        for key, rows in self.spelling_table.with_keys(keys).items():
+            for row in rows:
+                found[key][int(words[row])] += int(frequency[row])
+        return found
+
+    def readings(self, key: str) -> list[tuple[str, str]]:
+        """The lemmas and coarse tags that the corpus gives the form with this `word_key`, commonest first."""
+        lemmas, tags = self.word_table.text("lemma"), self.word_table["tag"]
+        return [
+            (lemmas[word].as_py(), COARSE[tags[word]]) for word, _ in self.words_with_form([key])[key].most_common()
+        ]
 
     def positions(self, words: np.ndarray) -> np.ndarray:
         """Every token of these words, in order."""

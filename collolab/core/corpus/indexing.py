@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +96,7 @@ class _Builder:
     def build(self) -> None:
         vocabulary, documents = self._read()
         if not self.n:
-            cause = " ".join(["holds no tokens.", *self.reader.notes()])
-            raise InputError(cause, some([Path(path).name for path in self.reader.paths]) or "The corpus")
+            raise self.reader.nothing_read()
         self.progress(_READING_SHARE, "Sorting the vocabulary")
         table, words = documents.table(self.n), vocabulary.sorted()
         pa.default_memory_pool().release_unused()
@@ -147,7 +147,7 @@ class _Builder:
 
     def _renumbered(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> Iterator[Any]:
         file = self.files["tokens"]
-        for start, stop in zip(bounds, bounds[1:], strict=False):
+        for start, stop in pairwise(bounds):
             self.progress(_READING_SHARE + 0.05 + 0.15 * start / self.n, "Indexing the words")
             file.seek(4 * start)
             spellings = words.numbers.take(np.frombuffer(file.read(4 * (stop - start)), COLUMNS["tokens"]))
@@ -213,6 +213,7 @@ class _Builder:
             "words": len(frequencies),
             "format": ", ".join(FORMATS[layout.format].label for layout in layouts),
             "tagset": ", ".join(dict.fromkeys(layout.tagset.label for layout in layouts)),
+            "tagger": self.reader.context.tagger,
             "tags": {tag: int(tags[code]) for tag, code in CODE.items() if tags[code]},
             "tagged": any(tags[code] for tag, code in CODE.items() if tag not in ("X", "PUNCT", "NUM", "SYM")),
             "parsed": self.parsed,

@@ -36,7 +36,7 @@ def _key(typed: str) -> str:
 
 class Lexicon:
     def __init__(self, index: Index, query: Query) -> None:
-        self.index, self.subcorpus = index, Subcorpus(index, query.subcorpus)
+        self.index, self.subcorpus = index, Subcorpus(index, query.subcorpus, query.documents)
         self.notes: list[str] = []
         self._words, self._spellings = index.word_table, index.spelling_table
         # Each merged word or lemma, with all the words that it stands for, and its name.
@@ -47,15 +47,9 @@ class Lexicon:
         if query.merges:
             self._merge(dict(query.merges))
 
-    def _by_key(self, keys: Iterable[str]) -> dict[str, list[int]]:
-        rows, found = self._words.with_keys(keys), dict[str, list[int]]()
-        for row, key in zip(rows.tolist(), self._words.text("key").take(rows).to_pylist(), strict=True):
-            found.setdefault(key, []).append(row)
-        return found
-
     def _merge(self, merges: dict[str, str]) -> None:
         targets = _final_targets(merges)
-        words = self._by_key({*targets, *map(_key, targets.values())})
+        words = self._words.with_keys({*targets, *map(_key, targets.values())})
         groups: dict[str, list[str]] = {}
         for source in merges:
             if (key := _key(source)) in targets and key in words:
@@ -123,7 +117,7 @@ class Lexicon:
         """Find typed words as lemmas with one of `tags`, or else through their forms. `any_tag` admits all others."""
         keys = {word.strip(): _key(word) for word in typed if word.strip()}
         frequency, word_tags = self.subcorpus.words.tokens, self._words["tag"]
-        lemmas = self._by_key(set(keys.values()))
+        lemmas = self._words.with_keys(set(keys.values()))
         for word, name in self._names.items():
             lemmas.setdefault(_key(name), []).append(word)
         found: dict[str, int] = {}
@@ -133,9 +127,9 @@ class Lexicon:
             ]
             if fitting:
                 found[key] = max(fitting, key=lambda word: frequency[word])
-        readings = self._readings(set(keys.values()) - found.keys())
+        readings = self.index.words_with_form(set(keys.values()) - found.keys())
         for key in set(keys.values()) - found.keys():
-            own = readings.get(key, {})
+            own = dict(readings[key])
             for word in lemmas.get(key, []):
                 own[word] = int(frequency[word])
             own = {
@@ -144,14 +138,6 @@ class Lexicon:
             if own:
                 found[key] = max(own, key=own.__getitem__)
         return self._nodes(keys, found)
-
-    def _readings(self, keys: set[str]) -> dict[str, dict[int, int]]:
-        """The words that each key is a form of, and how often."""
-        rows, found = self._spellings.with_keys(keys), dict[str, dict[int, int]]()
-        for row, key in zip(rows.tolist(), self._spellings.text("key").take(rows).to_pylist(), strict=True):
-            own, word = found.setdefault(key, {}), int(self._spellings["word"][row])
-            own[word] = own.get(word, 0) + int(self._spellings["frequency"][row])
-        return found
 
     def _nodes(self, keys: dict[str, str], found: dict[str, int]) -> Nodes:
         nodes = Nodes(missing=[typed for typed, key in keys.items() if key not in found])

@@ -141,19 +141,24 @@ class Lines:
         ids: np.ndarray,
         spellings: Spellings,
         syntax: tuple[np.ndarray, np.ndarray] | None = None,
+        ends_sentence: np.ndarray | None = None,
     ) -> Tokens:
         """`rows` holds each token's line, `ids` its spelling, and `syntax` its head and relation."""
-        sentences = self.sentence[rows]
-        limit = limits.MAX_SENTENCE_TOKENS
-        endless = rows[:-limit][sentences[limit:] == sentences[:-limit]]
-        self.refuse(endless, f"starts a sentence of more than {limit:,} tokens, the limit.")
+        sentences = self.sentence.take(rows)
+        starts = changes(sentences)
+        if ends_sentence is not None:
+            starts[1:] |= ends_sentence[:-1] & ~ends_sentence[1:]
+        if len(rows) > (limit := limits.MAX_SENTENCE_TOKENS):
+            firsts = np.flatnonzero(starts)
+            endless = firsts[np.diff(firsts, append=len(rows)) > limit]
+            self.refuse(rows[endless], f"starts a sentence of more than {limit:,} tokens, the limit.")
         malformed = np.unique(self.sentence[np.concatenate(self._faulty)]) if self._faulty else []
         if len(malformed):
             kept = ~np.isin(sentences, malformed)
-            rows, ids, sentences = rows[kept], ids[kept], sentences[kept]
+            rows, ids, starts = rows[kept], ids[kept], starts[kept]
             syntax = syntax and (syntax[0][kept], syntax[1][kept])
         counts = np.bincount(ids, minlength=len(spellings.tags))
-        tags = spellings.tags.take(ids) | changes(sentences).view(np.uint8) * np.uint8(SENTENCE_START)
+        tags = spellings.tags.take(ids) | starts.view(np.uint8) * np.uint8(SENTENCE_START)
         return Tokens(
             self.block.parts,
             self.part_lengths.tolist(),

@@ -236,7 +236,7 @@ def available(index: Index) -> list[str]:
 
 
 def parse_pattern(text: str, lang: str = "und") -> Pattern:
-    """A pattern by its name, or a sequence of tags such as `VERB ADP NOUN`, where * is any word and [] mark the node."""
+    """A pattern by its name, or tags such as `VERB ADP NOUN`, where * is any word and [] mark the node."""
     name = text.strip().lower().replace("_", "-")
     if name in PATTERNS:
         return replace(PATTERNS[name], node=0) if name == "noun-noun" and lang in HEAD_FIRST else PATTERNS[name]

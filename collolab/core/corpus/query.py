@@ -18,6 +18,7 @@ class Query:
     stop_words: Sequence[str] = ()
     merges: Mapping[str, str] = field(default_factory=dict)  # a lemma, and the lemma that it is to count as
     subcorpus: Mapping[str, Sequence[str] | str] = field(default_factory=dict)  # a field, and its values to keep
+    documents: Sequence[int] | None = None  # narrows the subcorpus to these rows of Index.documents
     span: int | Sequence[int] = 4  # of a window: tokens on each side, or to the left and to the right
 
     def __post_init__(self) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -39,13 +38,13 @@ class Reader:
         decoding.check_encoding(options.encoding)
         self.paths = [paths] if isinstance(paths, str | Path) else list(paths)
         self.files = Files(self.paths, options.include)
-        self.options, self.context, self.progress = options, Context(options, workers), progress
+        self.options, self.context, self.progress = options, Context(options, workers, self._advance), progress
         self.surveys: dict[str, Survey] = {}
         self.skipped = 0
         self.unknown_tags: Counter[str] = Counter()
         self._first_files: dict[str, str] = {}
         self._first_fault: InputError | None = None
-        self._lines_before = self._tokens = 0
+        self._lines_before = self._tokens = self._tagged = 0
 
     def __iter__(self) -> Iterator[Tokens]:
         for tokens in self.context.workers.map(parse, self._blocks()):
@@ -64,25 +63,20 @@ class Reader:
             if format.name not in self.surveys:
                 sample = _sample(inputs)
                 self._refuse_mixture(format, sample[0].name)
-                survey = format.survey(sample, self.options)
-                survey.layout = replace(survey.layout, skip_malformed=self.options.skip_malformed)
-                self.surveys[format.name], inputs = survey, chain(sample, inputs)
+                self.surveys[format.name], inputs = format.survey(sample, self.options), chain(sample, inputs)
             yield format, self.surveys[format.name], inputs
 
     def _recognised(self) -> Iterator[tuple[Format, Input]]:
-        format = FORMATS[self.options.format] if self.options.format else None
+        given = format = FORMATS.get(self.options.format or ("table" if self.options.text_column else ""))
         empty: list[Input] = []
         for member in self.files:
             if not (file := self._open(member)):
                 continue
             # An empty file is an empty document in whatever format its neighbours have.
-            if not file.head.strip():
-                empty.append(replace(file, chunks=iter([])))
+            if len(file.head) < 1000 and not file.head.strip():
+                empty.append(Input(file.name, b"", iter([])))
                 continue
-            if not self.options.format:
-                format = next((one for one in FORMATS.values() if one.recognises(file.head, file.name)), None)
-            if not format:
-                raise InputError("is in no format that Collolab knows.", file.name)
+            format = given or next(one for one in FORMATS.values() if one.recognises(file.head, file.name))
             yield from ((format, one) for one in [*empty, file])
             empty.clear()
         if format and self.surveys:
@@ -105,8 +99,18 @@ class Reader:
 
     def _reporting(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            self.progress(self.files.share(), "Reading the corpus")
+            if not self.context.tagger:
+                self.progress(self.files.share(), "Reading the corpus")
             yield chunk
+
+    def _advance(self, characters: int) -> None:
+        """Tagging is far slower than reading, so the share that has been read is scaled by the share tagged."""
+        self._tagged += characters
+        self.progress(self.files.share() * min(self._tagged / max(self.context.characters, 1), 1), "Tagging the text")
+
+    def nothing_read(self) -> InputError:
+        names = some([Path(path).name for path in self.paths])
+        return InputError(" ".join(["holds no tokens.", *self.notes()]), names or "The corpus")
 
     def _refuse_mixture(self, format: Format, file: str) -> None:
         for name, other in self._first_files.items():
@@ -148,7 +152,7 @@ class Reader:
         self._refuse_unknown(self.unknown_tags, self._tokens, tokens.parts[-1].file)
 
     def notes(self) -> list[str]:
-        notes = list(self.context.notes)
+        notes = []
         if left_out := self.files.left_out:
             notes.append(f"Left out as no part of the corpus: {some(left_out)}.")
         if cut_short := self.context.cut_short:

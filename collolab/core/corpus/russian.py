@@ -13,7 +13,9 @@ MASCULINE, FEMININE, NEUTER, PLURAL, OBLIQUE_PLURAL, OBLIQUE_SINGULAR, UNCLEAR =
 _ADJECTIVES = ["ый ий ой", "ая яя ья", "ое ее ье", "ые ие ьи", "ых их ми", "го му ом ем ую юю ью ей ою ею"]
 _STEM = r"^(?P<stem>.{2,}?)(?:[ое](?:го|му|[йемю])|[ыи](?:ми|[йемх])|ая|яя|ую|юю)(?P<reflexive>ся|)$"
 # The nominative endings after a hard stem, after г к х, after ж ш ч щ, and after a soft н.
-_ENDINGS = pa.array(["ый", "ая", "ое", "ые", "ий", "ая", "ое", "ие", "ий", "ая", "ее", "ие", "ий", "яя", "ее", "ие"], TEXT)
+_ENDINGS = pa.array(
+    ["ый", "ая", "ое", "ые", "ий", "ая", "ое", "ие", "ий", "ая", "ее", "ие", "ий", "яя", "ее", "ие"], TEXT
+)
 # What a verb's last letters say of its subject. Any other form has no noun for its subject.
 _PAST = ["л", "ла", "ло", "ли"]
 _PRESENT_SINGULAR, _PRESENT_PLURAL = 4, 5

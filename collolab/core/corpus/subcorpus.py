@@ -60,9 +60,12 @@ def _select(index: Index, selection: Selection) -> np.ndarray:
 
 
 class Subcorpus:
-    def __init__(self, index: Index, selection: Selection) -> None:
+    def __init__(self, index: Index, selection: Selection, documents: Sequence[int] | None = None) -> None:
         self.index = index
         self.chosen = _select(index, selection) if selection else None
+        if documents is not None:
+            listed = np.isin(np.arange(len(index.document_starts) - 1), documents)
+            self.chosen = listed if self.chosen is None else listed & self.chosen
         self.n = index.n if self.chosen is None else int(np.diff(index.document_starts)[self.chosen].sum())
         if not self.n:
             raise InputError("The subcorpus is empty: no document with tokens has all of these values.")

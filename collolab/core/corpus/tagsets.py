@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
@@ -68,6 +68,10 @@ def _load() -> dict[str, TagSet]:
 
 TAGSETS = _load()
 UNTAGGED = TagSet("none", "No tags")
+
+
+def counted(tags: Iterable[str]) -> Counter[str]:
+    return Counter(tag for tag in tags if tag not in NO_TAG)
 
 
 def choose(tags: Counter[str], name: str | None, own: Mapping[str, str]) -> TagSet:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings
-from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, group, keys_of, numpy
+from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, group, keys_of, lookup_column, numpy
 from collolab.core.corpus.blocks import Tokens
 
 # Arrow's hash table cannot be kept between calls. Merging only when as many strings wait as are known keeps it linear.
@@ -74,6 +74,8 @@ class Vocabulary:
             "first_spelling": word_starts.astype(np.int32),
             "first_word": np.repeat(first_words, np.diff(first_words, append=len(word_starts))).astype(np.int32),
         }
+        for table in (spelling_table, word_table):
+            table["lookup"] = lookup_column(table["key"])
         return Sorted(numbers, spelling_table, word_table)
 
 

@@ -2,7 +2,12 @@
 
 from collolab.core.corpus.formats.base import Format
 from collolab.core.corpus.formats.conllu import Conllu
+from collolab.core.corpus.formats.raw_text import PlainText, TextTable
+from collolab.core.corpus.formats.tei import Tei
 from collolab.core.corpus.formats.vertical import Vertical
+from collolab.core.corpus.formats.word_tag import WordTag
 
 # A file is in the first format that recognises it.
-FORMATS: dict[str, Format] = {format.name: format for format in (Conllu(), Vertical())}
+FORMATS: dict[str, Format] = {
+    format.name: format for format in (TextTable(), Conllu(), Tei(), WordTag(), Vertical(), PlainText())
+}

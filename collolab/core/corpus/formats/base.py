@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from collolab.core.corpus.blocks import Block, Layout, Piece, Tokens, pieces
@@ -23,8 +23,11 @@ class Input:
 class Context:
     options: ReadOptions
     workers: Workers
+    advance: Callable[[int], None]  # told how many characters of raw text have been tagged
     lang: str | None = None  # as found in raw text that had to be tagged
-    notes: list[str] = field(default_factory=list)
+    tagger: str | None = None  # what tagged it, in words
+    characters: int = 0  # of raw text, read so far
+    text_columns: list[str] = field(default_factory=list)
     cut_short: list[str] = field(default_factory=list)  # files that end in the middle of a letter
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from collolab.core.corpus import tagsets
 from collolab.core.corpus.options import ROLES, ReadOptions
@@ -37,7 +37,7 @@ def recognise(rows: list[list[str]], options: ReadOptions) -> tuple[str, ...]:
         return ("word",)
     roles = _syntax(columns)
     free = {at: column for at, column in columns.items() if _share(column, str.isdecimal) < 0.9 and at not in roles}
-    free = {at: column for at, column in free.items() if tags_in(column)} or {0: columns[0]}
+    free = {at: column for at, column in free.items() if tagsets.counted(column)} or {0: columns[0]}
     known = {at: _known_share(column, options) for at, column in free.items()}
     # Of two tag columns that are known equally well, the one in the earlier tag set needs less mapping.
     tag = max(free, key=lambda at: (round(known[at][0], 2), -known[at][1], at))
@@ -50,16 +50,12 @@ def recognise(rows: list[list[str]], options: ReadOptions) -> tuple[str, ...]:
     return tuple(roles.get(at, "-") for at in columns)
 
 
-def tags_in(column: Column) -> Counter[str]:
-    return Counter(cell for cell in column if cell not in tagsets.NO_TAG)
-
-
-def _share(column: Column, test: object) -> float:
-    return sum(map(bool, map(test, column))) / len(column)  # type: ignore[call-overload]
+def _share(column: Column, test: Callable[[str], object]) -> float:
+    return sum(map(bool, map(test, column))) / len(column)
 
 
 def _known_share(column: Column, options: ReadOptions) -> tuple[float, int]:
-    tags = tags_in(column)
+    tags = tagsets.counted(column)
     tagset = tagsets.choose(tags, None if options.tagset == "none" else options.tagset, options.tag_map)
     return tagset.known_share(tags), ["none", *tagsets.TAGSETS].index(tagset.name)
 

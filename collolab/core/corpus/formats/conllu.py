@@ -1,7 +1,6 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -34,10 +33,7 @@ class Conllu(Format):
     def survey(self, sample: list[Input], options: ReadOptions) -> Survey:
         rows = [line.split("\t") for line in sample_lines(sample)]
         rows = [row for row in rows if len(row) >= WIDTH and row[ID].isdecimal()]
-        tags = {
-            column: Counter(row[column].strip() for row in rows if row[column].strip() not in tagsets.NO_TAG)
-            for column in (UPOS, XPOS)
-        }
+        tags = {column: tagsets.counted(row[column].strip() for row in rows) for column in (UPOS, XPOS)}
         chosen = {column: tagsets.choose(tags[column], options.tagset, options.tag_map) for column in tags}
         # The treebank's own tags serve where there are no universal ones, or where the researcher names their tag set.
         own = chosen[XPOS].known_share(tags[XPOS]) > chosen[UPOS].known_share(tags[UPOS]) + 0.1

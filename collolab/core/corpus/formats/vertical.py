@@ -1,6 +1,5 @@
 """Vertical files, as TreeTagger, CWB and Sketch Engine write them: a token a line, and XML tags on lines between."""
 
-import html
 import re
 from collections import Counter
 from enum import IntEnum
@@ -11,8 +10,8 @@ import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
 from collolab.core.corpus.arrays import TEXT, numpy
-from collolab.core.corpus.blocks import Block, Layout, Metadata, Tokens
-from collolab.core.corpus.formats import columns
+from collolab.core.corpus.blocks import Block, Layout, Tokens
+from collolab.core.corpus.formats import columns, markup
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
 from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers
 from collolab.core.corpus.options import ReadOptions
@@ -21,17 +20,14 @@ from collolab.core.corpus.options import ReadOptions
 _MARKUP = r"""^[\s\x{feff}]*<(/?[A-Za-z_][\w:.-]*(/|\s[^\t]*|( [^\t"]*"[^"]*")+ */?)?|[?!][^\t]*)>\s*$"""
 _MARKUP_LINE = re.compile(_MARKUP.replace(r"\x{feff}", "\ufeff"), re.ASCII)
 _ELEMENT = re.compile(r"\W*<([\w:.-]+)")
-_ATTRIBUTE = re.compile(r"""\s([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-_DOCUMENT_TAGS = ("doc", "text", "document", "article", "file")
-_SENTENCE_TAGS = "s|sent|sentence"
-_PARAGRAPH_TAGS = "p|para|paragraph|head|title|item|u|sp|div|cell|caption"
-_FINAL_MARKS = pa.array([".", "!", "?", "…", "...", "?!", "。"], TEXT)
+_SENTENCE_TAGS, _PARAGRAPH_TAGS = "|".join(markup.SENTENCE_TAGS), "|".join(markup.PARAGRAPH_TAGS)
+_FINAL_MARKS = pa.array(markup.FINAL_MARKS, TEXT)
 _BOUNDARIES = [
     re.compile(rb".*\n</(?:%s)>[ \t]*\n" % _SENTENCE_TAGS.encode(), re.S),
     re.compile(rb".*\n(?=<(?:%s)[ >])" % _SENTENCE_TAGS.encode(), re.S),
     re.compile(rb".*\n[ \t]*\n", re.S),
     re.compile(rb".*\n(?:[^\t\n]*\t)?[.!?](?:[\t ][^\n]*)?\n", re.S),
-    re.compile(rb".*\n(?=<(?:%s)[ >])" % "|".join([*_DOCUMENT_TAGS, _PARAGRAPH_TAGS]).encode(), re.S),
+    re.compile(rb".*\n(?=<(?:%s)[ >])" % "|".join([*markup.DOCUMENT_TAGS, _PARAGRAPH_TAGS]).encode(), re.S),
 ]
 
 
@@ -67,9 +63,9 @@ class Vertical(Format):
             roles = columns.checked(options.columns, len(rows[0]) if rows else len(options.columns), sample[0].name)
         else:
             roles = columns.recognise(rows, options)
-        tags = columns.tags_in([row[roles.index("tag")] for row in rows] if "tag" in roles else [])
+        tags = tagsets.counted([row[roles.index("tag")] for row in rows] if "tag" in roles else [])
         tagset = tagsets.choose(tags, options.tagset, options.tag_map) if "tag" in roles else tagsets.UNTAGGED
-        document_tag = options.document_tag or next((tag for tag in _DOCUMENT_TAGS if tag in elements), "doc|text")
+        document_tag = markup.document_tag(elements, options)
         blank_lines = sum(not line.strip() for line in lines) - len(sample) > len(tokens) / 100
         return Survey(Layout(self.name, roles, tagset, separator, document_tag, blank_lines, True), tags, rows)
 
@@ -138,9 +134,9 @@ def _kinds(texts: pa.Array, table: Table, layout: Layout) -> np.ndarray:
         return numpy(pc.match_substring_regex(odd, pattern))
 
     def element(names: str, slash: str = "/?") -> np.ndarray:
-        return markup & matching(rf"^[^<]*<{slash}({names})[\s/>]")
+        return is_markup & matching(rf"^[^<]*<{slash}({names})[\s/>]")
 
-    markup = matching(_MARKUP)
+    is_markup = matching(_MARKUP)
     documents = "|".join(map(re.escape, layout.document_tag.split("|")))
     filled = numpy(pc.count_substring(pc.ascii_rtrim_whitespace(odd), layout.separator)) + 1
     cases = {
@@ -149,7 +145,7 @@ def _kinds(texts: pa.Array, table: Table, layout: Layout) -> np.ndarray:
         Kind.DOCUMENT_END: element(documents, "/"),
         Kind.SENTENCE: element(_SENTENCE_TAGS),
         Kind.PARAGRAPH: element(_PARAGRAPH_TAGS),
-        Kind.INLINE: markup,
+        Kind.INLINE: is_markup,
         Kind.MALFORMED: (table.widths[doubtful] < width) | (filled > width),
     }
     kinds = np.zeros(len(texts), np.uint8)
@@ -166,11 +162,7 @@ def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
         implied[1:] |= kinds[:-1] == Kind.FINAL_TOKEN.value
         lines.breaks |= implied & np.repeat(~marked, lines.part_lengths)
     for line in np.flatnonzero((kinds == Kind.DOCUMENT.value) | (kinds == Kind.DOCUMENT_END.value)).tolist():
-        lines.open_document(line, _attributes(lines.text(line)) if kinds[line] == Kind.DOCUMENT.value else None)
-
-
-def _attributes(tag: str) -> Metadata:
-    return {name: html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(tag)}
+        lines.open_document(line, markup.attributes(lines.text(line)) if kinds[line] == Kind.DOCUMENT.value else None)
 
 
 def _fault(width: int, layout: Layout) -> str:

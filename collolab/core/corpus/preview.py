@@ -1,0 +1,108 @@
+"""How a corpus will be read, from its first lines, so that the researcher can correct it before a long import."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.corpus import parallel, spellings
+from collolab.core.corpus.arrays import keys_of
+from collolab.core.corpus.blocks import SENTENCE_START, Piece, Tokens, blocks
+from collolab.core.corpus.documents import Documents
+from collolab.core.corpus.formats.base import Format, Input, Survey
+from collolab.core.corpus.formats.raw_text import PlainText, tagged
+from collolab.core.corpus.language import guess_language, language_code
+from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.reading import Paths, Reader
+from collolab.core.corpus.tagsets import COARSE
+from collolab.core.errors import InputError
+
+SHOWN_TOKENS, SHOWN_ROWS = 60, 8
+_FILES, _TAGGED_BYTES, _RAW_CHARACTERS = 20, 200_000, 4000
+
+
+@dataclass
+class Preview:
+    options: ReadOptions  # as given, with the language filled in
+    problem: str | None = None  # why an import with these options would fail. The rest is filled as far as it can be
+    format: str | None = None  # a name in formats.FORMATS
+    tagset: str | None = None  # a name in tagsets.TAGSETS, or "none"
+    tagger: str | None = None  # what will tag raw text, in words
+    lang: str | None = None
+    columns: list[str] = field(default_factory=list)  # the role of each column of `rows`
+    rows: list[list[str]] = field(default_factory=list)  # a vertical or CoNLL-U file's first rows, as they stand
+    text_columns: list[str] = field(default_factory=list)  # a table's headings, the one that is read first
+    tokens: pd.DataFrame = field(default_factory=pd.DataFrame)  # sentence, word, lemma and coarse tag
+    tags: pd.DataFrame = field(default_factory=pd.DataFrame)  # tag, coarse ("" if unknown) and count
+    documents: pd.DataFrame = field(default_factory=pd.DataFrame)  # name and metadata
+    notes: list[str] = field(default_factory=list)
+
+
+def preview(paths: Paths, options: ReadOptions | None = None) -> Preview:
+    """Read the start of a corpus as an import would. Bad input is described in `problem`, and not raised."""
+    shown = Preview(options or ReadOptions())
+    try:
+        shown.lang = language_code(shown.options.lang)
+        with parallel.threads() as workers:
+            reader = Reader(paths, shown.options, workers)
+            try:
+                _fill(shown, reader)
+            finally:
+                shown.notes, shown.text_columns = reader.notes(), reader.context.text_columns
+                shown.lang, shown.tagger = shown.lang or reader.context.lang, reader.context.tagger
+    except InputError as error:
+        shown.problem = str(error)
+    shown.options = replace(shown.options, lang=shown.lang)
+    return shown
+
+
+def _fill(shown: Preview, reader: Reader) -> None:
+    for format, survey, inputs in islice(reader.runs(), 1):
+        tagset, ordered = survey.layout.tagset, survey.tags.most_common(1000)
+        shown.format, shown.tagset = format.name, tagset.name
+        shown.columns, shown.rows = list(survey.layout.columns) if survey.rows else [], survey.rows[:SHOWN_ROWS]
+        rows = [(tag, tagset.coarse(tag) or "", count) for tag, count in ordered]
+        shown.tags = pd.DataFrame(rows, columns=["tag", "coarse", "count"])
+        for block in islice(blocks(survey.layout, _first_pieces(format, survey, inputs, reader)), 1):
+            tokens = format.parse(block)
+            _show(shown, tokens)
+            reader.check_tagset(format, survey)
+            reader.check(tokens)
+    if shown.tokens.empty:
+        raise reader.nothing_read()
+
+
+def _first_pieces(format: Format, survey: Survey, inputs: Iterator[Input], reader: Reader) -> Iterator[Piece]:
+    files, left = islice(inputs, _FILES), _RAW_CHARACTERS if format.is_raw_text else _TAGGED_BYTES
+    if isinstance(format, PlainText):
+        passages = []
+        for passage in (passage for file in files for passage in format.passages(file, reader.context)):
+            passages.append(passage._replace(text=passage.text[:left]))
+            if (left := left - len(passage.text) - 50) <= 0:
+                break
+        yield from tagged(iter(passages), reader.context)
+        return
+    for piece in format.pieces(files, survey.layout, reader.context):
+        end = format.last_boundary(piece.data[:left]) if len(piece.data) > left else 0
+        yield piece._replace(data=piece.data[:end]) if end else piece
+        if (left := left - len(piece.data)) <= 0:
+            return
+
+
+def _show(shown: Preview, tokens: Tokens) -> None:
+    forms, lemmas, tags = spellings.unpack(tokens.spellings)
+    first = tokens.ids[:SHOWN_TOKENS]
+    shown.tokens = pd.DataFrame(
+        {
+            "sentence": np.cumsum(tokens.tags[:SHOWN_TOKENS] >= SENTENCE_START),
+            "word": forms.take(first).to_pylist(),
+            "lemma": lemmas.take(first).to_pylist(),
+            "tag": [COARSE[code] for code in tags[first]],
+        }
+    )
+    documents = Documents()
+    documents.add(tokens.documents, 0)
+    shown.documents = documents.table(len(tokens.ids)).slice(0, SHOWN_ROWS).to_pandas().drop(columns="tokens")
+    shown.lang = shown.lang or guess_language(zip(keys_of(forms).to_pylist(), tokens.counts.tolist(), strict=True))
