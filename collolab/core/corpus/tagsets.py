@@ -35,7 +35,9 @@ class TagSet:
         return self.rules[int(found.lastgroup[1:])][1] if found and found.lastgroup else None
 
     def known_share(self, tags: Counter[str]) -> float:
-        return sum(count for tag, count in tags.items() if self.coarse(tag)) / max(tags.total(), 1)
+        """Judged by the commonest tags, since a column of words that is tried as tags has thousands."""
+        common = tags.most_common(300)
+        return sum(count for tag, count in common if self.coarse(tag)) / max(sum(count for _, count in common), 1)
 
     def with_map(self, own: Mapping[str, str]) -> "TagSet":
         """The researcher's own tags come first: exact ones, and then longer prefixes before shorter."""

@@ -10,7 +10,7 @@ from collolab.core.errors import InputError
 from collolab.core.keys import word_keys
 
 Column = Sequence[str]
-_ROWS = 5000
+_ROWS = 2000
 _LEMPOS = re.compile(r".+-[a-z]")
 _COMMON_RELATIONS = {"nsubj", "obj", "dobj", "amod", "root", "punct", "det", "case", "advmod", "nmod", "obl", "conj"}
 

@@ -1,4 +1,4 @@
-"""Text without tags, in files or in a column of a table. It goes through a tagger, whose rows are read as a vertical."""
+"""Text without tags, in files or in a column of a table. A tagger turns it into vertical rows."""
 
 import codecs
 import re
