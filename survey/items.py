@@ -8,13 +8,14 @@ from django.db import transaction
 
 from collocations.models import Expression
 from collolab.core.errors import InputError
-from collolab.core.judgements.design import Material, refuse_too_many
-from collolab.core.keys import pair_keys, word_key
+from collolab.core.judgements.design import ITEM_COLUMNS, Material, refuse_too_many
+from collolab.core.keys import pair_keys, word_key, word_keys
 from survey.models import MAX_PHRASE, Item, ItemRole, Survey
 from survey.ratings import items_frame
 from survey.wording import fill, practice_items
 
 MAX_UNSCORED = 6
+FROZEN = "Items, examples and questions froze when the survey opened. To change them, make a copy."
 # Never the midpoint, and never the same twice running, so that no fixed answer passes.
 _CHECK_ANSWERS = [2, 4, 1, 5]
 
@@ -25,7 +26,7 @@ def changing(survey: Survey) -> Iterator[None]:
     with transaction.atomic():
         survey.lock()
         if not survey.is_draft:
-            raise InputError("Items and questions froze when the survey opened. To change them, make a copy.")
+            raise InputError(FROZEN)
         yield
 
 
@@ -33,8 +34,13 @@ def material(survey: Survey) -> Material:
     if not (extraction := survey.extraction):
         raise InputError("The survey has no table of candidates to draw from. Type the item instead.")
     index = extraction.corpus.index() if extraction.corpus else None
-    dictionary = survey.dictionary.pairs if survey.dictionary else None
-    return Material(extraction.table, survey.project.language, index, dictionary)
+    return Material(extraction.table, survey.project.language, index, _dictionary(survey))
+
+
+def _dictionary(survey: Survey) -> pd.DataFrame | None:
+    """The entries of all the project's dictionaries, since no distractor may be in any of them."""
+    pairs = [dictionary.pairs[ITEM_COLUMNS] for dictionary in survey.project.dictionaries.all()]
+    return pd.concat(pairs, ignore_index=True) if pairs else None
 
 
 def add_items(survey: Survey, table: pd.DataFrame) -> list[Item]:
@@ -53,9 +59,52 @@ def add_items(survey: Survey, table: pd.DataFrame) -> list[Item]:
         return Item.objects.bulk_create(Item(survey=survey, **row._asdict()) for row in rows)  # type: ignore[operator]
 
 
+def add_typed(
+    survey: Survey, role: str, phrase: str, node: str = "", collocate: str = "", pattern: str = "", example: str = ""
+) -> Item:
+    """Add one item. A control is never matched with anything, so its phrase is enough."""
+    if role == ItemRole.ATTENTION:
+        return add_attention_check(survey)
+    if not phrase:
+        raise InputError("An item needs a phrase.")
+    if role == ItemRole.PRACTICE:
+        return add_unscored(survey, role, phrase, example)
+    if role != ItemRole.CANDIDATE and not (node or collocate):
+        collocate, _, node = " ".join(phrase.split()).rpartition(" ")
+    if not (node and collocate):
+        raise InputError("An item needs two words or more, and a candidate the lemmas of its noun and its collocate.")
+    row = {"role": role, "node": node, "pattern": pattern, "collocate": collocate, "phrase": phrase, "example": example}
+    if word_key(phrase) in _phrases(survey) or not (added := add_items(survey, pd.DataFrame([row]))):
+        raise InputError(f"The questionnaire has '{phrase}' already.")
+    return added[0]
+
+
+def _phrases(survey: Survey) -> set[str]:
+    return set(word_keys(survey.items.values_list("phrase", flat=True)))
+
+
+def unasked_entries(survey: Survey) -> pd.DataFrame:
+    """The dictionary's entries for the survey's nouns and patterns that are no items yet, indexed by `key`."""
+    dictionary, items = _dictionary(survey), items_frame(survey)
+    candidates = items[items["role"] == ItemRole.CANDIDATE]
+    entries = (candidates.head(0) if dictionary is None else dictionary)[ITEM_COLUMNS]
+    entries = entries[pd.Index(word_keys(entries["node"])).isin(word_keys(candidates["node"]))]
+    patterns = set(candidates["pattern"])
+    entries = entries[entries["pattern"].isin([*patterns, ""]) | ("" in patterns)]
+    entries = entries.set_axis(pd.Index(pair_keys(entries), name="key"))
+    return entries[~entries.index.isin(pair_keys(items)) & ~entries.index.duplicated()].sort_values(["node", "phrase"])
+
+
+def add_entries(survey: Survey, keys: list[str] | None = None) -> list[Item]:
+    """Add these of `unasked_entries` as candidates, or else all."""
+    entries = unasked_entries(survey)
+    chosen = entries if keys is None else entries[entries.index.isin(keys)]
+    return add_items(survey, chosen.reset_index(drop=True).assign(role=ItemRole.CANDIDATE.value))
+
+
 def add_practice(survey: Survey) -> None:
     """The language's usual practice items, unless the survey asks about them in earnest."""
-    asked = {word_key(phrase) for phrase in survey.items.values_list("phrase", flat=True)}
+    asked = _phrases(survey)
     for phrase, example in practice_items(survey.project.language):
         if word_key(phrase) not in asked:
             add_unscored(survey, ItemRole.PRACTICE, phrase, example)
@@ -77,9 +126,9 @@ def add_unscored(survey: Survey, role: str, phrase: str, example: str = "", expe
         return survey.items.create(role=role, phrase=phrase, example=example, expected=expected)
 
 
-def drop_items(survey: Survey, ids: list[int]) -> None:
-    with changing(survey):
-        survey.items.filter(pk__in=ids).delete()
+def drop_item(item: Item) -> None:
+    with changing(item.survey):
+        item.delete()
 
 
 def reword(item: Item, **texts: str) -> None:

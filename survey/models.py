@@ -9,8 +9,9 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from collocations.models import Dictionary, Expression, Extraction, Project
-from survey.wording import WORDINGS, default_texts
+from collocations.models import Expression, Extraction, Project
+from collolab.core.languages import LANGUAGES
+from survey.wording import default_texts
 
 LOWEST, MIDPOINT, HIGHEST = 1, 3, 5
 MAX_PHRASE, MAX_EXAMPLE = 200, 400
@@ -68,6 +69,7 @@ class Stage(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
+RETURN_LINKS = ["finished_url", "screened_out_url", "declined_url"]
 UNDER_WAY = [Stage.QUESTIONS, Stage.INSTRUCTIONS, Stage.RATING]
 
 
@@ -81,7 +83,6 @@ class Survey(models.Model):
     opened = models.DateTimeField(null=True)
 
     extraction = models.ForeignKey(Extraction, models.SET_NULL, null=True, related_name="surveys")
-    dictionary = models.ForeignKey(Dictionary, models.SET_NULL, null=True, related_name="surveys")
     design = models.JSONField(default=dict, help_text="How the items were first chosen.")
     redrawn = models.JSONField(default=list, help_text="Keys of the controls that the researcher turned down.")
 
@@ -101,7 +102,7 @@ class Survey(models.Model):
     )
     show_examples = models.BooleanField("Show an example sentence under each phrase", default=False)
 
-    lang = models.CharField("Language of the wording", max_length=8, choices=WORDINGS, default="en")
+    lang = models.CharField("Language of the wording", max_length=8, choices=LANGUAGES, default="en")
     wording = models.JSONField(default=dict)
     questions = models.JSONField(default=list)
 

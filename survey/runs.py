@@ -6,7 +6,7 @@ from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from collolab.core.judgements.assignment import Stock, assign
-from survey.models import MIDPOINT, Answer, ItemRole, Rater, Stage, State, Survey
+from survey.models import MIDPOINT, Answer, ItemRole, Rater, Stage, State, Survey, new_secret
 from survey.signals import rater_withdrew
 
 MAX_RATERS = 20_000
@@ -21,6 +21,8 @@ def consent(survey: Survey, token: str, participant: str = "") -> Rater | None:
     if survey.state != State.OPEN or not _make_room(survey):
         return None
     stage = Stage.QUESTIONS if survey.questions else Stage.INSTRUCTIONS
+    # Two participants may share a browser.
+    token = new_secret() if Rater.objects.filter(token=token).exists() else token
     return survey.raters.create(token=token, participant=participant, stage=stage)
 
 
@@ -32,9 +34,13 @@ def _make_room(survey: Survey) -> bool:
     return bool(idle and idle.delete())
 
 
+def passes_screening(survey: Survey, answers: dict[str, str]) -> bool:
+    return all(answers.get(asked["name"]) in asked["accept"] for asked in survey.questions if asked["accept"])
+
+
 def give_background(rater: Rater, answers: dict[str, str]) -> None:
     """Go on, or be screened out, in which case the answers are not kept."""
-    fits = all(not q["accept"] or answers.get(q["name"]) in q["accept"] for q in rater.survey.questions)
+    fits = passes_screening(rater.survey, answers)
     step = {"stage": Stage.INSTRUCTIONS, "background": answers} if fits else {"stage": Stage.SCREENED_OUT}
     Rater.objects.filter(pk=rater.pk, stage=Stage.QUESTIONS).update(last_seen=timezone.now(), **step)
 

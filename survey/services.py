@@ -6,15 +6,16 @@ from typing import Any
 
 import pandas as pd
 from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
 from django.utils import timezone
 
-from collocations.models import Dictionary, Extraction, Project
+from collocations.models import Extraction, Project
 from collolab.core.errors import InputError
 from collolab.core.judgements.assignment import ANCHORS_PER_RATER, LEAST_DISTRACTORS
-from collolab.core.judgements.design import Design, draw_controls, pool
+from collolab.core.judgements.design import Design, control_counts, draw_controls, pool
 from collolab.core.judgements.planning import Plan, plan
 from survey import items as editing
-from survey.models import Answer, Entry, Item, ItemRole, Rater, Stage, State, Survey, new_secret
+from survey.models import RETURN_LINKS, Answer, Entry, Item, ItemRole, Rater, Stage, State, Survey, new_secret
 from survey.ratings import items_frame
 from survey.wording import default_texts, native_question, wording_language
 
@@ -22,8 +23,26 @@ from survey.wording import default_texts, native_question, wording_language
 def build_survey(extraction: Extraction, design: Design | None = None, **options: Any) -> Survey:
     """A draft of the measures' pooled top lists, with controls. `options` are those of `survey_from_items`."""
     design = design or Design()
-    pooled = pool(extraction.table, design)
+    pooled = _pool(extraction, design)
     return survey_from_items(extraction.project, pooled, extraction=extraction, design=design, **options)
+
+
+def estimate(extraction: Extraction, design: Design, **options: Any) -> tuple[dict[str, int], Plan]:
+    """The items of each role and the plan that `build_survey` would come to, without drawing any control."""
+    pooled, wishes = _pool(extraction, design), vars(Survey()) | options
+    counts = {"candidate": len(pooled), "attention": options.get("attention_checks", 0)}
+    counts |= control_counts(pooled, design.distractors_per_noun)
+    return counts, plan(counts, wishes["items_per_rater"], wishes["ratings_per_item"])
+
+
+def _pool(extraction: Extraction, design: Design) -> pd.DataFrame:
+    return pool(extraction.rows(design.nodes) if design.nodes else extraction.table, design)
+
+
+def default_nodes(extraction: Extraction) -> list[str]:
+    """None, which means all, unless the table is of a whole vocabulary. Then its richest nouns, as a start."""
+    is_vocabulary = not extraction.asked and extraction.node_count > 130 and extraction.size > 2000
+    return extraction.nodes[:13] if is_vocabulary else []
 
 
 def survey_from_items(
@@ -32,7 +51,6 @@ def survey_from_items(
     name: str = "",
     *,
     extraction: Extraction | None = None,
-    dictionary: Dictionary | None = None,
     design: Design | None = None,
     attention_checks: int = 0,
     seed: int = 0,
@@ -42,12 +60,11 @@ def survey_from_items(
 
     If they are all candidates, controls are drawn from `extraction`. `fields` are further fields of the survey.
     """
-    lang = wording_language(fields.pop("lang", project.language))
+    lang = fields.pop("lang", wording_language(project.language))
     survey = Survey(
         project=project,
         name=name or f"Questionnaire {project.surveys.count() + 1}",
         extraction=extraction,
-        dictionary=dictionary or project.dictionaries.first(),
         design=asdict(design) | {"seed": seed} if design else {},
         lang=lang,
         **{"wording": default_texts(lang), "questions": [native_question(lang, project.language)]} | fields,
@@ -130,12 +147,7 @@ def copy_survey(survey: Survey, name: str = "") -> Survey:
     Completion links are left out, since they belong to one study on the platform.
     """
     fresh = {"id": None, "secret": new_secret(), "state": State.DRAFT, "simulated": False, "opened": None}
-    fresh |= {
-        "name": name or f"Copy of {survey.name}"[:200],
-        "finished_url": "",
-        "screened_out_url": "",
-        "declined_url": "",
-    }
+    fresh |= {"name": name or f"Copy of {survey.name}"[:200], **dict.fromkeys(RETURN_LINKS, "")}
     copy = Survey.objects.create(**{**Survey.objects.values().get(pk=survey.pk), **fresh})
     Item.objects.bulk_create(Item(**{**row, "id": None, "survey_id": copy.pk}) for row in survey.items.values())
     return copy
@@ -146,7 +158,10 @@ def delete_survey(survey: Survey) -> None:
     survey.lock()
     if not survey.simulated and survey.raters.filter(changes__gt=0).exclude(stage=Stage.WITHDRAWN).exists():
         raise InputError("People have given ratings in this survey, so it can only be deleted with its project.")
-    survey.delete()
+    try:
+        survey.delete()
+    except (ProtectedError, RestrictedError) as error:
+        raise InputError("A gold standard was built on this survey. Delete that first.") from error
 
 
 @transaction.atomic

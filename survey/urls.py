@@ -1,4 +1,27 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from survey.views import items, overview, planning, preview, setup
 
 app_name = "survey"
-urlpatterns: list[URLPattern] = []
+one_survey = [
+    path("", overview.detail, name="detail"),
+    path("state/", overview.change_state, name="state"),
+    path("delete/", overview.delete, name="delete"),
+    path("qr.svg", overview.qr_code, name="qr"),
+    path("raters/", overview.raters, name="raters"),
+    path("raters/<int:rater_id>/erase/", overview.erase, name="erase"),
+    path("items/", items.item_list, name="items"),
+    path("items/change/", items.change_items, name="change_items"),
+    path("items/<int:item_id>/", items.item, name="item"),
+    path("settings/", setup.settings, name="settings"),
+    path("invitations/", setup.invitations, name="invitations"),
+    path("wording/", setup.wording, name="wording"),
+    path("wording/language/", setup.language, name="language"),
+    path("questions/", setup.questions, name="questions"),
+    path("preview/", preview.preview, name="preview"),
+    path("print/", preview.printable, name="print"),
+]
+urlpatterns = [
+    path("surveys/", planning.survey_list, name="list"),
+    path("surveys/<int:survey_id>/", include(one_survey)),
+]

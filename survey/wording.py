@@ -7,7 +7,7 @@ from typing import Any
 
 from collolab.core.languages import LANGUAGES
 
-WORDINGS = {"en": "English", "ru": "Russian", "sk": "Slovak"}
+WORDINGS = ("en", "ru", "sk")
 
 
 @cache

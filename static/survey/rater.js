@@ -108,7 +108,7 @@
     const stop = new AbortController();
     const timeout = setTimeout(() => stop.abort(), TIMEOUT_MS);
     try {
-      const response = await fetch(run.url, {
+      const response = await fetch(run.answers, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ token: run.token, answers }),

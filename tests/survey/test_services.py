@@ -52,7 +52,7 @@ def test_items_freeze_on_opening(survey):
     item = survey.items.first()
     for change in (
         lambda: items.add_items(survey, given_items(20)),
-        lambda: items.drop_items(survey, [item.pk]),
+        lambda: items.drop_item(item),
         lambda: items.reword(item, phrase="other"),
         lambda: items.add_attention_check(survey),
     ):

@@ -1,9 +1,9 @@
 """A questionnaire's items: the measures' pooled top lists, with controls among them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ITEM_COLUMNS = ["node", "pattern", "collocate", "phrase"]
 MAX_ITEMS = 10_000
+LIMITS = {"depth": (1, 1000), "distractors_per_noun": (0, 20)}
 # Twice what a rater gets, so that one poor anchor does not spoil everyone's screening.
 ANCHORS = 2 * ANCHORS_PER_RATER
 
@@ -31,6 +32,11 @@ class Design:
     depth: int = 10
     distractors_per_noun: int = 2
     nodes: Sequence[str] = ()
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Design":
+        """The design among `options`, which keep the rest."""
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls) if field.name in options})
 
 
 @dataclass(frozen=True)

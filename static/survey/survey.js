@@ -1,0 +1,37 @@
+// Keeps the estimate and the live figures up to date. Both are plain pages without it.
+const POLL_MS = 10000;
+let latest = 0;
+
+// Fetch this page again, and take over its changed regions and the data of its charts.
+async function refresh(options) {
+  const turn = ++latest;
+  const response = await fetch(location.href, options).catch(() => null);
+  if (!response?.ok || response.redirected) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (turn !== latest) return;
+  const [charts, freshCharts] = [document, fresh].map((page) => page.querySelectorAll("[data-chart]"));
+  if (charts.length !== freshCharts.length) return location.reload();
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const html = fresh.getElementById(region.id)?.innerHTML;
+    if (html && html !== region.innerHTML) region.innerHTML = html;
+  }
+  charts.forEach((chart, at) => {
+    const [shown, next] = [chart, freshCharts[at]].map((figure) => figure.querySelector("script"));
+    if (shown.textContent === next.textContent || !window.Plotly) return;
+    const { data, layout } = JSON.parse((shown.textContent = next.textContent));
+    window.Plotly.react(chart.querySelector(".plot"), data, layout);
+  });
+}
+
+document.querySelector("[data-estimate]")?.addEventListener("change", ({ currentTarget: form }) => {
+  const body = new FormData(form);
+  body.set("estimate", "");
+  refresh({ method: "POST", body });
+});
+
+if (document.querySelector("[data-poll]")) setInterval(() => document.hidden || refresh(), POLL_MS);
+
+for (const button of document.querySelectorAll("[data-print]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => print());
+}

@@ -1,0 +1,150 @@
+import re
+from functools import partial
+from typing import Any
+
+from django import forms
+
+from collocations.models import Extraction
+from collolab.core.association.measures import DEFAULT_MEASURES, MEASURES, label
+from collolab.core.association.scoring import available_measures
+from collolab.core.judgements.design import LIMITS, Design
+from survey.configuring import MAX_QUESTIONS, MAX_TEXT
+from survey.items import MAX_UNSCORED
+from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, ItemRole, Survey
+from survey.services import default_nodes
+
+
+class LinesField(forms.CharField):
+    """A list, typed one entry a line."""
+
+    def __init__(self, *, separators: str = "\n", rows: int = 3, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows, "dir": "auto"}), **{"required": False} | options)
+        self.separators = separators
+
+    def prepare_value(self, value: Any) -> Any:
+        return (", " if "," in self.separators else "\n").join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [part.strip() for part in re.split(f"[{self.separators}]", super().clean(value)) if part.strip()]
+
+
+def _limited(name: str, label: str, help_text: str) -> forms.IntegerField:
+    low, high = LIMITS[name]
+    return forms.IntegerField(
+        label=label, help_text=help_text, min_value=low, max_value=high, initial=getattr(Design, name)
+    )
+
+
+class PlanForm(forms.ModelForm):
+    measures = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        initial=DEFAULT_MEASURES,
+        help_text="Tick every measure that you will compare. One whose best candidates go unrated cannot be judged.",
+    )
+    depth = _limited("depth", "Depth", "Best candidates of each measure, per noun and pattern.")
+    distractors_per_noun = _limited("distractors_per_noun", "Distractors", "Made-up pairs per noun and pattern.")
+    nodes = LinesField(label="Nouns", separators="\n,;", rows=2, help_text="Leave it empty to take them all.")
+    attention_checks = forms.IntegerField(
+        min_value=0,
+        max_value=MAX_UNSCORED,
+        initial=0,
+        help_text="Items that ask for a certain answer. Use two on Prolific.",
+    )
+
+    class Meta:
+        model = Survey
+        fields = ["items_per_rater", "ratings_per_item", "adaptive", "name"]
+
+    def __init__(self, *data: Any, extraction: Extraction) -> None:
+        super().__init__(*data, initial={"nodes": default_nodes(extraction)})
+        names = available_measures(extraction.rows(extraction.nodes[:1]))
+        names.sort(key=lambda name: (name not in DEFAULT_MEASURES, name in MEASURES))
+        self.fields["measures"].choices = [(name, label(name)) for name in names]  # type: ignore[attr-defined]
+        self.fields["name"].required = False
+
+    def values(self) -> tuple[Design, dict[str, Any]]:
+        """The design and the survey's options, as sent or else as first shown."""
+        values = dict(self.cleaned_data) if self.is_bound else {field.name: field.initial for field in self}
+        return Design.taken_from(values), values
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Survey
+        fields = [
+            *["name", "items_per_rater", "ratings_per_item", "timeout_minutes", "adaptive", "show_examples"],
+            *["entry", *RETURN_LINKS],
+        ]
+        field_classes = dict.fromkeys(RETURN_LINKS, partial(forms.URLField, assume_scheme="https"))
+        widgets = {"entry": forms.RadioSelect}
+
+    def __init__(self, *data: Any, survey: Survey) -> None:
+        # On a copy, since a model form changes its instance even when it is invalid.
+        super().__init__(*data, instance=Survey.objects.get(pk=survey.pk))
+        self.fields["show_examples"].disabled = not survey.is_draft
+
+
+class LanguageForm(forms.ModelForm):
+    class Meta:
+        model = Survey
+        fields = ["lang"]
+
+
+class WordingForm(forms.Form):
+    MAIN = ["title", "consent", "instructions", "question", *(f"scale_{point}" for point in range(1, 6)), "finished"]
+
+    def __init__(self, *data: Any, survey: Survey) -> None:
+        super().__init__(*data, initial=survey.texts)
+        for name, text in survey.texts.items():
+            attrs = {"dir": "auto", "lang": survey.lang}
+            rows = min(len(text) // 90 + text.count("\n") + 2, 18)
+            is_long = name in ("consent", "instructions", "finished", "screened_out") or len(text) > 90
+            blanks = " and ".join(dict.fromkeys(re.findall(r"\{\w+\}", text)))
+            self.fields[name] = forms.CharField(
+                required=False,
+                max_length=MAX_TEXT,
+                widget=forms.Textarea(attrs | {"rows": rows}) if is_long else forms.TextInput(attrs),
+                help_text=f"Collolab fills in {blanks}." if blanks else "",
+            )
+
+
+class QuestionForm(forms.Form):
+    text = forms.CharField(label="Question", max_length=500, widget=forms.TextInput({"dir": "auto"}))
+    name = forms.CharField(label="Short name", max_length=40, help_text="Names the column, such as region.")
+    options = LinesField(label="Answers", help_text="One a line. With none, raters type their own.")
+    accept = LinesField(label="Answers that let a rater go on", help_text="With none, everyone goes on.")
+    required = forms.BooleanField(label="Must be answered", required=False)
+
+
+QuestionForms = forms.formset_factory(
+    QuestionForm, can_delete=True, can_delete_extra=False, max_num=MAX_QUESTIONS, absolute_max=MAX_QUESTIONS
+)
+
+
+class ItemTextForm(forms.Form):
+    phrase = forms.CharField(
+        max_length=MAX_PHRASE, widget=forms.TextInput({"dir": "auto"}), help_text="As raters see it."
+    )
+    example = forms.CharField(
+        label="Example sentence", max_length=MAX_EXAMPLE, required=False, widget=forms.TextInput({"dir": "auto"})
+    )
+
+
+class NewItemForm(ItemTextForm):
+    role = forms.ChoiceField(label="Kind", choices=[pair for pair in ItemRole.choices if pair[0] != ItemRole.ATTENTION])
+    node = forms.CharField(
+        label="Noun", max_length=MAX_PHRASE, required=False, help_text="Its lemma. Candidates need it."
+    )
+    collocate = forms.CharField(max_length=MAX_PHRASE, required=False, help_text="Its lemma. Candidates need it.")
+    pattern = forms.ChoiceField(required=False)
+    field_order = ["role", "phrase", "node", "collocate", "pattern", "example"]
+
+    def __init__(self, *data: Any, patterns: list[str]) -> None:
+        super().__init__(*data)
+        self.fields["pattern"].choices = [(name, name or "any") for name in patterns or [""]]  # type: ignore[attr-defined]
+
+
+class InvitationsForm(forms.Form):
+    names = LinesField(
+        label="People to invite", required=True, help_text="One name or label a line. Collolab sends no mail."
+    )

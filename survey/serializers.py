@@ -1,0 +1,136 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from collocations.models import Extraction
+from collolab.core.judgements.design import LIMITS, MAX_ITEMS
+from collolab.web.addresses import public_url
+from survey.items import MAX_UNSCORED
+from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole, Survey
+from survey.recruitment import MAX_INVITATIONS, entry_path
+
+
+def _words(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=200), **{"required": False} | options)
+
+
+class QuestionSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=40)
+    text = serializers.CharField(max_length=500)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {
+            "options": _words(help_text="With none, raters type their own answer."),
+            "accept": _words(help_text="The answers that let a rater go on. With none, everyone does."),
+            "required": serializers.BooleanField(required=False),
+        }
+
+
+class SurveySerializer(serializers.ModelSerializer):
+    link = serializers.SerializerMethodField(help_text="For raters or their platform. Viewers do not get it.")
+    wording = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
+    questions = QuestionSerializer(many=True, required=False)
+
+    class Meta:
+        model = Survey
+        read_only_fields = ["state", "simulated", "created", "opened", "extraction", "design"]
+        fields = [
+            *["id", "name", "link", *read_only_fields, "items_per_rater", "ratings_per_item", "timeout_minutes"],
+            *["adaptive", "show_examples", "lang", "wording", "questions", "entry", *RETURN_LINKS],
+        ]
+
+    def get_link(self, survey: Survey) -> str | None:
+        return public_url(self.context["request"], entry_path(survey)) if self.context["project"].can_edit else None
+
+    def to_representation(self, instance: Survey) -> dict[str, Any]:
+        # A completion link earns its holder a payment.
+        hidden = {} if self.context["project"].can_edit else dict.fromkeys(RETURN_LINKS, "")
+        return super().to_representation(instance) | hidden
+
+
+class SurveyDesignSerializer(serializers.ModelSerializer):
+    extraction = serializers.PrimaryKeyRelatedField(
+        queryset=Extraction.objects.none(), pk_field=serializers.IntegerField(max_value=2**62, min_value=1)
+    )
+    measures = _words(min_length=1, max_length=50)
+    nodes = _words(max_length=MAX_ITEMS, help_text="By default, all.")
+    attention_checks = serializers.IntegerField(min_value=0, max_value=MAX_UNSCORED, required=False)
+    seed = serializers.IntegerField(min_value=0, max_value=2**31, required=False)
+
+    class Meta:
+        model = Survey
+        fields = ["extraction", "measures", "nodes", "attention_checks", "seed"]
+        fields += ["name", "items_per_rater", "ratings_per_item", "adaptive", "lang"]
+        extra_kwargs = {"name": {"required": False}}
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields: dict[str, Any] = super().get_fields()
+        fields["extraction"].queryset = Extraction.objects.filter(project=self.context.get("project"))
+        for name, (low, high) in LIMITS.items():
+            fields[name] = serializers.IntegerField(min_value=low, max_value=high, required=False)
+        return fields
+
+
+class SurveyPlanSerializer(serializers.Serializer):
+    items = serializers.DictField(child=serializers.IntegerField(), help_text="How many there are of each role.")
+    items_per_rater = serializers.IntegerField()
+    raters = serializers.IntegerField()
+    minutes_each = serializers.IntegerField()
+    minutes_in_all = serializers.IntegerField()
+    margin = serializers.FloatField(help_text="Half the width of a typical 95% interval, on the scale from −1 to 1.")
+
+
+class SurveyReviewSerializer(SurveyPlanSerializer):
+    obstacles = serializers.ListField(child=serializers.CharField(), help_text="Why the survey cannot open.")
+    missing_controls = serializers.DictField(child=serializers.IntegerField())
+
+
+class SurveyProgressSerializer(serializers.Serializer):
+    completion = serializers.FloatField(help_text="The share of the wanted answers that has been given.")
+    median_minutes = serializers.FloatField(allow_null=True)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        counts = [
+            "finished",
+            "at_work",
+            "left",
+            "screened_out",
+            "withdrawn",
+            "suspect",
+            "ratings",
+            "candidates",
+            "covered",
+        ]
+        return super().get_fields() | {name: serializers.IntegerField() for name in counts}
+
+
+class OpeningSerializer(serializers.Serializer):
+    without_controls = serializers.BooleanField(default=False, help_text="Open with too few controls to screen raters.")
+
+
+class ItemSerializer(serializers.ModelSerializer):
+    node = serializers.CharField(source="expression.node", read_only=True, allow_null=True)
+    pattern = serializers.CharField(source="expression.pattern", read_only=True, allow_null=True)
+    collocate = serializers.CharField(source="expression.collocate", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Item
+        fields = ["id", "role", "node", "pattern", "collocate", "phrase", "example", "expected"]
+        read_only_fields = ["role", "expected"]
+
+
+class NewItemSerializer(serializers.Serializer):
+    role = serializers.ChoiceField(ItemRole.choices, default=ItemRole.CANDIDATE)
+    phrase = serializers.CharField(max_length=MAX_PHRASE, default="", help_text="An attention check needs none.")
+    node = serializers.CharField(max_length=MAX_PHRASE, required=False)
+    collocate = serializers.CharField(max_length=MAX_PHRASE, required=False)
+    pattern = serializers.CharField(max_length=MAX_PHRASE, required=False)
+    example = serializers.CharField(max_length=MAX_EXAMPLE, required=False)
+
+
+class EntryChoiceSerializer(serializers.Serializer):
+    keys = serializers.ListField(child=serializers.CharField(), required=False, help_text="By default, all.")
+
+
+class InviteesSerializer(serializers.Serializer):
+    names = _words(required=True, max_length=MAX_INVITATIONS)

@@ -1,0 +1,114 @@
+"""A survey's items: editing them in a draft, and their coverage afterwards."""
+
+from typing import Any
+
+import pandas as pd
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from collocations.models import Role
+from collolab.web.forms import bound, input_errors
+from collolab.web.pages import back
+from collolab.web.tables import Column, Table
+from survey import examples, items
+from survey.forms import ItemTextForm, NewItemForm
+from survey.models import Item, ItemRole, Survey
+from survey.monitor import Monitor
+from survey.ratings import items_frame
+from survey.views.shared import reporting, survey_page, survey_view, url
+
+SHOWN_ENTRIES = 300
+_BUTTON = ' <button class="small" form="changes" name="{}" value="{}" aria-label="{} {}">{}</button>'
+
+
+def item_table(survey: Survey, name: str, frame: pd.DataFrame, brief: bool = False) -> Table:
+    """Its buttons send the form in survey/changes.html."""
+    columns = [Column("phrase", "Phrase", kind="phrase")]
+    if not brief:
+        columns += [
+            Column("role", "Kind", kind="badge"),
+            Column("node", "Noun", kind="phrase"),
+            Column("pattern", "Pattern"),
+        ]
+        columns += [Column("example", "Example")] if survey.show_examples else []
+    if not survey.is_draft:
+        columns.append(Column("ratings", "Ratings", "From raters who have not failed the controls.", lowest_first=True))
+        columns.append(Column("unknown", "Unknown", "How many raters did not know the word."))
+    elif survey.project.can_edit:
+        columns.append(Column("change", "Change", render=lambda row: _buttons(survey, row)))
+    return Table(
+        name, frame, columns, name.capitalize(), page_size=60, empty="There are none.", export=frame.drop(columns="id")
+    )
+
+
+def _buttons(survey: Survey, row: dict[str, Any]) -> str:
+    pk, phrase = row["id"], row["phrase"]
+    html = format_html(
+        '<a class="button small" href="{}" aria-label="Edit {}">Edit</a>', url(survey, "item", pk), phrase
+    )
+    can_redraw = survey.extraction_id and row["role"] in (ItemRole.DISTRACTOR, ItemRole.ANCHOR)
+    for action in ["Redraw", "Drop"] if can_redraw else ["Drop"]:
+        html += format_html(_BUTTON, action.lower(), pk, action, phrase, action)
+    return format_html('<span class="row-actions">{}</span>', html)
+
+
+@survey_view()
+def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
+    frame = items_frame(survey) if survey.is_draft else Monitor(survey).coverage
+    role = request.GET.get("role", "")
+    context: dict[str, Any] = {"roles": frame["role"].value_counts().to_dict(), "role": role, "total": len(frame)}
+    if survey.is_draft and survey.project.can_edit:
+        patterns = sorted(frame.loc[frame["role"] == ItemRole.CANDIDATE, "pattern"].unique())
+        form = context["form"] = bound(NewItemForm, request, patterns=patterns)
+        if form.is_valid():
+            with input_errors(form):
+                messages.success(request, f"Added {items.add_typed(survey, **form.cleaned_data)}.")
+                return back(request, url(survey, "items"))
+        entries = items.unasked_entries(survey)
+        context |= {
+            "entries": entries.head(SHOWN_ENTRIES).reset_index().to_dict("records"),
+            "entry_count": len(entries),
+        }
+    table = item_table(survey, "items", frame[frame["role"] == role] if role else frame)
+    return survey_page(request, survey, "items", items=table, **context)
+
+
+@survey_view(read=Role.EDITOR)
+def item(request: HttpRequest, survey: Survey, item_id: int) -> HttpResponse:
+    found = get_object_or_404(survey.items, pk=item_id)
+    form = bound(ItemTextForm, request, initial={"phrase": found.phrase, "example": found.example})
+    if form.is_valid():
+        with input_errors(form):
+            items.reword(found, **form.cleaned_data)
+            messages.success(request, f"Saved {found}.")
+            return redirect(f"{url(survey, 'items')}?role={found.role}")
+    return survey_page(request, survey, "items", "item", form=form, item=found)
+
+
+@require_POST
+@survey_view()
+def change_items(request: HttpRequest, survey: Survey) -> HttpResponse:
+    sent = request.POST
+    with reporting(request):
+        if "drop" in sent:
+            dropped = _item(survey, sent["drop"])
+            items.drop_item(dropped)
+            messages.success(request, f"Dropped {dropped}.")
+        elif "redraw" in sent:
+            old = _item(survey, sent["redraw"])
+            messages.success(request, f"Replaced {old} by {items.redraw(old)}.")
+        elif "check" in sent:
+            messages.success(request, f"Added: {items.add_attention_check(survey)}")
+        elif "examples" in sent:
+            return redirect(examples.start(survey))
+        elif "entries" in sent:
+            added = items.add_entries(survey, None if sent["entries"] == "all" else sent.getlist("entry"))
+            messages.success(request, f"Dictionary entries added: {len(added)}.")
+    return back(request, url(survey, "items"))
+
+
+def _item(survey: Survey, sent: object) -> Item:
+    return get_object_or_404(survey.items, pk=sent if str(sent).isdecimal() else 0)

@@ -1,0 +1,146 @@
+"""A survey's first page: the review of a draft, or the live figures once it has opened."""
+
+from typing import Any
+
+import segno
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from collocations.models import Role
+from collolab.core.charts.survey import coverage_chart, dropout_chart, time_chart
+from collolab.web.addresses import public_url
+from collolab.web.pages import confirm
+from collolab.web.tables import Column, Table
+from survey import runs, services
+from survey.models import Entry, ItemRole, Survey
+from survey.monitor import LEFT, Monitor
+from survey.ratings import items_frame
+from survey.recruitment import entry_path
+from survey.views.items import item_table
+from survey.views.shared import reporting, survey_page, survey_view, url
+
+RATER = Column("rater", "Rater")
+STATUS = Column("status", "Status", "A rater has left if they have been silent for the survey's timeout.", kind="badge")
+ANSWERS = Column("answers", "Answers")
+MINUTES = Column("minutes", "Minutes", "From consent to the last answer.", digits=1)
+MISSED = Column("missed_checks", "Missed checks", "Attention checks that got another answer than they asked for.")
+SUSPECT = Column("suspect", "Why suspect", "Failing the controls excludes a rater. Haste and runs are only flagged.")
+
+
+@survey_view()
+def detail(request: HttpRequest, survey: Survey) -> HttpResponse:
+    if survey.is_draft:
+        return _review(request, survey)
+    monitor = Monitor(survey)
+    raters, link = monitor.raters, public_url(request, entry_path(survey))
+    context: dict[str, Any] = {
+        "summary": monitor.summary(),
+        "plan": services.survey_plan(survey),
+        "link": link,
+        "is_local": any(f"//{host}" in link for host in ("127.0.0.1", "localhost", "[::1]")),
+        "suspects": Table(
+            "suspects",
+            raters[raters["suspect"] != ""].drop(columns="id"),
+            [RATER, ANSWERS, SUSPECT],
+            "Suspect raters",
+            page_size=10,
+            empty="None so far.",
+        ),
+        "ratings": Table("ratings", monitor.ratings, [], "Ratings"),
+    }
+    if len(monitor.ratings):
+        context["coverage"] = coverage_chart(monitor.candidates["ratings"].tolist(), survey.ratings_per_item)
+        context["dropout"] = dropout_chart(raters.loc[raters["status"].isin([LEFT, "finished"]), "answers"].tolist())
+        context["times"] = time_chart(raters["minutes"].dropna().tolist())
+    return survey_page(request, survey, "detail", "live", **context)
+
+
+def _review(request: HttpRequest, survey: Survey) -> HttpResponse:
+    items = items_frame(survey)
+    return survey_page(
+        request,
+        survey,
+        "detail",
+        "review",
+        plan=services.survey_plan(survey),
+        counts=dict(services.role_counts(survey)),
+        obstacles=services.obstacles(survey),
+        missing=services.missing_controls(survey),
+        anchors=item_table(survey, "anchors", items[items["role"] == ItemRole.ANCHOR], brief=True),
+        distractors=item_table(survey, "distractors", items[items["role"] == ItemRole.DISTRACTOR], brief=True),
+    )
+
+
+@require_POST
+@survey_view()
+def change_state(request: HttpRequest, survey: Survey) -> HttpResponse:
+    with reporting(request):
+        match request.POST.get("do"):
+            case "open":
+                services.open_survey(survey, "without_controls" in request.POST)
+            case "pause":
+                services.pause_survey(survey)
+            case "close":
+                services.close_survey(survey)
+            case "copy":
+                survey = services.copy_survey(survey)
+    return redirect(survey)
+
+
+@survey_view(read=Role.EDITOR)
+def delete(request: HttpRequest, survey: Survey) -> HttpResponse:
+    if request.method != "POST":
+        consequence = "Its items, wording and link go for good. A survey that holds people's ratings cannot be deleted."
+        return confirm(request, f"Delete {survey.name}?", consequence, "Delete survey", survey.get_absolute_url())
+    with reporting(request):
+        services.delete_survey(survey)
+        return redirect("survey:list", survey.project_id)
+    return redirect(survey)
+
+
+@survey_view(read=Role.EDITOR)
+def qr_code(request: HttpRequest, survey: Survey) -> HttpResponse:
+    return qr_response(request, survey)
+
+
+def qr_response(request: HttpRequest, survey: Survey) -> HttpResponse:
+    if survey.entry != Entry.LINK:
+        raise Http404
+    response = HttpResponse(content_type="image/svg+xml")
+    segno.make_qr(public_url(request, survey.path)).save(response, kind="svg", light="white", omitsize=True)
+    return response
+
+
+@survey_view()
+def raters(request: HttpRequest, survey: Survey) -> HttpResponse:
+    monitor = Monitor(survey)
+    pace = Column("seconds", "Seconds", "The median time for one answer.", digits=1)
+    columns = [RATER, Column("consented", "Consented (UTC)"), STATUS, ANSWERS, MINUTES, pace, MISSED, SUSPECT]
+    context = {}
+    if survey.project.can_edit and not survey.simulated:
+        columns.append(Column("erase", "Request", render=lambda row: _erase_link(survey, row)))
+        if len(participants := monitor.participants()):
+            shown = [Column("participant", "Participant"), RATER, STATUS, ANSWERS, MINUTES, MISSED]
+            context["participants"] = Table("participants", participants, shown, "Participants")
+    export = monitor.raters.drop(columns="id")
+    table = Table("raters", monitor.raters, columns, "Raters", empty="Nobody has consented yet.", export=export)
+    return survey_page(request, survey, "raters", raters=table, **context)
+
+
+def _erase_link(survey: Survey, row: dict[str, Any]) -> str:
+    link = '<a href="{}" aria-label="Erase the answers of {}">Erase</a>'
+    return format_html(link, url(survey, "erase", row["id"]), row["rater"]) if row["status"] != "withdrawn" else ""
+
+
+@survey_view(read=Role.EDITOR)
+def erase(request: HttpRequest, survey: Survey, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(survey.raters, pk=rater_id)
+    if request.method != "POST":
+        consequence = "Do this for a rater who asks for it. It cannot be undone, and puts results out of date."
+        return confirm(request, f"Erase the answers of {rater}?", consequence, "Erase answers", url(survey, "raters"))
+    runs.withdraw(rater)
+    messages.success(request, f"The answers of {rater} are erased.")
+    return redirect(url(survey, "raters"))

@@ -1,0 +1,53 @@
+"""What the researcher's pages of one survey have in common."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from collocations.access import View, project_view
+from collocations.models import Project
+from collolab.core.errors import InputError
+from collolab.web.pages import page
+from survey.models import Entry, Survey
+
+
+def survey_view(**roles: str) -> Callable[[View], View]:
+    """Hand a view the survey in place of `project_id` and `survey_id`. `roles` are those of `project_view`."""
+
+    def decorate(view: View) -> View:
+        @project_view(**roles)
+        @wraps(view)
+        def found(request: HttpRequest, project: Project, survey_id: int, **parts: Any) -> Any:
+            return view(request, get_object_or_404(project.surveys, pk=survey_id), **parts)
+
+        return found
+
+    return decorate
+
+
+def survey_page(request: HttpRequest, survey: Survey, tab: str, template: str = "", **context: Any) -> HttpResponse:
+    names = ["detail", "items", *([] if survey.is_draft else ["raters"])]
+    if survey.project.can_edit:
+        names += ["wording", "questions", "settings", *(["invitations"] if survey.entry == Entry.INVITATION else [])]
+    tabs = [(name, "Overview" if name == "detail" else name.capitalize(), url(survey, name)) for name in names]
+    shared = {"survey": survey, "simulated": survey.simulated, "tab": tab, "tabs": tabs}
+    return page(request, f"survey/{template or tab}.html", shared | context)
+
+
+def url(survey: Survey, name: str, *parts: int) -> str:
+    return reverse(f"survey:{name}", args=[survey.project_id, survey.pk, *parts])
+
+
+@contextmanager
+def reporting(request: HttpRequest) -> Iterator[None]:
+    """For buttons without a form to show errors on: an InputError becomes a notice on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
