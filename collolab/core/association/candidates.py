@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from collolab.core.association.measures import DEFAULT_MEASURES, lower_is_stronger
+from collolab.core.association.modifiability import needs_supplements, with_supplements
 from collolab.core.association.ranking import Ranking, key_order
 from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked, score
 from collolab.core.corpus.counting import Counted, Query, count_pairs
@@ -25,6 +26,8 @@ def find_candidates(
     counted = count_pairs(index, query, lambda share, stage: progress(0.8 * share, stage), scheduler)
     progress(0.8, "Scoring")
     table = counted.table
+    if needs_supplements(measures):
+        table = with_supplements(index, query, table, lambda share, stage: progress(0.8 + 0.15 * share, stage))
     names = measure_names(table, measures)
     if query.unit == "form":
         table = best_forms(table, names)

@@ -228,6 +228,29 @@ def df_score(counts: Counts) -> Scores:
     return np.log2(counts.f / documents)
 
 
+@measure(
+    "modifiability",
+    "Modifiability",
+    "S / NF, where S = Σ log₂((F(M) + ½) / (F(Sup) + 1)) over NF supplements",
+    lower_is_stronger=True,
+    needs=("supplements", "mod_sum"),
+)
+def modifiability(counts: Counts) -> Scores:
+    """How readily the phrase takes the adjectives that its noun usually has. Lower is more fixed."""
+    return counts.column("mod_sum") / counts.column("supplements")
+
+
+@measure(
+    "mod_df_score",
+    "ModDFScore",
+    "S × df_node × df_collocate / (NF × f)",
+    needs=("supplements", "mod_sum", "df_node", "df_collocate"),
+)
+def mod_df_score(counts: Counts) -> Scores:
+    """DFScore's counts weighted by modifiability. Missing where the noun has no usual adjectives."""
+    return modifiability(counts) * counts.column("df_node") * counts.column("df_collocate") / counts.f
+
+
 @measure("rrf", "RRF", "Σ 1 / (60 + rank)", ranks_of=("mi", "t"))
 def reciprocal_rank_fusion(*ranks: Scores) -> Scores:
     """Several measures' rankings merged so that top places count most. MI and t-score, unless others are named."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.ranking import Ranking, key_order
+from collolab.core.association.scoring import available_measures
 
 _LOGARITHMS = ("mi", "log_dice")
 _MAGNITUDES = ("f", "f_node", "f_collocate", "t", "log_likelihood")
@@ -19,7 +20,8 @@ def count_features(candidates: pd.DataFrame, columns: Sequence[str] = ()) -> np.
     """One row per candidate, made without any judgement. Missing values stay missing."""
     ranking = Ranking(candidates)
     f, collocates = ranking.values("f"), key_order(candidates["collocate"])
-    magnitudes = [*_MAGNITUDES, *(name for name in _WHERE_PRESENT if name in candidates)]
+    available = {*candidates, *available_measures(candidates)}
+    magnitudes = [*_MAGNITUDES, *(name for name in _WHERE_PRESENT if name in available)]
     features = [*map(ranking.values, _LOGARITHMS), *(np.arcsinh(ranking.values(name)) for name in magnitudes)]
     # How many partners each word has, and how often it occurs with them.
     for word in (ranking.lists, collocates):

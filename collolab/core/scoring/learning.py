@@ -76,6 +76,7 @@ def _log_odds(
     features: np.ndarray, patterns: np.ndarray, found: np.ndarray, training: np.ndarray, scored: np.ndarray
 ) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     first, second = np.triu_indices(features.shape[1])
 
@@ -83,8 +84,10 @@ def _log_odds(
         plain = features[rows]
         return np.column_stack([plain, _PRODUCT_SCALE * plain[:, first] * plain[:, second], patterns[rows]])
 
-    model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky").fit(terms(training), found[training])
-    blocks = [model.decision_function(terms(scored[at : at + _BLOCK])) for at in range(0, len(scored), _BLOCK)]
+    # On matrices this small, threads only wait for each other: on a busy machine they took thirty times as long.
+    with threadpool_limits(1):
+        model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky").fit(terms(training), found[training])
+        blocks = [model.decision_function(terms(scored[at : at + _BLOCK])) for at in range(0, len(scored), _BLOCK)]
     # Holding out a node rich in hits lowers the training rate. Left in, that would sink its scores in a pooled list.
     rate = found[training].mean()
     return np.concatenate(blocks) - np.log(rate / (1 - rate))
