@@ -13,7 +13,7 @@ from csp.constants import NONE, SELF
 
 import collolab
 from collolab.core.errors import InputError, require
-from collolab.core.languages import LANGUAGES
+from collolab.core import languages
 from collolab.site.home import home_folder, secret_key
 
 env = environ.Env()
@@ -225,7 +225,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "ItemRoleEnum": "survey.models.ItemRole",
-        "LanguageEnum": list(LANGUAGES.items()),
+        "LanguageEnum": list(languages.LANGUAGES.items()),
         "RoleEnum": "collocations.models.Role",
     },
     "SWAGGER_UI_DIST": "SIDECAR",
