@@ -113,7 +113,7 @@ def build_gold(
     ]
     items, controls = tables
     if scale != Scale():
-        # Whoever reads the table from a file needs it to judge the plain mean.
+        # Whoever reads the table from a file needs this to judge the plain mean.
         items = items.assign(midpoint=scale.midpoint)
     if "simulated" in table and table["simulated"].eq(True).any():
         items, raters, controls = (part.assign(simulated=True) for part in (items, raters, controls))

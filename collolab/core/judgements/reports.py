@@ -1,5 +1,6 @@
 """How far a gold standard can be trusted: agreement in detail, stability, and the effect of who rated."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -167,3 +168,18 @@ def _correlation(one: np.ndarray, other: np.ndarray) -> float:
 
 def _with_floats(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     return table.astype(dict.fromkeys(columns, "float64"))
+
+
+# The tables that a gold standard offers, by the names that downloads and the API use.
+TABLES: dict[str, Callable[[Gold], pd.DataFrame]] = {
+    "items": lambda gold: gold.items,
+    "raters": lambda gold: gold.raters,
+    "controls": lambda gold: gold.controls,
+    "spread": lambda gold: gold.items[["item"]].join(spread(gold)),
+    "exclusions": effect_of_exclusions,
+    "alternatives": alternatives,
+    "agreement": overall_agreement,
+    "lists": agreement_by_list,
+    "settling": settling,
+    "needed": raters_needed,
+}

@@ -1,0 +1,81 @@
+"""Bringing a file of ratings into a project: a draft with guessed columns, then the confirmed ratings."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pandas as pd
+from django.db.models import Max
+from django.utils import timezone
+
+from collocations.models import Project
+from collolab.core.errors import InputError
+from collolab.core.judgements.combining import TAKEN, choose_matches, distinct_items
+from collolab.core.judgements.ratings import answers_in, describe, ratings_in
+from collolab.core.judgements.reading.answers import guess_scale
+from collolab.core.judgements.reading.layout import Layout, guess_layout
+from collolab.core.judgements.reading.sheet import Sheet, read_sheet
+from collolab.core.progress import Progress, silent
+from collolab.core.scoring.matching import STATUSES, match_phrases
+from collolab.core.text import File
+from evaluation.models import RatingsImport
+from survey.ratings import as_frame
+
+DRAFT_LIFE = timedelta(days=1)
+STATUS_LABELS = STATUSES | {TAKEN: "Same words as another item"}
+
+
+def start_import(project: Project, file: File) -> RatingsImport:
+    """The file itself is never stored."""
+    forget_drafts()
+    sheet = read_sheet(file)
+    layout = guess_layout(sheet)
+    draft = RatingsImport(project=project, name=file.name[-200:], personal=sheet.personal, notes=sheet.notes)
+    draft.layout = replace(layout, scale=guess_scale(answers_in(sheet.cells, layout)))
+    draft.draft = sheet.cells.rename(columns=str).reset_index()
+    draft.save()
+    return draft
+
+
+def forget_drafts() -> None:
+    """An abandoned draft still has the columns that confirming would have left out."""
+    RatingsImport.objects.filter(is_draft=True, created__lt=timezone.now() - DRAFT_LIFE).delete()
+
+
+def reshaped(draft: RatingsImport, layout: Layout) -> Layout:
+    """The layout with its columns guessed again, for the shape and headings that the researcher chose."""
+    codes = draft.cells.iloc[0].tolist() if layout.has_headings else [""] * len(layout.uses)
+    sheet = Sheet(draft.cells, layout.has_headings, codes, draft.personal, [])
+    return replace(layout, uses=guess_layout(sheet, labels=layout.labels, shape=layout.shape).uses)
+
+
+def confirm_import(draft: RatingsImport, layout: Layout) -> None:
+    if not draft.is_draft:
+        raise InputError("These ratings are imported already. Upload the file again to read it another way.")
+    ratings = ratings_in(draft.cells, layout)
+    draft.notes = [*draft.notes, *describe(draft.cells, layout, draft.personal), *ratings.attrs["notes"]]
+    draft.layout, draft.ratings, draft.size = layout, ratings, ratings["rating"].count()
+    draft.simulated = bool("simulated" in ratings and ratings["simulated"].any())
+    draft.is_draft, draft.draft = False, b""
+    draft.save()
+
+
+def match_import(imported: RatingsImport, progress: Progress = silent) -> pd.DataFrame:
+    """Its items, matched by lemma to the latest candidates and the surveys' expressions. Redone when those change."""
+    project = imported.project
+    extraction = project.extractions.first()
+    state = f"{extraction and extraction.pk} {project.expressions.aggregate(last=Max('pk'))['last']}"
+    if state != imported.matched_with:
+        fields = {name: name for name in ("node", "pattern", "collocate", "phrase")}
+        known = [as_frame(project.expressions.all(), fields), *([extraction.table[list(fields)]] if extraction else [])]
+        candidates = pd.concat(known, ignore_index=True).astype("str").drop_duplicates(["node", "pattern", "collocate"])
+        items = distinct_items(imported.ratings)
+        if candidates.empty:
+            imported.matches = items.assign(status="")
+        else:
+            index = extraction.corpus.index() if extraction and extraction.corpus else None
+            entries = items.rename(columns={"item": "phrase"})
+            found = match_phrases(entries, candidates, index=index, lang=project.language, progress=progress)
+            imported.matches = choose_matches(items, found)
+        imported.matched_with = state
+        imported.save(update_fields=["matches", "matched_with"])
+    return imported.matches

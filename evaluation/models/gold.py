@@ -1,0 +1,173 @@
+"""Ratings brought in from a file, and gold standards as snapshots of ratings."""
+
+from dataclasses import asdict
+from functools import cached_property
+
+import pandas as pd
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from collocations.models import Project
+from collolab.core.judgements.gold import Gold, build_gold
+from collolab.core.judgements.reading.layout import Layout
+from collolab.core.judgements.reports import TABLES
+from collolab.core.judgements.scale import Scale
+from collolab.core.judgements.scores import METHODS
+from collolab.core.judgements.screening import Override
+from collolab.web.fields import FrameField
+from survey.models import Survey
+from survey.ratings import revision
+
+
+class RatingsImport(models.Model):
+    """A draft holds the file's cells, less the personal ones. Once confirmed it holds the ratings alone."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rating_imports")
+    name = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+    is_draft = models.BooleanField(default=True)
+    settings = models.JSONField(help_text="How the file is read.")
+    personal = models.JSONField(default=list, help_text="The columns that were dropped as personal, counted from 0.")
+    notes = models.JSONField(default=list)
+    simulated = models.BooleanField(default=False)
+    size = models.PositiveIntegerField(default=0, help_text="The number of ratings.")
+    matched_with = models.TextField(blank=True, help_text="The candidates and expressions at the last matching.")
+    draft = FrameField(default=b"")
+    ratings = FrameField(default=b"")
+    # One row per item: item, role, node, pattern, collocate, status.
+    matches = FrameField(default=b"")
+
+    FRAMES = ("draft", "ratings", "matches")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:ratings_import", args=[self.project_id, self.pk])
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(**self.settings | {"scale": Scale(*self.settings["scale"])})
+
+    @layout.setter
+    def layout(self, layout: Layout) -> None:
+        self.settings = asdict(layout)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        cells = self.draft.set_index("line").rename(columns=int)
+        cells.attrs["file"] = self.name
+        return cells
+
+
+class GoldStandard(models.Model):
+    """Ratings as they stood at one time, and the settings that score them. Only a rater's withdrawal changes it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="gold_standards")
+    name = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+    version = models.CharField(max_length=40, help_text="The version of Collolab that made it.")
+    low = models.IntegerField(help_text="The scale's lower end.")
+    high = models.IntegerField(help_text="The scale's upper end.")
+    method = models.CharField(max_length=20, default="weighted")
+    screen = models.BooleanField(default=True, help_text="Whether raters who fail the controls are left out.")
+    overrides = models.JSONField(default=dict, help_text="By rater: whether to exclude them, and the reason.")
+    seed = models.PositiveIntegerField(default=0)
+    simulated = models.BooleanField(default=False)
+    size = models.PositiveIntegerField(help_text="The number of ratings, with controls and excluded raters.")
+    withdrawals = models.PositiveIntegerField(default=0, help_text="Raters who have been erased from it since.")
+    rows = FrameField()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:gold_items", args=[self.project_id, self.pk])
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.low, self.high)
+
+    @property
+    def method_label(self) -> str:
+        return METHODS[self.method].label
+
+    @property
+    def items(self) -> pd.DataFrame:
+        return self.table("items")
+
+    @cached_property
+    def source_list(self) -> list["GoldSource"]:
+        unread = [f"ratings_import__{name}" for name in RatingsImport.FRAMES]
+        return list(self.sources.select_related("survey", "ratings_import").defer(*unread))
+
+    @cached_property
+    def out_of_date(self) -> bool:
+        """Whether a survey's ratings have changed since, by new answers or by a withdrawal."""
+        return any(source.survey and source.revision != revision(source.survey) for source in self.source_list)
+
+    def ratings(self) -> pd.DataFrame:
+        return self.rows
+
+    @cached_property
+    def computed(self) -> Gold:
+        overrides = {rater: Override(**decision) for rater, decision in self.overrides.items()}
+        options = {"method": self.method, "screen": self.screen, "overrides": overrides, "seed": self.seed}
+        return build_gold(self.rows, self.scale, **options)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of `reports.TABLES`. Each is computed once, when it is first wanted."""
+        if stored := self.tables.filter(name=name, withdrawals=self.withdrawals).first():
+            return stored.frame
+        frame = TABLES[name](self.computed)
+        GoldTable.objects.bulk_create(
+            [GoldTable(gold=self, name=name, withdrawals=self.withdrawals, frame=frame)], ignore_conflicts=True
+        )
+        # Somebody may have withdrawn while this was computed.
+        self.tables.filter(withdrawals__lt=models.F("gold__withdrawals")).delete()
+        return frame
+
+
+class GoldTable(models.Model):
+    gold = models.ForeignKey(GoldStandard, models.CASCADE, related_name="tables")
+    name = models.CharField(max_length=20)
+    withdrawals = models.PositiveIntegerField()
+    frame = FrameField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gold", "name", "withdrawals"], name="one_gold_table_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class GoldSource(models.Model):
+    gold = models.ForeignKey(GoldStandard, models.CASCADE, related_name="sources")
+    survey = models.ForeignKey(Survey, models.RESTRICT, null=True, related_name="gold_sources")
+    ratings_import = models.ForeignKey(RatingsImport, models.RESTRICT, null=True, related_name="gold_sources")
+    revision = models.TextField(blank=True)
+    prefix = models.TextField(blank=True, help_text="What stands before its raters' labels in the gold standard.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(survey=None) ^ Q(ratings_import=None), name="gold_source_is_survey_or_import"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.origin)
+
+    @property
+    def origin(self) -> Survey | RatingsImport:
+        origin = self.survey or self.ratings_import
+        assert origin
+        return origin
