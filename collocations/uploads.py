@@ -53,11 +53,20 @@ class Upload:
         if not self.path.exists():
             raise InputError("is no longer on the server. Upload it again.", self.name)
         progress(0.1, "Reading the table")
-        table, notes = import_counts(File(self.name, self.path.read_bytes()), given)
-        progress(0.7, "Scoring")
-        extraction = save_counts(self.project, table, self.name, measures, notes=notes)
-        self.path.unlink(missing_ok=True)
+        try:
+            table, notes = import_counts(File(self.name, self.path.read_bytes()), given)
+            progress(0.7, "Scoring")
+            extraction = save_counts(self.project, table, self.name, measures, notes=notes)
+        except InputError as error:
+            # Where the researcher's answers may be at fault, the file stays for another try.
+            if not (isinstance(error, MissingCounts) or given.f_node or given.n):
+                self.discard()
+            raise
+        self.discard()
         return extraction
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
 
     def _ask_early(self, given: Given) -> None:
         """A job cannot ask for missing counts, so look at the header first. Any other fault is the job's to name."""

@@ -76,6 +76,12 @@ class Extraction(models.Model):
     def nodes(self, nodes: Iterable[str]) -> None:
         self.asked = list(nodes)
 
+    @property
+    def subcorpus(self) -> list[str]:
+        """The documents that it was limited to, as `field=value`."""
+        chosen = self.query.get("subcorpus", {}).items()
+        return [f"{name}={value}" for name, values in chosen for value in np.atleast_1d(values)]
+
     def rows(self, nodes: Iterable[str]) -> pd.DataFrame:
         """The candidates of these nodes, whatever the size of the whole table."""
         keys = word_keys(nodes)

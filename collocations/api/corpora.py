@@ -1,0 +1,121 @@
+"""Corpora: upload, preview, import and delete."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from collocations import services
+from collocations.access import ProjectScoped
+from collocations.api.parts import validated
+from collocations.models import Corpus
+from collolab.core.corpus.formats import FORMATS
+from collolab.core.corpus.options import ROLES, ReadOptions
+from collolab.core.corpus.preview import preview
+from collolab.core.corpus.tagsets import COARSE, TAGSETS
+from collolab.core.errors import InputError
+from collolab.jobs.serializers import JobSerializer
+from collolab.web.api import table_response, table_schema
+from collolab.web.encoding import jsonable
+
+
+def _optional(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_null=True, max_length=200, help_text=help_text)
+
+
+class ReadOptionsSerializer(serializers.Serializer):
+    """What is left out is recognised from the files. The language is the project's unless given."""
+
+    lang = _optional("A code such as ru or en.")
+    format = serializers.ChoiceField(list(FORMATS), required=False, allow_null=True)
+    columns = serializers.ListField(child=serializers.ChoiceField(list(ROLES)), required=False, allow_null=True)
+    tagset = serializers.ChoiceField([*TAGSETS, "none"], required=False, allow_null=True)
+    tag_map = serializers.DictField(child=serializers.ChoiceField(COARSE), required=False)
+    tagger = _optional("An installed spaCy pipeline, for plain text.")
+    text_column = _optional("The column of a table that holds the text.")
+    document_tag = _optional("The element that holds a document of a vertical file.")
+    include = _optional("Which files of an archive to read, such as *.conllu.")
+    encoding = _optional("Such as cp1251.")
+    skip_malformed = serializers.BooleanField(required=False)
+
+    def validate_tag_map(self, tag_map: dict[str, str]) -> dict[str, str]:
+        if any(not tag.isprintable() for tag in tag_map):
+            raise serializers.ValidationError("A tag holds a control character.")
+        return tag_map
+
+
+class CorpusUploadSerializer(serializers.Serializer):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
+    name = serializers.CharField(max_length=200, required=False)
+    hold = serializers.BooleanField(default=False, help_text="Do not start the import, so as to preview it first.")
+
+
+class CorpusSerializer(serializers.ModelSerializer):
+    job = JobSerializer(allow_null=True)
+
+    class Meta:
+        model = Corpus
+        fields = ["id", "name", "ready", "options", "summary", "job", "created"]
+
+
+class PreviewSerializer(serializers.Serializer):
+    options = ReadOptionsSerializer()
+    problem = _optional("Why an import with these options would fail.")
+    format, tagset, tagger, lang = (serializers.CharField(allow_null=True) for _ in range(4))
+    columns, text_columns, notes = (serializers.ListField(child=serializers.CharField()) for _ in range(3))
+    rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    tokens, tags, documents = (serializers.ListField(child=serializers.DictField()) for _ in range(3))
+
+
+class CorpusViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    """A corpus can be searched once `ready` is true. Until then its `job` tells how the import is going."""
+
+    serializer_class = CorpusSerializer
+    queryset = Corpus.objects.select_related("job")
+    filterset_fields = ["ready"]
+    parser_classes = [JSONParser, MultiPartParser]
+
+    @extend_schema(request={"multipart/form-data": CorpusUploadSerializer}, responses={201: CorpusSerializer})
+    def create(self, request: Request, **kwargs: Any) -> Response:
+        """Upload files, or an archive of many, and start their import."""
+        given = validated(CorpusUploadSerializer, request.data, self)
+        corpus = services.upload_corpus(self.project, given["files"], given.get("name", ""))
+        if not given["hold"]:
+            services.start_import(corpus, corpus.read_options)
+        return Response(CorpusSerializer(corpus).data, status.HTTP_201_CREATED)
+
+    def perform_destroy(self, instance: Corpus) -> None:
+        services.delete_corpus(instance)
+
+    @extend_schema(request=ReadOptionsSerializer, responses=PreviewSerializer)
+    @action(["post"], detail=True, parser_classes=[JSONParser])
+    def preview(self, request: Request, **kwargs: Any) -> Response:
+        """How the corpus would be read with these options. Nothing is saved."""
+        corpus = self.get_object()
+        if corpus.ready:
+            raise InputError("This corpus has been read already.")
+        shown = preview(corpus.files(), self._options(corpus))
+        return Response(jsonable(vars(shown) | {"options": asdict(shown.options)}))
+
+    @extend_schema(request=ReadOptionsSerializer, responses={202: CorpusSerializer})
+    @action(["post"], detail=True, url_path="import", url_name="import", parser_classes=[JSONParser])
+    def start_import(self, request: Request, **kwargs: Any) -> Response:
+        """Import a corpus that was held, or whose import failed or was cancelled."""
+        corpus = self.get_object()
+        services.start_import(corpus, self._options(corpus))
+        return Response(CorpusSerializer(corpus).data, status.HTTP_202_ACCEPTED)
+
+    @table_schema()
+    @action(detail=True)
+    def documents(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """Each document's name, size and metadata. Any column of text can pick a subcorpus."""
+        return table_response(request, self.get_object().index().documents, "documents")
+
+    def _options(self, corpus: Corpus) -> ReadOptions:
+        return replace(corpus.read_options, **validated(ReadOptionsSerializer, self.request.data, self))

@@ -1,0 +1,127 @@
+"""A word's collocates, comparisons, and one pair's scores and lines."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from collocations import words
+from collocations.access import ProjectScoped
+from collocations.api.parts import InProject, texts, validated
+from collocations.forms.fields import selection
+from collocations.models import Corpus, Extraction
+from collocations.pairs import MOST_LINES, Pair, find_pair
+from collolab.core.association.explanation import contingency, explain
+from collolab.core.association.measures import DEFAULT_MEASURES
+from collolab.core.corpus.query import Query
+from collolab.web.api import table_response, table_schema
+from collolab.web.encoding import jsonable
+
+
+def _word(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=200, **options)
+
+
+def _subcorpus() -> serializers.ListField:
+    return texts(default=list, max_length=1000, help_text="Only such documents, as in author=Chekhov.")
+
+
+class WordSerializer(serializers.Serializer):
+    word = _word(help_text="A lemma, or any of its forms.")
+    subcorpus = _subcorpus()
+    min_freq = serializers.IntegerField(min_value=1, max_value=10**9, default=Query.min_freq)
+
+
+class CollocatesSerializer(WordSerializer):
+    patterns = texts(default=list, max_length=12, help_text="By default, all that suit the corpus.")
+    measures = texts(default=list, max_length=100, help_text="Each pattern's rows come in the order of the first.")
+
+
+class ComparisonSerializer(WordSerializer):
+    other = _word(required=False, help_text="By default the same word.")
+    other_subcorpus = _subcorpus()
+    pattern = _word(default="adj-noun")
+
+
+class PairQuerySerializer(serializers.Serializer):
+    node, collocate, pattern = _word(), _word(), _word(default="", allow_blank=True)
+    extraction = InProject(queryset=Extraction.objects.all(), required=False)
+    corpus = InProject(queryset=Corpus.objects.all(), required=False)
+    subcorpus = _subcorpus()
+
+
+class LinesQuerySerializer(PairQuerySerializer):
+    limit = serializers.IntegerField(min_value=1, max_value=MOST_LINES, default=100)
+    offset = serializers.IntegerField(min_value=0, max_value=2**53, default=0)
+
+
+class PairSerializer(serializers.Serializer):
+    candidate = serializers.DictField()
+    scores, cells = (serializers.ListField(child=serializers.DictField()) for _ in range(2))
+
+
+class LinesSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    results = serializers.ListField(child=serializers.DictField(), help_text="With document, left, match and right.")
+
+
+class ExploringViewSet(ProjectScoped, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+
+    @table_schema(CollocatesSerializer)
+    @action(detail=True)
+    def collocates(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """A word's collocates, pattern by pattern. By default they are ranked by logDice."""
+        given = validated(CollocatesSerializer, request.query_params, self)
+        side, measures = _side(given["word"], given["subcorpus"]), given["measures"] or ["log_dice", *DEFAULT_MEASURES]
+        found = words.collocates(self.get_object(), side, measures, given["patterns"], given["min_freq"])
+        response = table_response(request, found.table, "collocates")
+        if isinstance(response, Response):
+            response.data |= {"lemma": found.nodes[0], "notes": found.notes}
+        return response
+
+    @table_schema(ComparisonSerializer)
+    @action(detail=True)
+    def comparison(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """The collocates of two words, or of one in two subcorpora, from most typical of the first to the second."""
+        given = validated(ComparisonSerializer, request.query_params, self)
+        first = _side(given["word"], given["subcorpus"])
+        second = _side(given.get("other", given["word"]), given["other_subcorpus"])
+        table, _ = words.comparison(self.get_object(), (first, second), given["pattern"], given["min_freq"])
+        return table_response(request, table, "comparison")
+
+
+class PairViewSet(ProjectScoped, viewsets.GenericViewSet):
+    queryset = Extraction.objects.none()
+    filter_backends = []
+    pagination_class = None
+
+    @extend_schema(parameters=[PairQuerySerializer], responses=PairSerializer)
+    @action(detail=False)
+    def scores(self, request: Request, **kwargs: Any) -> Response:
+        """A pair's counts, scores and formulas, from the newest extraction or corpus unless one is named."""
+        pair = self._find(validated(PairQuerySerializer, request.query_params, self))
+        if pair.table is None:
+            raise exceptions.NotFound("This pair is in no list of candidates, and in no corpus of the project.")
+        parts = {"scores": explain(pair.table, pair.at), "cells": contingency(pair.table, pair.at)}
+        return Response(jsonable({"candidate": pair.table.iloc[pair.at].to_dict()} | parts))
+
+    @extend_schema(parameters=[LinesQuerySerializer], responses=LinesSerializer)
+    @action(detail=False)
+    def concordance(self, request: Request, **kwargs: Any) -> Response:
+        """The lines where a pair occurs, in corpus order."""
+        given = validated(LinesQuerySerializer, request.query_params, self)
+        limit, offset = given.pop("limit"), given.pop("offset")
+        lines = self._find(given).lines(limit, offset)
+        return Response({"count": lines.total, "results": jsonable(lines.table())})
+
+    def _find(self, given: dict[str, Any]) -> Pair:
+        return find_pair(self.project, **given | {"subcorpus": selection(given["subcorpus"])})
+
+
+def _side(word: str, subcorpus: list[str]) -> words.Side:
+    return words.Side(word, selection(subcorpus))

@@ -1,0 +1,26 @@
+"""What these endpoints share."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+
+class InProject(serializers.PrimaryKeyRelatedField):
+    """The number of one of this project's records."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(pk_field=serializers.IntegerField(min_value=1, max_value=2**62), **options)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(project=self.context["project"])
+
+
+def texts(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=500), **{"required": False} | options)
+
+
+def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data, context=view.get_serializer_context())
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

@@ -1,0 +1,1 @@
+"""The forms of steps 1 and 2."""

@@ -1,0 +1,102 @@
+"""Uploading a corpus, and correcting how it is read."""
+
+from typing import Any
+
+from django import forms
+
+from collocations.forms.fields import ParsedText
+from collolab.core.corpus.formats import FORMATS
+from collolab.core.corpus.options import ROLES, ReadOptions
+from collolab.core.corpus.taggers.pipelines import installed_pipelines
+from collolab.core.corpus.tagsets import TAGSETS, read_tag_map
+from collolab.core.languages import LANGUAGES
+from collolab.core.text import File
+
+_RECOGNISED = ("", "Recognise from the files")
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1250": "Windows-1250 (Central European)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1252": "Windows-1252 (Western)",
+    "iso8859-2": "ISO 8859-2 (Central European)",
+    "koi8-r": "KOI8-R (Cyrillic)",
+    "cp866": "DOS 866 (Cyrillic)",
+}
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    widget = _FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class UploadForm(forms.Form):
+    files = _FilesField(
+        label="Files or an archive",
+        help_text="Plain text, CoNLL-U, a vertical file, word_TAG text, TEI, or a spreadsheet with a column of text. "
+        "They may be packed with zip, gzip, bzip2 or xz.",
+        allow_empty_file=True,
+        error_messages={"required": "Choose the corpus's files."},
+    )
+
+
+def _tag_map(text: str) -> dict[str, str]:
+    rows = ["\t".join(line.replace(" = ", " ").split()) for line in text.splitlines()]
+    return read_tag_map(File("the tag map", "\n".join(rows).encode())) if text else {}
+
+
+def _choice(label: str, choices: Any, first: tuple[str, str] = _RECOGNISED) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[first, *choices], required=False)
+
+
+class ReadingForm(forms.Form):
+    """A field left empty is recognised from the files. `column_1` and so on hold a vertical file's roles."""
+
+    lang = _choice("Language", LANGUAGES.items())
+    format = _choice("Format", [(name, format.label) for name, format in FORMATS.items()])
+    tagset = _choice("Tag set", {**{name: tagset.label for name, tagset in TAGSETS.items()}, "none": "No tags"}.items())
+    text_column = _choice("Column with the text", [])
+    tagger = _choice("Tagger for plain text", [], ("", "Built in"))
+    skip_malformed = forms.BooleanField(label="Skip and count malformed sentences", required=False)
+    encoding = _choice("Text encoding", _ENCODINGS.items())
+    tag_map = ParsedText(
+        _tag_map,
+        rows=4,
+        placeholder="Subst* NOUN\nAdj ADJ",
+        label="Your own tag map",
+        help_text="One tag a line, followed by its Universal Dependencies tag. A final * stands for any ending.",
+    )
+    document_tag = forms.CharField(
+        label="Element that holds a document", help_text="In a vertical file, such as doc or text.", required=False
+    )
+    include = forms.CharField(label="Read only these files", help_text="Such as *.conllu.", required=False)
+
+    def __init__(self, options: ReadOptions, roles: list[str], text_columns: list[str], **sent: Any) -> None:
+        tag_map = "\n".join(f"{tag} {coarse}" for tag, coarse in options.tag_map.items())
+        super().__init__(**sent, initial=vars(options) | {"tag_map": tag_map})
+        self.shown_roles, self.own_roles = roles, options.columns
+        for name, values in (("tagger", installed_pipelines()), ("text_column", text_columns)):
+            field: Any = self.fields[name]
+            field.choices += [(value, value) for value in values]
+        for at, role in enumerate(roles, 1):
+            field = forms.ChoiceField(label=f"Column {at}", choices=ROLES, initial=role, required=False)
+            self.fields[f"column_{at}"] = field
+
+    def columns(self) -> list[forms.BoundField]:
+        return [self[f"column_{at}"] for at in range(1, len(self.shown_roles) + 1)]
+
+    def options(self) -> ReadOptions:
+        """Roles that were only recognised, and not changed, are recognised again under the new options."""
+        values = dict(self.cleaned_data)
+        roles = [
+            values.pop(column.name) or shown for column, shown in zip(self.columns(), self.shown_roles, strict=True)
+        ]
+        chosen = {name: value for name, value in values.items() if value}
+        return ReadOptions(**chosen, columns=self.own_roles if roles == self.shown_roles else roles)

@@ -1,0 +1,52 @@
+"""Fields that several forms share."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django import forms
+
+from collocations.models import Corpus
+from collolab.core.association.measures import MEASURES
+from collolab.core.errors import InputError
+
+Choices = list[tuple[str, Any]]
+
+
+class ParsedText(forms.CharField):
+    """A text box whose cleaned value is what `parse` makes of its text."""
+
+    def __init__(self, parse: Callable[[str], Any], rows: int = 3, placeholder: str = "", **options: Any) -> None:
+        attributes = {"rows": rows, "placeholder": placeholder, "spellcheck": "false"}
+        super().__init__(required=False, widget=forms.Textarea(attributes), **options)
+        self.parse = parse
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return self.parse(super().clean(value))
+        except InputError as error:
+            message = str(error)
+            raise forms.ValidationError(message[0].upper() + message[1:]) from error
+
+
+def measure_choices(bare_counts: bool = False) -> Choices:
+    return [(name, measure.label) for name, measure in MEASURES.items() if not (bare_counts and measure.needs)]
+
+
+def checkboxes(label: str, choices: Choices, **options: Any) -> forms.MultipleChoiceField:
+    widget = forms.CheckboxSelectMultiple({"class": "options"})
+    return forms.MultipleChoiceField(label=label, choices=choices, widget=widget, required=False, **options)
+
+
+def subcorpus_choices(corpus: Corpus) -> Choices:
+    """`field=value` for each value of the documents' metadata, grouped by field, the broadest field first."""
+    fields = corpus.summary.get("fields", {})
+    names = sorted((name for name in fields if name != "file" or "name" not in fields), key=lambda n: len(fields[n]))
+    return [(name, [(f"{name}={value}", value[:60]) for value in sorted(fields[name])]) for name in names]
+
+
+def selection(chosen: Iterable[str]) -> dict[str, list[str]]:
+    """Choices of `subcorpus_choices` as a query takes them."""
+    values: dict[str, list[str]] = {}
+    for name, _, value in (choice.partition("=") for choice in chosen if choice):
+        values.setdefault(name, []).append(value)
+    return values

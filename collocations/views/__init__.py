@@ -1,0 +1,1 @@
+"""The pages of steps 1 and 2."""

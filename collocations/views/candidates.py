@@ -1,0 +1,84 @@
+"""Step 2: an extraction's candidates, noun by noun."""
+
+from typing import Any
+
+import pandas as pd
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from collocations.access import project_view
+from collocations.models import Extraction, Project
+from collocations.views.parts import pair_link, score_column
+from collolab.core.association.measures import label
+from collolab.core.association.scoring import leading_measure
+from collolab.core.association.sketch import pattern_label
+from collolab.core.corpus.query import Query
+from collolab.core.export import FORMATS
+from collolab.core.keys import word_key, word_keys
+from collolab.web.pages import download, page
+from collolab.web.tables import Column, Table
+
+# Other nodes are reached through the search box.
+_NODES_SHOWN = 30
+# With more columns of scores than this, two tables do not fit side by side.
+_NARROW = 5
+
+
+@project_view()
+def newest(request: HttpRequest, project: Project) -> HttpResponse:
+    if pk := project.extractions.values_list("pk", flat=True).first():
+        return redirect("collocations:extraction", project.pk, pk)
+    if project.can_edit:
+        return redirect("collocations:extract", project.pk)
+    return page(request, "collocations/no_corpus.html", {"title": "Candidates"})
+
+
+@project_view()
+def extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    shown = get_object_or_404(project.extractions.select_related("corpus"), pk=pk)
+    name, _, extension = request.GET.get("download", "").rpartition(".")
+    if name == "candidates":
+        return download(shown.table, name, extension)
+    nodes = _first_nodes(shown)
+    typed = request.GET.get("node", "").strip() or next(iter(nodes), "")
+    node = next((lemma for form, lemma in shown.resolved.items() if word_key(form) == word_key(typed)), typed)
+    rows = shown.rows([node])
+    scores = [name for name in shown.measures if name != "freq"]
+    context = {
+        "extraction": shown,
+        "query": Query(**shown.query) if shown.query else None,
+        "others": project.extractions.exclude(pk=pk).only("project", "name", "size", "created"),
+        "nodes": nodes.items(),
+        "more_nodes": max(len(shown.asked), shown.node_count) > len(nodes),
+        "node": rows["node"].iloc[0] if len(rows) else node,
+        "lists": _lists(project, shown, rows, scores),
+        "side_by_side": len(scores) <= _NARROW,
+        "order": label(leading_measure(shown.measures)) if shown.measures else None,
+        "formats": FORMATS.items(),
+    }
+    return page(request, "collocations/extraction.html", context)
+
+
+def _first_nodes(extraction: Extraction) -> dict[str, int]:
+    """The nodes in the order typed, or else the richest, with their numbers of candidates."""
+    directory = extraction.directory
+    if not extraction.asked:
+        return dict(directory[["node", "candidates"]].head(_NODES_SHOWN).itertuples(index=False))
+    sizes, asked = directory.set_index("key")["candidates"], extraction.asked[:_NODES_SHOWN]
+    return dict(zip(asked, sizes.reindex(word_keys(asked), fill_value=0).tolist(), strict=True))
+
+
+def _lists(project: Project, extraction: Extraction, rows: pd.DataFrame, scores: list[str]) -> list[dict[str, Any]]:
+    link = pair_link(project, extraction=extraction.pk)
+    columns = [
+        Column("phrase", "Phrase", kind="phrase", link=link),
+        Column("f", "Frequency", "How often the words occur together in this pattern."),
+        Column("f_collocate", "Collocate", "How often the collocate occurs in the whole corpus."),
+        *(score_column(name, link) for name in scores),
+    ]
+    lists = []
+    for number, pattern in enumerate(extraction.patterns if len(rows) else [], 1):
+        own, title = rows[rows["pattern"] == pattern], pattern_label(pattern)
+        table = Table(f"list{number}", own, columns, title, page_size=20, empty="No candidates in this pattern.")
+        lists.append({"title": title, "table": table, "size": len(own), "f_node": own["f_node"].max()})
+    return lists

@@ -1,0 +1,121 @@
+"""Step 1: upload a corpus, check how it will be read, and import it."""
+
+from typing import Any
+
+import pandas as pd
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from collocations import services
+from collocations.access import project_view
+from collocations.forms.corpus import ReadingForm, UploadForm
+from collocations.models import Corpus, Project, Role
+from collolab.core.corpus.formats import FORMATS
+from collolab.core.corpus.preview import Preview, preview
+from collolab.core.corpus.tagsets import CODE, TAGSETS
+from collolab.core.languages import LANGUAGES
+from collolab.web.forms import bound, input_errors
+from collolab.web.pages import confirm, page
+from collolab.web.tables import Column, Table
+
+_SUGGESTED_NOUNS = 20
+
+
+@project_view()
+def corpora(request: HttpRequest, project: Project) -> HttpResponse:
+    form = bound(UploadForm, request)
+    if form.is_valid():
+        with input_errors(form, "files"):
+            return redirect(services.upload_corpus(project, form.cleaned_data["files"]))
+    context = {"form": form, "corpora": project.corpora.select_related("job")}
+    return page(request, "collocations/corpora.html", context | {"has_candidates": project.extractions.exists()})
+
+
+@project_view()
+def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(project.corpora.select_related("job"), pk=pk)
+    if corpus.ready:
+        # Whoever watched the import goes straight on to the next step.
+        if "importing" in request.GET and project.can_edit:
+            return _go_on(request, corpus)
+        return page(request, "collocations/corpus.html", _contents(corpus))
+    if corpus.is_importing:
+        return page(request, "collocations/importing.html", {"corpus": corpus, "job": corpus.job})
+    return _check(request, corpus)
+
+
+def _go_on(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    messages.success(request, f"{corpus.name} is ready, with {corpus.summary['tokens']:,} tokens.")
+    for note in corpus.summary["notes"]:
+        messages.warning(request, note)
+    return redirect(reverse("collocations:extract", args=[corpus.project_id], query={"corpus": corpus.pk}))
+
+
+def _check(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    shown = preview(corpus.files(), corpus.read_options)
+    options = corpus.read_options
+    # Roles that were refused stay on the page, to be put right.
+    roles = shown.columns if shown.format == "vertical" else [] if shown.format else list(options.columns or [])
+    form = bound(ReadingForm, request, options=options, roles=roles, text_columns=shown.text_columns)
+    if form.is_valid():
+        with input_errors(form):
+            if "import" not in request.POST:
+                services.set_options(corpus, form.options())
+                return redirect(corpus)
+            services.start_import(corpus, form.options())
+            return redirect(f"{corpus.get_absolute_url()}?importing")
+    context = {"corpus": corpus, "job": corpus.job, "form": form, "preview": shown}
+    return page(request, "collocations/preview.html", context | _samples(shown))
+
+
+def _samples(shown: Preview) -> dict[str, Any]:
+    tokens = [Column("sentence", "Sentence"), Column("word", "Word", kind="phrase")]
+    tokens += [Column("lemma", "Lemma", kind="phrase"), Column("tag", "Part of speech")]
+    tags = [Column("tag", "In the corpus"), Column("coarse", "Read as"), Column("count", "Tokens in the sample")]
+    tagset = TAGSETS.get(shown.tagset or "")
+    return {
+        "format": shown.format and FORMATS[shown.format].label,
+        "tagset": shown.tagger or (tagset.label if tagset else "your own map" if shown.options.tag_map else "none"),
+        "language": LANGUAGES.get(shown.lang or "", shown.lang or "not recognised"),
+        "tokens": Table("tokens", shown.tokens, tokens, "The first tokens", page_size=15),
+        "tags": Table("tags", shown.tags, tags, "Tags", page_size=15),
+    }
+
+
+def _contents(corpus: Corpus) -> dict[str, Any]:
+    index = corpus.index()
+    documents = index.documents
+    own = {"name": Column("name", "Document"), "tokens": Column("tokens", "Tokens")}
+    shown = [name for name in documents if name != "file"][:6]
+    tags = pd.DataFrame(corpus.summary["tags"].items(), columns=["tag", "tokens"])
+    frequencies = index.word_table["frequency"] * (
+        index.word_table["tag"] == CODE["NOUN" if corpus.summary["tagged"] else "X"]
+    )
+    commonest = pd.Series(frequencies).nlargest(_SUGGESTED_NOUNS).loc[lambda f: f > 0].index
+    return {
+        "corpus": corpus,
+        "language": LANGUAGES.get(index.lang, index.lang),
+        "commonest": index.word_table.text("lemma").take(commonest.to_numpy()).to_pylist(),
+        "documents": Table(
+            "documents", documents, [own.get(n) or Column(n, n) for n in shown], "Documents", page_size=15
+        ),
+        "tags": Table(
+            "tags",
+            tags.sort_values("tokens", ascending=False),
+            [Column("tag", "Tag"), own["tokens"]],
+            "Parts of speech",
+        ),
+    }
+
+
+@project_view(read=Role.EDITOR)
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(project.corpora, pk=pk)
+    if request.method == "POST":
+        services.delete_corpus(corpus)
+        messages.success(request, f"{corpus.name} and its files were deleted.")
+        return redirect("collocations:corpus", project.pk)
+    consequence = "This removes its files from the server. Candidates and ratings stay, without their concordances."
+    return confirm(request, f"Delete {corpus.name}?", consequence, "Delete the corpus", corpus.get_absolute_url())

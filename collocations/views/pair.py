@@ -1,0 +1,77 @@
+"""A candidate's page: its counts, how each score comes about, and its concordance."""
+
+from typing import Any
+
+import pandas as pd
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+
+from collocations.access import project_view
+from collocations.forms.fields import selection
+from collocations.models import Project
+from collocations.pairs import MOST_LINES, Pair, find_pair
+from collocations.views.parts import named
+from collolab.core.association.contingency import Counts
+from collolab.core.association.explanation import contingency, explain
+from collolab.core.association.sketch import pattern_label
+from collolab.core.export import FORMATS
+from collolab.web.encoding import jsonable
+from collolab.web.pages import download, page
+from collolab.web.tables import Column, Table
+
+_LINES = 20
+_CELL_COLUMNS = [Column("meaning", "Tokens with"), Column("cell", "Cell"), Column("observed", "Observed")]
+_CELL_COLUMNS += [Column("expected", "By chance")]
+
+
+@project_view()
+def pair(request: HttpRequest, project: Project) -> HttpResponse:
+    node, collocate, pattern = (request.GET.get(name, "").strip() for name in ("node", "collocate", "pattern"))
+    if not (node and collocate):
+        raise Http404
+    extraction = named(request, "extraction", project.extractions.select_related("corpus"))
+    corpus = named(request, "corpus", project.corpora.filter(ready=True))
+    found = find_pair(
+        project, node, collocate, pattern, extraction, corpus, selection(request.GET.getlist("subcorpus"))
+    )
+    name, _, extension = request.GET.get("download", "").rpartition(".")
+    if name == "concordance":
+        return download(found.lines(MOST_LINES).table(), name, extension)
+    context = {"pair": found, "pattern": pattern_label(found.pattern) if found.pattern else ""}
+    context |= _concordance(found, request.GET.get("page", "")) | _scores(found.table, found.at, request)
+    return page(request, "collocations/pair.html", context)
+
+
+def _concordance(pair: Pair, page_number: str) -> dict[str, Any]:
+    number = max(int(page_number), 1) if page_number.isdecimal() and len(page_number) < 10 else 1
+    lines = pair.lines(_LINES, (number - 1) * _LINES)
+    shown = Paginator(range(lines.total), _LINES).get_page(number)
+    if shown.number != number:
+        lines = pair.lines(_LINES, (shown.number - 1) * _LINES)
+    downloads = [(format.label, f"concordance.{extension}") for extension, format in FORMATS.items()]
+    return {"concordance": lines, "page": shown, "downloads": downloads, "most_lines": MOST_LINES}
+
+
+def _figure(value: float) -> str:
+    if pd.isna(value):
+        return "–"
+    return (f"{value:z,.0f}" if value.is_integer() else f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}").replace(
+        "-", "−"
+    )
+
+
+def _scores(table: pd.DataFrame | None, at: int, request: HttpRequest) -> dict[str, Any]:
+    if table is None:
+        return {}
+    row, scores, opened = table.iloc[[at]], explain(table, at), request.GET.get("measure")
+    scores["shown"] = scores["value"].map(_figure)
+    first = scores["measure"].isin([*table.columns, opened])
+    return {
+        "row": jsonable(row)[0],
+        "expected": _figure(Counts(row).expected.item()),
+        "list_size": len(table),
+        "scores": jsonable(scores[first]),
+        "further_scores": jsonable(scores[~first]),
+        "opened": opened,
+        "cells": Table("cells", contingency(table, at), _CELL_COLUMNS, "The contingency table"),
+    }

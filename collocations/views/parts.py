@@ -1,0 +1,55 @@
+"""What the pages of steps 1 and 2 share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from collocations.models import Corpus, Project
+from collolab.core.association.measures import label, lookup, lower_is_stronger
+from collolab.web.tables import Column, Row
+
+Record = TypeVar("Record", bound=Model)
+
+
+def named(request: HttpRequest, parameter: str, records: QuerySet[Record]) -> Record | None:
+    """The record whose number the address gives, if it gives one."""
+    number = request.GET.get(parameter, "")
+    return (
+        get_object_or_404(records, pk=int(number) if number.isdecimal() and len(number) < 18 else 0) if number else None
+    )
+
+
+def ready_corpora(request: HttpRequest, project: Project) -> tuple[Corpus | None, list[Corpus]]:
+    """The corpus that the address names or else the newest, and all that can be searched."""
+    ready = project.corpora.filter(ready=True)
+    corpora = list(ready)
+    return named(request, "corpus", ready) or next(iter(corpora), None), corpora
+
+
+def pair_link(project: Project, **fixed: Any) -> Callable[[Row], str]:
+    """Links from rows of candidates to their pages. `fixed` is added to each, or stands in for a row's cell."""
+    path, given = reverse("collocations:pair", args=[project.pk]), {key: part for key, part in fixed.items() if part}
+
+    def link(row: Row) -> str:
+        cells = {name: row[name] for name in ("node", "collocate", "pattern") if name in row}
+        return f"{path}?{urlencode(cells | given)}"
+
+    return link
+
+
+def score_column(name: str, link: Callable[[Row], str], explained: bool = True) -> Column:
+    """A measure's scores, each of which opens to its counts and formula."""
+    found = lookup(name)
+    return Column(
+        name,
+        label(name),
+        found.description if found and explained else "",
+        digits=4 if name.startswith(("rrf", "dice", "delta_p", "min_sensitivity")) else 2,
+        lowest_first=lower_is_stronger(name),
+        link=lambda row: f"{link(row)}&{urlencode({'measure': name})}",
+    )

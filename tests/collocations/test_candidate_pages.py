@@ -1,0 +1,151 @@
+import io
+
+import pandas as pd
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from collocations import services
+from collocations.models import Extraction
+from collolab.core.corpus.query import Query
+from collolab.jobs.models import Job
+
+SKETCH = b"Collocate,Freq,Coll. freq.\nthick,8,40\ngrey,5,100\n"
+
+
+@pytest.fixture
+def find(signed_in, corpus, at):
+    return lambda **fields: signed_in.post(at("candidates/new/"), {"patterns": "adj-noun"} | fields, follow=True)
+
+
+def counts(extraction=None):
+    return (extraction or Extraction.objects.first()).table.set_index("collocate").f.to_dict()
+
+
+def test_typed_nouns_are_resolved_or_reported(find):
+    text = find(nodes="Борода, волосы\nхвост").text
+    assert "Read волосы as a form of волос" in text and "Not found in the corpus: хвост" in text
+    assert "густая борода" in text and "<b>" not in text
+
+
+def test_no_list_is_made_if_no_noun_is_found(find):
+    assert "Not found in the corpus: хвост" in find(nodes="хвост").text
+    assert not Extraction.objects.exists()
+
+
+def test_a_merge_adds_up_is_recorded_and_holds_in_the_concordance(find, signed_in, at):
+    assert "пышная → пышный" in find(nodes="борода", merges="пышная = пышный").text
+    assert counts()["пышный"] == 4
+    page = signed_in.get(at("pair/?node=борода&collocate=пышный&pattern=adj-noun"))
+    assert page.context["concordance"].total == 4
+    assert "пышная = пышный" in signed_in.get(at(f"candidates/new/?like={Extraction.objects.get().pk}")).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"stop_words": "седая <b>"}, {"густой": 15}),
+        ({"subcorpus": "author=Gogol"}, {"густой": 3, "седой": 20}),
+        ({"min_freq": 20}, {"седой": 23}),
+        ({"unit": "form"}, {"густой": 12, "седой": 23, "<b>": 3}),
+        ({"patterns": [], "sequences": "verb adp noun"}, {"гладить в": 3}),
+        ({"patterns": "window", "left": 2, "right": 0, "min_freq": 6}, {"гладить": 6, "густой": 15, "седой": 23}),
+    ],
+)
+def test_settings_reach_the_count(find, fields, expected):
+    find(nodes="борода", **fields)
+    assert counts() == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [({"merges": "a b"}, "Line 1"), ({"sequences": "NOUN BLAH"}, "no pattern"), ({"patterns": []}, "one pattern")],
+)
+def test_a_bad_setting_is_explained(find, fields, message):
+    assert message in find(**fields).text
+
+
+def test_measures_can_be_chosen_and_fused(find):
+    assert "RRF (MI, logDice)" in find(measures=["fisher"], fused=["mi", "log_dice"]).text
+    assert Extraction.objects.get().measures == ["fisher", "rrf:mi+log_dice"]
+
+
+def test_long_work_becomes_a_job(find, monkeypatch):
+    monkeypatch.setattr(services, "QUICK_TOKENS", 0)
+    assert "Every node in Prose" in find().text
+    assert Job.objects.first().result_url == Extraction.objects.get().get_absolute_url()
+
+
+def test_the_whole_list_downloads(signed_in, extraction):
+    data = signed_in.get(extraction.get_absolute_url(), {"download": "candidates.csv"}).content
+    assert pd.read_csv(io.BytesIO(data)).phrase.tolist() == extraction.table.phrase.tolist()
+
+
+def test_queries_do_not_grow_with_the_rows(signed_in, corpus):
+    made = []
+    for query in (Query(nodes=["волос"]), Query(patterns=["adj-noun", "window"], min_freq=1)):
+        address = services.extract(corpus, query).get_absolute_url()
+        with CaptureQueriesContext(connection) as queries:
+            signed_in.get(address)
+        made.append(len(queries))
+    assert made[0] == made[1]
+
+
+@pytest.mark.parametrize("quick_bytes", [2**20, 0])
+def test_an_uploaded_list_asks_for_what_it_lacks(signed_in, at, project, monkeypatch, quick_bytes):
+    monkeypatch.setattr("collocations.uploads.QUICK_BYTES", quick_bytes)
+    asking = signed_in.post(at("candidates/upload/"), {"file": SimpleUploadedFile("beard.csv", SKETCH)})
+    assert [field.name for field in asking.context["questions"]] == ["node", "f_node", "n"]
+    answers = {"token": asking.context["upload"].token, "file_name": "beard.csv", "node": "beard", "f_node": 20}
+    assert "thick beard" in signed_in.post(at("candidates/upload/"), answers | {"n": 10000}, follow=True).text
+    assert Extraction.objects.get().corpus is None and not any((project.folder / "uploads").iterdir())
+
+
+def test_a_bad_table_names_its_line_and_leaves_nothing(signed_in, at, project):
+    file = SimpleUploadedFile("counts.csv", b"node,collocate,f,f_node,f_collocate,n\na,b,x,5,5,50\n")
+    assert "counts.csv, line 2" in signed_in.post(at("candidates/upload/"), {"file": file}).text
+    assert not Extraction.objects.exists() and not any((project.folder / "uploads").iterdir())
+
+
+def test_a_pair_shows_its_formulas_and_lines(signed_in, extraction, at):
+    text = signed_in.get(at("pair/?node=Борода&collocate=гладить&pattern=verb-noun&measure=t")).text
+    assert "(3 − 1.8113) / √3" in text
+    assert "<mark>гладил</mark> густую <mark>бороду</mark>" in text and "Gogol stories" in text
+
+
+def test_a_pair_outside_every_list_is_counted_in_the_corpus(signed_in, extraction, at):
+    assert signed_in.get(at("pair/?node=борода&collocate=пышный")).context["row"]["f"] == 2
+    assert "does not occur" in signed_in.get(at("pair/?node=волос&collocate=густой&pattern=adj-noun")).text
+
+
+def test_a_concordance_has_pages(signed_in, extraction, at):
+    assert "21–23 of 23" in signed_in.get(at("pair/?node=борода&collocate=седой&page=9")).text
+
+
+@pytest.mark.parametrize(("measure", "first"), [("freq", "седой"), ("delta_p_node", "густой")])
+def test_a_words_page_switches_measure(signed_in, corpus, at, measure, first):
+    tables = signed_in.get(at("word/"), {"word": "бороду", "measure": measure}).context["tables"]
+    assert [table.caption for table in tables] == ["Adjective + noun", "Verb + noun", "Words nearby"]
+    assert tables[0].frame.collocate.iloc[0] == first
+
+
+def test_an_adjective_has_a_page_and_an_unknown_word_a_message(signed_in, corpus, at):
+    assert signed_in.get(at("word/?word=седая")).context["tables"][0].frame.f.sum() == 26
+    assert "has no word" in signed_in.get(at("word/?word=хвост")).text
+
+
+def test_one_word_is_compared_in_two_subcorpora(signed_in, corpus, at):
+    choices = {"word": "борода", "other": "", "subcorpus": "author=Chekhov", "other_subcorpus": "author=Gogol"}
+    first, second, _ = signed_in.get(at("compare/"), choices).context["tables"]
+    assert (first.frame.collocate.tolist(), second.frame.collocate.tolist()) == (["густой"], ["седой"])
+
+
+@pytest.mark.parametrize("path", ["corpus/", "candidates/", "word/", "compare/", "pair/?node=a&collocate=b"])
+def test_an_empty_project_has_its_pages(signed_in, at, path):
+    assert signed_in.get(at(path), follow=True).status_code == 200
+
+
+def test_another_projects_corpus_cannot_be_named(signed_in, corpus, researcher):
+    other = type(corpus.project).start(researcher, name="Other", language="ru")
+    assert signed_in.get(f"/projects/{other.pk}/word/?word=борода&corpus={corpus.pk}").status_code == 404
