@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from evaluation.views.reports import shared_report
 
 app_name = "shared"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("<slug:secret>/", shared_report, name="report")]

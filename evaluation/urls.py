@@ -1,6 +1,22 @@
 from django.urls import include, path
 
+from evaluation.views import dictionaries, findings, reports
+
 app_name = "evaluation"
 urlpatterns = [
     path("", include("evaluation.gold.urls")),
+    path("evaluation/", findings.dashboard, name="dashboard"),
+    path("evaluation/follow-up/", findings.follow_up, name="follow_up"),
+    path("evaluation/nouns/", findings.noun, name="noun"),
+    path("evaluation/disagreements/", findings.disagreements, name="disagreements"),
+    path("evaluation/tuning/", findings.tuning, name="tuning"),
+    path("evaluation/learning/", findings.learning, name="learning"),
+    path("evaluation/preference/", findings.preference, name="preference"),
+    path("dictionaries/", dictionaries.dictionaries, name="dictionaries"),
+    path("dictionaries/<int:pk>/", dictionaries.dictionary, name="dictionary"),
+    path("dictionaries/<int:pk>/delete/", dictionaries.delete_dictionary, name="delete_dictionary"),
+    path("reports/", reports.reports, name="reports"),
+    path("reports/<int:pk>/", reports.report, name="report"),
+    path("reports/<int:pk>/share/", reports.share, name="share"),
+    path("reports/<int:pk>/delete/", reports.delete_report, name="delete_report"),
 ]

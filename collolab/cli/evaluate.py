@@ -45,15 +45,15 @@ def evaluate(
 
     from collolab.core.scoring.answer import answer, deciding_metrics
     from collolab.core.scoring.comparison import Settings
-    from collolab.core.scoring.metrics import metrics_table, reported_patterns, tests_table
+    from collolab.core.scoring.metrics import metrics_table, tests_table
 
     settings = Settings(names(measures), k, pooled, rated_only)
     comparison = _comparison(candidates, gold, dictionary, lang, nodes, settings, strict)
-    outcomes, overall = list(comparison.outcomes.values()), reported_patterns(comparison)[-1]
+    outcomes = list(comparison.outcomes.values())
     deciding = [outcome for outcome in outcomes if (metric or "precision") in deciding_metrics(outcome)] or outcomes
-    answers = [answer(outcome, metric or "precision", overall, seed) for outcome in deciding]
+    answers = [answer(outcome, metric or "precision", seed) for outcome in deciding]
     if tests:
-        table = pd.concat([tests_table(outcome, metric or "precision", overall, seed) for outcome in deciding])
+        table = pd.concat([tests_table(outcome, metric or "precision", seed) for outcome in deciding])
         emit(table.assign(simulated=True) if comparison.simulated else table, out)
     else:
         emit(metrics_table(comparison), out)
@@ -117,6 +117,21 @@ def learn(
     table = learning.learn(comparison.table, reference.hits(comparison.table), seed=seed)
     emit(table.assign(simulated=True) if reference.simulated else table, out)
     note("Each node that the reference covers is scored by a model that never saw it.")
+
+
+@app.command()
+def run(
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="A study file.")],
+    out: Annotated[Path, typer.Option("--out", help="The folder for the tables and the report.")],
+) -> None:
+    """Run a whole analysis from one file, to tables and an HTML report."""
+    from collolab.core.study.files import run_study
+
+    with progress_bar() as progress:
+        done, _ = run_study(study, out, progress)
+    for outcome in done.outcomes:
+        note(f"{outcome.reference.label}: {done.answer(outcome)}")
+    note(f"The report is {out / 'report.html'}.")
 
 
 def _comparison(

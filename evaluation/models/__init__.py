@@ -1,3 +1,4 @@
 from evaluation.models.gold import GoldSource, GoldStandard, GoldTable, RatingsImport
+from evaluation.models.results import Computed, Evaluation, SharedLink
 
-__all__ = ["GoldSource", "GoldStandard", "GoldTable", "RatingsImport"]
+__all__ = ["Computed", "Evaluation", "GoldSource", "GoldStandard", "GoldTable", "RatingsImport", "SharedLink"]

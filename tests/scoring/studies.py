@@ -39,3 +39,18 @@ def value(table, metric, measure="freq", node="(all)", **where):
     where |= {"metric": metric, "measure": measure, "node": node}
     (found,) = table.loc[(table[list(where)] == pd.Series(where)).all(axis="columns"), "value"]
     return found
+
+
+def write_corpus(path):
+    """Eight documents of adjectives and nouns. Returns a gold standard of all their pairs."""
+    random = np.random.default_rng(0)
+    nouns, adjectives = ["eye", "ear", "hand"], ["big", "small", "cold", "warm", "red", "blue", "left", "free"]
+    shares = random.dirichlet(np.ones(8), 3)
+    lines = []
+    for document in range(8):
+        lines.append(f"# newdoc id = d{document}")
+        for at in random.integers(3, size=60):
+            words = [(random.choice(adjectives, p=shares[at]), "ADJ"), (nouns[at], "NOUN")]
+            lines += [f"{i}\t{word}\t{word}\t{tag}" + "\t_" * 6 for i, (word, tag) in enumerate(words, 1)] + [""]
+    path.write_text("\n".join(lines) + "\n")
+    return pairs(*((noun, " ".join(adjectives)) for noun in nouns), score=random.uniform(-1, 1, 24))

@@ -7,7 +7,7 @@ import numpy as np
 
 from collolab.core.association.measures import label
 from collolab.core.errors import InputError
-from collolab.core.scoring.comparison import ALL, Comparison, Outcome, known_mean
+from collolab.core.scoring.comparison import Comparison, Outcome, known_mean
 from collolab.core.scoring.definitions import METRICS
 from collolab.core.scoring.lexicon import COLLOCATE_TAGS
 from collolab.core.scoring.metrics import tests_table
@@ -32,16 +32,16 @@ class Answer:
         return f"{self.headline} {self.detail}".strip()
 
 
-def answer(outcome: Outcome, metric: str = "precision", pattern: str = ALL, seed: int = 0) -> Answer:
+def answer(outcome: Outcome, metric: str = "precision", seed: int = 0) -> Answer:
     comparison = outcome.comparison
     if metric not in deciding_metrics(outcome):
         raise InputError(f"'{metric}' cannot decide here. Choose from {', '.join(deciding_metrics(outcome))}.")
-    values = outcome.by_node(outcome.values[metric], pattern)
+    values = outcome.by_node(outcome.values[metric])
     n, unit = int((~np.isnan(values[:, 0])).sum()), node_word(comparison)
     if not n:
         lacking = "rating" if outcome.reference.is_gold else "entry"
         return Answer("There is nothing to score.", f"No {lacking} belongs to one of the study's {unit}s and patterns.")
-    if underrated := _underrated(outcome, pattern):
+    if underrated := _underrated(outcome):
         return underrated
     means = dict(zip(comparison.measures, known_mean(values).round(12), strict=True))
     best = max(means, key=lambda name: means[name])
@@ -52,7 +52,7 @@ def answer(outcome: Outcome, metric: str = "precision", pattern: str = ALL, seed
     lead = f"{listing(level)} {'share' if len(level) > 1 else 'has'} the highest {figure}, {means[best]:.2f}"
     if n == 1:
         return Answer(f"{lead}.", "A single list allows no test of whether that lead is chance.")
-    tests = tests_table(outcome, metric, pattern, seed).query("measure == @best")
+    tests = tests_table(outcome, metric, seed).query("measure == @best")
     beaten, close = (tests.loc[(tests["p_holm"] < LEVEL) == side, "other"].tolist() for side in (True, False))
     over = f"over {n:,} {unit}s"
     if not beaten:
@@ -64,12 +64,11 @@ def answer(outcome: Outcome, metric: str = "precision", pattern: str = ALL, seed
     return Answer(f"{listing([best, *close])} lead, and cannot be told apart.", detail, [best, *close])
 
 
-def coverage_notes(outcome: Outcome, pattern: str = ALL) -> list[str]:
+def coverage_notes(outcome: Outcome) -> list[str]:
     """What the reference could not be used for."""
     notes, lists = [], outcome.not_scorable()
-    lists = lists if pattern == ALL else lists[lists["pattern"].eq(pattern)]
     if len(lists):
-        several = pattern == ALL and len(outcome.comparison.patterns) > 1
+        several = len(outcome.comparison.patterns) > 1
         shown = [f"{node} ({kind})" if several else node for node, kind in lists.head(_NAMED).itertuples(index=False)]
         shown += [f"{len(lists) - _NAMED:,} more"] * (len(lists) > _NAMED)
         lacking = "nothing was rated" if outcome.reference.is_gold else "there is no entry"
@@ -107,10 +106,10 @@ def joined(parts: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _underrated(outcome: Outcome, pattern: str) -> Answer | None:
+def _underrated(outcome: Outcome) -> Answer | None:
     if not outcome.reference.is_gold:
         return None
-    shares = known_mean(outcome.by_node(outcome.values["judged"], pattern))
+    shares = known_mean(outcome.by_node(outcome.values["judged"]))
     pairs = zip(outcome.comparison.measures, shares, strict=True)
     low = {name: share for name, share in pairs if share < ENOUGH_RATED - 1e-12}
     if not low:

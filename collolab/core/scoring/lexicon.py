@@ -48,8 +48,11 @@ class Lexicon:
     def _look_up(self, word: str) -> list[Reading]:
         from collolab.core.corpus.taggers import lemmas
 
-        known = self.index.readings(word) if self.index else []
-        known = [*known, *(lemmas(word, self.lang) if self.lang else [])]
+        known = lemmas(word, self.lang) if self.lang else []
+        if self.index:
+            # A tagger errs now and then, so the corpus adds lemmas only of the classes that the word can have.
+            possible = {tag for _, tag in known if tag}
+            known += [(lemma, tag) for lemma, tag in self.index.readings(word) if tag in possible or not possible]
         found = [Reading(word_key(lemma), "NOUN" if tag == "PROPN" else tag) for lemma, tag in known]
         if any(tag == "ADJ" for _, tag in found):
             # A participle, as in "running water", makes an adjective's entry even where its lemma is the verb.
@@ -101,9 +104,8 @@ class Lexicon:
 def guess_language(words: pd.Series) -> str:
     """Russian or English if the letters allow nothing else as likely, and otherwise none."""
     text = "".join(words.head(2000).tolist()).lower()
-    letters = set(filter(str.isalpha, text))
     if len(re.findall("[а-я]", text)) > len(text) / 2:
-        return "" if letters & set("іїєґўјљњ") else "ru"
+        return "ru" if len(re.findall("[іїєґўјљњ]", text)) <= len(text) / 1000 else ""
     return "en" if sum(not letter.isascii() for letter in text if letter.isalpha()) <= len(text) / 1000 else ""
 
 

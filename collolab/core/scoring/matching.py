@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from collolab.core.corpus.patterns import HEAD_FIRST
 from collolab.core.keys import pair_keys, word_key, word_keys
 from collolab.core.progress import Progress, silent
 from collolab.core.scoring.dictionary import as_entries
@@ -25,7 +26,6 @@ STATUSES = {
     "unread": "Could not be read",
 }
 _NO_CANDIDATES = pd.DataFrame(columns=["node", "pattern", "collocate", "phrase"], dtype="str")
-_HEAD_FIRST = ("ru", "sk", "cs", "pl", "uk", "bg", "sl")
 _MAX_READINGS = 64
 
 
@@ -219,6 +219,6 @@ class _Matcher:
             return pair.node_last is not False
         if pattern not in COLLOCATE_TAGS:
             return True
-        if pattern == "noun-noun" and pair.node_last is (self.lang in _HEAD_FIRST):
+        if pattern == "noun-noun" and pair.node_last is (self.lang in HEAD_FIRST):
             return False
         return pair.collocate.tag in (COLLOCATE_TAGS[pattern], None) and pair.node.tag in ("NOUN", None)

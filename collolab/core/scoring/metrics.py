@@ -12,7 +12,7 @@ from collolab.core.keys import word_key, word_keys
 from collolab.core.scoring.comparison import ALL, Comparison, Outcome, Settings, known_mean
 from collolab.core.scoring.lexicon import Lexicon, guess_language
 from collolab.core.scoring.matching import match_phrases
-from collolab.core.scoring.references import dictionary_reference, gold_reference
+from collolab.core.scoring.references import dictionary_reference, gold_reference, rated_items
 from collolab.core.scoring.significance import paired_tests, t_interval
 
 if TYPE_CHECKING:
@@ -58,7 +58,8 @@ def compare(
     nodes = study_nodes(candidates, nodes, lang, index)
     references = []
     if gold is not None:
-        references.append(gold_reference(gold, candidates, strict=strict, nodes=nodes, lang=lang, index=index))
+        rated = rated_items(gold, strict=strict)
+        references.append(gold_reference(rated, match_phrases(rated, candidates, nodes=nodes, lang=lang, index=index)))
     if dictionary is not None:
         matches = match_phrases(dictionary, candidates, nodes=nodes, lang=lang, index=index)
         references.append(dictionary_reference(matches))
@@ -136,9 +137,10 @@ def per_node(outcome: Outcome) -> pd.DataFrame:
     return table
 
 
-def tests_table(outcome: Outcome, metric: str, pattern: str = ALL, seed: int = 0) -> pd.DataFrame:
-    """Paired tests between all measures."""
-    tests = paired_tests(outcome.by_node(outcome.values[metric], pattern), outcome.comparison.measures, seed)
+def tests_table(outcome: Outcome, metric: str, seed: int = 0) -> pd.DataFrame:
+    """Paired tests between all measures, over all of the comparison's patterns."""
+    pattern = reported_patterns(outcome.comparison)[-1]
+    tests = paired_tests(outcome.by_node(outcome.values[metric]), outcome.comparison.measures, seed)
     return tests.assign(reference=outcome.reference.name, pattern=pattern, metric=metric)[
         ["reference", "pattern", "metric", *tests]
     ]

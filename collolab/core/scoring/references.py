@@ -1,14 +1,12 @@
 """What candidates are judged by: a gold standard or a dictionary, matched to the study's lemmas."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.errors import InputError
 from collolab.core.keys import pair_keys, word_keys
-from collolab.core.scoring.matching import match_phrases
 
 GOLD, DICTIONARY = "gold", "dictionary"
 REFERENCE_LABELS = {GOLD: "Speakers", DICTIONARY: "Dictionary"}
@@ -55,25 +53,15 @@ def dictionary_reference(matches: pd.DataFrame) -> Reference:
     return Reference(DICTIONARY, pairs.assign(hit=True, score=0.0), unplaced=_unplaced(matches))
 
 
-def gold_reference(
-    items: pd.DataFrame,
-    candidates: pd.DataFrame,
-    *,
-    scale: tuple[int, int] | None = None,
-    strict: bool = False,
-    simulated: bool = False,
-    **matching: Any,
-) -> Reference:
-    """From a gold standard's items. `matching` goes to `match_phrases`."""
-    rated = rated_items(items, scale, strict)
-    matches = match_phrases(rated, candidates, **matching)
+def gold_reference(rated: pd.DataFrame, matches: pd.DataFrame) -> Reference:
+    """From `rated_items`, and what `match_phrases` made of them."""
     pairs = matches[matches["status"].isin(_PLACED)].join(rated[["hit", "score"]], on="entry")
     # Two wordings of one pair share its place.
     keys = expression_keys(pairs)
     means = pairs[["hit", "score"]].groupby(keys).transform("mean")
     pairs = pairs.assign(hit=means["hit"] > 0.5, score=means["score"])[~keys.duplicated()]
     columns = ["node", "collocate", "pattern", "phrase", "hit", "score", "entry"]
-    return Reference(GOLD, pairs[columns].reset_index(drop=True), simulated or is_simulated(items), _unplaced(matches))
+    return Reference(GOLD, pairs[columns].reset_index(drop=True), is_simulated(rated), _unplaced(matches))
 
 
 def rated_items(items: pd.DataFrame, scale: tuple[int, int] | None = None, strict: bool = False) -> pd.DataFrame:

@@ -1,0 +1,85 @@
+"""Charts that compare measures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.measures import label
+from collolab.core.charts.style import DIVERGING, INK, MUTED, SEQUENTIAL, Figure, figure, measure_colour, plain
+from collolab.core.scoring.answer import ENOUGH_RATED
+
+_ROW = 30
+
+
+def leaderboard(averages: pd.DataFrame, title: str) -> Figure:
+    """One metric's averages: a dot and its 95% interval per measure, the highest on top."""
+    rows = averages.sort_values("value", ascending=False, kind="stable")
+    traces, figures = [], []
+    for at, row in enumerate(rows.to_dict("records")):
+        colour, name = measure_colour(row["measure"]), plain(label(row["measure"]))
+        bar = {"x": [row["low"], row["high"]], "y": [at, at], "line": {"color": colour, "width": 7}, "opacity": 0.35}
+        dot = {
+            "x": [row["value"]],
+            "y": [at],
+            "marker": {"color": colour, "size": 15, "line": {"color": "white", "width": 2}},
+        }
+        interval = "" if pd.isna(row["low"]) else f" ({row['low']:.2f} to {row['high']:.2f})"
+        traces += [bar | {"mode": "lines", "hoverinfo": "skip"}]
+        traces += [dot | {"mode": "markers", "hovertemplate": f"{name}: %{{x:.3f}}{interval}<extra></extra>"}]
+        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8, "y": at, "showarrow": False}
+        figures.append(place | {"text": f"<b>{row['value']:.2f}</b>"})
+    baseline = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    baseline |= {"line": {"color": MUTED, "width": 1, "dash": "dot"}}
+    return figure(
+        traces,
+        x=title,
+        height=80 + (_ROW + 6) * len(rows),
+        showlegend=False,
+        margin={"r": 48, "t": 6},
+        yaxis=_named_axis([label(name) for name in rows["measure"]]) | {"range": [len(rows) - 0.5, -0.5]},
+        xaxis={"zeroline": False, "fixedrange": True},
+        annotations=figures,
+        shapes=[baseline | {"x0": x, "x1": x} for x in rows.loc[rows["measure"].eq("freq"), "value"]],
+    )
+
+
+def heat_map(
+    values: np.ndarray, rows: Sequence[str], measures: Sequence[str], signed: bool = False, links: Sequence[str] = ()
+) -> Figure:
+    """A figure for each row and measure. A click on a row follows its link."""
+    names = [label(name) for name in measures]
+    trace = {"type": "heatmap", "z": values.round(3), "xgap": 2, "ygap": 2, "showscale": False, "hoverongaps": False}
+    trace |= {"colorscale": DIVERGING if signed else SEQUENTIAL, "zmin": -1 if signed else 0, "zmax": 1}
+    trace |= {"text": [[f"{plain(row)}, {plain(name)}" for name in names] for row in rows]}
+    trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 12}, "hovertemplate": "%{text}: %{z:.3f}<extra></extra>"}
+    if links:
+        trace["customdata"] = [[link] * len(names) for link in links]
+    return figure(
+        [trace],
+        height=60 + _ROW * len(rows),
+        xaxis=_named_axis(names) | {"side": "top"},
+        yaxis=_named_axis(rows) | {"autorange": "reversed"},
+    )
+
+
+def curve_chart(curves: pd.DataFrame, x: str, x_title: str) -> Figure:
+    """Precision against `x`, dotted where too little of the lists was rated."""
+    traces = []
+    for measure, rows in curves.groupby("measure", sort=False):
+        name, colour = plain(label(str(measure))), measure_colour(str(measure))
+        line = {"x": rows[x].to_numpy().round(4), "mode": "lines", "name": name, "legendgroup": name}
+        line |= {"text": rows["k"].to_numpy(), "hovertemplate": f"{name}, top %{{text}}: %{{y:.3f}}<extra></extra>"}
+        precision, doubtful = rows["precision"].to_numpy().round(4), rows["judged"].to_numpy() < ENOUGH_RATED
+        if doubtful.any():
+            traces.append(
+                line | {"y": precision, "line": {"color": colour, "width": 1.5, "dash": "dot"}, "showlegend": False}
+            )
+        traces.append(line | {"y": np.where(doubtful, np.nan, precision), "line": {"color": colour, "width": 2.5}})
+    return figure(traces, x=x_title, y="Precision", height=330, yaxis={"rangemode": "tozero"})
+
+
+def _named_axis(names: Sequence[str]) -> dict:
+    # Places and not categories, since two rows may bear one name.
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in names], "ticklabelstandoff": 6}
+    return ticks | {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont": {"color": INK}}

@@ -1,0 +1,157 @@
+"""A study's report: all its findings, and the same as one HTML file that needs nothing else."""
+
+from dataclasses import dataclass, replace
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+
+from collolab.core.errors import InputError
+from collolab.core.progress import Progress, silent
+from collolab.core.scoring import disagreement
+from collolab.core.scoring.metrics import metrics_table
+from collolab.core.study import experiments
+from collolab.core.study.methods import methods
+from collolab.core.study.parts import MARGIN, Panel, Plot, Section, Sheet, to_json
+from collolab.core.study.results import results
+from collolab.core.study.study import Study
+
+REPORT_ROWS = 200
+SIMULATED = "Simulated ratings. No person gave them, and they are no evidence about the language or the measures."
+
+
+@dataclass(frozen=True)
+class Report:
+    """`tables` are whole, and the sections show the first rows of each."""
+
+    sections: list[Section]
+    tables: dict[str, pd.DataFrame]
+
+
+def build_report(
+    study: Study, fillers: pd.DataFrame | None = None, resample_documents: bool = False, progress: Progress = silent
+) -> Report:
+    progress(0, "Scoring the measures")
+    answers, *sections = results(study)
+    tables = {"metrics": metrics_table(study.comparison)}
+    sections = [answers, Section("Methods", "", [Panel("How these results were made", text=methods(study))]), *sections]
+    if not study.options.pooled:
+        sections += _tuning(study, ["candidates", *["documents"] * resample_documents], tables, progress)
+        fillers = experiments.EXPERIMENTS["fillers"](study, silent) if fillers is None else fillers
+        sections.append(experiments.preference_section(study, experiments.preference_table(study, fillers)))
+    if study.options.learn:
+        sections.append(experiments.learning_section(study))
+    groups = disagreement.groups(study.opinions(study.listed()))
+    panels = [experiments.disagreement_panel(group) for group in groups if len(group.rows)]
+    sections += [Section("Disagreements" * (at == 0), "", [panel]) for at, panel in enumerate(panels)]
+    tables |= {sheet.name: sheet.frame for section in sections for panel in section.panels for sheet in panel.sheets}
+    if study.simulated:
+        tables = {
+            name: table if "simulated" in table else table.assign(simulated=True) for name, table in tables.items()
+        }
+    return Report([replace(part, panels=[_shortened(panel) for panel in part.panels]) for part in sections], tables)
+
+
+def to_html(title: str, lang: str, sections: list[Section], simulated: bool) -> str:
+    def script(text: str) -> str:
+        return f"<script>{text}</script>"
+
+    own = files("collolab.core.study")
+    plots = [plot for section in sections for panel in section.panels for plot in panel.plots]
+    data = to_json({"note": "Simulated ratings" * simulated, "figures": {plot.name: plot.figure for plot in plots}})
+    return "".join(
+        [
+            '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
+            f"<title>{escape(title)}</title>",
+            f"<style>{(own / 'report.css').read_text('utf-8')}</style></head><body><main>",
+            f"<h1>{escape(title)}</h1>",
+            f'<p class="simulated">{SIMULATED}</p>' * simulated,
+            *(_section(section, lang) for section in sections),
+            '</main><script type="application/json" id="charts">' + data.replace("<", r"\u003c") + "</script>",
+            script((files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")),
+            script((own / "report.js").read_text("utf-8")),
+            "</body></html>",
+        ]
+    )
+
+
+def _tuning(study: Study, deleted: list[str], tables: dict[str, pd.DataFrame], progress: Progress) -> list[Section]:
+    try:
+        tables["grid"] = experiments.EXPERIMENTS["grid"](study, lambda share, stage: progress(share / 5, stage))
+        weights = experiments.tuning_section(study, tables["grid"])
+    except InputError as error:
+        return [Section("The best weights for RRsum", str(error), [])]
+    panels = []
+    for name in deleted:
+        draws = experiments.EXPERIMENTS[name](study, lambda share, stage: progress(0.2 + 0.7 * share, stage))
+        tables[f"draws-{name}"] = draws
+        panels.append(experiments.stability_panel(study.outcomes[0], draws))
+    return [weights, experiments.stability_section(panels)]
+
+
+def _shortened(panel: Panel) -> Panel:
+    longest = max((len(sheet.frame) for sheet in panel.sheets), default=0)
+    notes = [f"These are the first {REPORT_ROWS} of {longest:,} rows."] * (longest > REPORT_ROWS)
+    sheets = [replace(sheet, frame=sheet.frame.head(REPORT_ROWS)) for sheet in panel.sheets]
+    return replace(panel, sheets=sheets, notes=[*panel.notes, *notes])
+
+
+def _tag(name: str, text: str, style: str = "") -> str:
+    return f"""<{name}{f' class="{style}"' * bool(style)}>{escape(text)}</{name}>""" * bool(text)
+
+
+def _section(section: Section, lang: str) -> str:
+    panels = "".join(_panel(panel, lang) for panel in section.panels)
+    return f'{_tag("h2", section.title)}{_tag("p", section.intro, "muted")}<div class="panels">{panels}</div>'
+
+
+def _panel(panel: Panel, lang: str) -> str:
+    parts = [
+        _tag("h2" if panel.headline else "h3", panel.title),
+        _tag("p", panel.source, "muted"),
+        _tag("p", panel.headline, "answer"),
+        *(_tag("p", text) for text in panel.text),
+    ]
+    parts += [*map(_plot, panel.plots), *(_sheet(sheet, lang) for sheet in panel.sheets)]
+    return f"<section>{''.join(parts)}{''.join(_tag('p', note, 'muted') for note in panel.notes)}</section>"
+
+
+def _plot(plot: Plot) -> str:
+    caption = escape(plot.caption)
+    return (
+        f'<figure data-chart="{escape(plot.name)}"><div role="img" aria-label="{caption}"></div>'
+        f"<figcaption>{caption} <button>SVG</button> <button>PNG</button></figcaption></figure>"
+    )
+
+
+def _sheet(sheet: Sheet, lang: str) -> str:
+    columns = sheet.headings()
+    styles = ["number" * (sheet.frame[name].dtype.kind in "iuf") for name, _, _ in columns]
+    head = "".join(_tag("th", heading, style) for (_, heading, _), style in zip(columns, styles, strict=True))
+    rows = (
+        "".join(
+            f'<td class="{style}">{_cell(row, name, sheet.digits, lang)}</td>'
+            for (name, _, _), style in zip(columns, styles, strict=True)
+        )
+        for row in sheet.frame.to_dict("records")
+    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    explained = "".join(_tag("dt", heading) + _tag("dd", meaning) for _, heading, meaning in columns if meaning)
+    return (
+        f'<div class="scroll" tabindex="0"><table>{_tag("caption", sheet.caption)}<thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table></div>"
+        + f"<details><summary>What the columns mean</summary><dl>{explained}</dl></details>"
+        * bool(explained)
+    )
+
+
+def _cell(row: dict[Any, Any], name: str, digits: int, lang: str) -> str:
+    value, margin = row[name], row.get(name + MARGIN)
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, int | float):
+        number = (f"{value:,}" if isinstance(value, int) else f"{value:z.{digits}f}").replace("-", "−")
+        return number + ("" if pd.isna(margin) else f"<small>±{margin:.{digits}f}</small>")
+    return f'<bdi lang="{escape(lang)}">{escape(value)}</bdi>' if name in ("phrase", "node") else escape(str(value))

@@ -1,0 +1,183 @@
+"""The dashboard's findings: each section has a panel per reference."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.measures import label
+from collolab.core.charts import evaluation as charts
+from collolab.core.scoring.answer import LEVEL, coverage_notes, in_top, metric_words, node_word
+from collolab.core.scoring.comparison import ALL, Outcome, known_mean
+from collolab.core.scoring.curves import correlations, curves
+from collolab.core.scoring.definitions import METRICS
+from collolab.core.scoring.metrics import averages, reported_patterns, tests_table
+from collolab.core.scoring.significance import t_interval
+from collolab.core.study.parts import MARGIN, Panel, Plot, Section, Sheet
+from collolab.core.study.study import Study
+
+Link = Callable[[str], str]
+_MAP_ROWS = 40
+
+
+def results(study: Study, link: Link | None = None) -> list[Section]:
+    """The answers first. `link` gives the address of a node's page."""
+    comparison, outcomes = study.comparison, study.outcomes
+    scored = [outcome for outcome in outcomes if outcome.covered.any()]
+    unit, pooled = node_word(comparison), study.options.pooled
+    several = len(comparison.measures) > 1
+    lines = {outcome: curves(outcome) for outcome in scored}
+    sections = [
+        answers(study),
+        Section(
+            f"{unit.capitalize()} by {unit}",
+            f"An average can hide a lot: a measure may suit one {unit} and fail another.",
+            [_by_node(study, outcome, link) for outcome in scored if not pooled],
+        ),
+        Section(
+            "All metrics",
+            "" if pooled else f"Means over {unit}s, with the reach of their 95% intervals.",
+            [_all_metrics(outcome) for outcome in scored],
+        ),
+        Section(
+            "By pattern",
+            "The two tables of Klyshinsky and Khokhlova (2017), who call the first one recall.",
+            [_by_pattern(outcome) for outcome in scored if not pooled],
+        ),
+        Section(
+            "Further down the lists",
+            "A dotted line runs where under 90% of the list was rated." * any(o.reference.is_gold for o in scored),
+            [_curves(outcome, lines[outcome]) for outcome in scored],
+        ),
+        Section(
+            "Could the gaps be chance?",
+            f"Each two measures, compared {unit} by {unit} with a sign-flip test.",
+            [_tests(study, outcome) for outcome in scored if several and _nodes(outcome) > 1],
+        ),
+        Section("How alike are the measures?", "", [_correlations(study)] if several else []),
+    ]
+    return [section for section in sections if section.panels]
+
+
+def answers(study: Study) -> Section:
+    return Section("", "", [_answer(study, outcome) for outcome in study.outcomes])
+
+
+def _nodes(outcome: Outcome) -> int:
+    return int((~np.isnan(outcome.by_node(outcome.values["precision"])[:, 0])).sum())
+
+
+def _axis(outcome: Outcome, metric: str) -> str:
+    pool = ", within the rated pool" * (metric == "recall" and outcome.reference.is_gold)
+    return f"{METRICS[metric].label}{in_top(outcome.comparison)}{pool}"
+
+
+def _answer(study: Study, outcome: Outcome) -> Panel:
+    found, metric, name = study.answer(outcome), study.metric(outcome), outcome.reference.name
+    plots = []
+    if outcome.covered.any():
+        rows = averages(outcome, with_ranges=False).query("metric == @metric")
+        unit = node_word(study.comparison)
+        caption = f"Means over {_nodes(outcome):,} {unit}s, with 95% intervals." if _nodes(outcome) > 1 else "One list."
+        caption += " The dotted line is plain frequency." * ("freq" in study.comparison.measures)
+        plots = [Plot(f"{name}-{metric}", caption, charts.leaderboard(rows, _axis(outcome, metric)))]
+    return Panel(
+        outcome.reference.label,
+        plots,
+        [],
+        found.headline,
+        [found.detail],
+        coverage_notes(outcome),
+        study.sources.get(name, ""),
+    )
+
+
+def _by_node(study: Study, outcome: Outcome, link: Link | None) -> Panel:
+    comparison, metric = study.comparison, study.metric(outcome)
+    values = outcome.by_node(outcome.values[metric])
+    order = np.argsort(-known_mean(values, axis=1), kind="stable")[: (~np.isnan(values[:, 0])).sum()]
+    caption = f"{_axis(outcome, metric)}."
+    if len(order) > _MAP_ROWS:
+        caption += f" These are {_MAP_ROWS} of {len(order):,}, evenly spaced from the best to the worst."
+        order = order[np.linspace(0, len(order) - 1, _MAP_ROWS).round().astype(int)]
+    nodes = [comparison.nodes[at] for at in order]
+    links = [link(node) for node in nodes] if link else []
+    names = [study.with_gloss(node) for node in nodes]
+    figure = charts.heat_map(values[order], names, comparison.measures, metric == "gold_score", links)
+    caption += " A cell opens the lists behind it." * bool(link)
+    return Panel(outcome.reference.label, [Plot(f"{outcome.reference.name}-by-node", caption, figure)] if nodes else [])
+
+
+def _all_metrics(outcome: Outcome) -> Panel:
+    measures, name = [label(measure) for measure in outcome.comparison.measures], outcome.reference.name
+    columns, ranges, explained = {"Measure": measures}, {"Measure": measures}, {}
+    for metric in outcome.metrics:
+        heading = METRICS[metric].label + " in the pool" * (metric == "recall" and outcome.reference.is_gold)
+        columns[heading], columns[heading + MARGIN], _ = t_interval(outcome.by_node(outcome.values[metric]))
+        explained[heading] = METRICS[metric].description
+        if not outcome.tops.judged.all() and metric != "judged":
+            least, most = (known_mean(outcome.by_node(end)) for end in outcome.ranges[metric])
+            ranges[heading] = [
+                f"{low:z.2f}…{high:z.2f}".replace("-", "−") for low, high in zip(least, most, strict=True)
+            ]
+    sheets = [Sheet(f"{name}-summary", "", pd.DataFrame(columns), help=explained)]
+    if len(ranges) > 1:
+        sheets.append(Sheet(f"{name}-ranges", "What these could become once the rest is rated", pd.DataFrame(ranges)))
+    notes = [] if outcome.comparison.settings.pooled else [_over(outcome)]
+    return Panel(outcome.reference.label, sheets=sheets, notes=notes)
+
+
+def _over(outcome: Outcome) -> str:
+    with_hits = (~np.isnan(outcome.by_node(outcome.values["recall"])[:, 0])).sum()
+    recall = f", and recall over the {with_hits:,} with a hit" * int(with_hits < _nodes(outcome))
+    comparison = outcome.comparison
+    return f"Averaged over {_nodes(outcome):,} of {len(comparison.nodes):,} {node_word(comparison)}s{recall}."
+
+
+def _by_pattern(outcome: Outcome) -> Panel:
+    comparison, sheets = outcome.comparison, []
+    patterns = reported_patterns(comparison)
+    for metric in ("precision", "mrr_all"):
+        means, _, n = zip(
+            *(t_interval(outcome.by_node(outcome.values[metric], kind)) for kind in patterns), strict=True
+        )
+        frame = pd.DataFrame(np.array(means), columns=list(map(label, comparison.measures)))
+        frame.insert(0, "Pattern", [{ALL: "all", "": "not given"}.get(kind, kind) for kind in patterns])
+        frame[f"{node_word(comparison).capitalize()}s"] = [counts[0] for counts in n]
+        sheets.append(Sheet(f"{outcome.reference.name}-{metric}-by-pattern", _axis(outcome, metric), frame))
+    return Panel(outcome.reference.label, sheets=sheets)
+
+
+def _curves(outcome: Outcome, lines: pd.DataFrame) -> Panel:
+    name, pool = outcome.reference.name, " within the rated pool" * outcome.reference.is_gold
+    by_k = charts.curve_chart(lines, "k", "Length of the top list, k")
+    by_recall = charts.curve_chart(lines, "recall", f"Recall{pool}")
+    plots = [
+        Plot(f"{name}-precision-at-k", "Precision as the top lists grow.", by_k),
+        Plot(f"{name}-precision-recall", "Precision against recall, as the top lists grow.", by_recall),
+    ]
+    return Panel(outcome.reference.label, plots)
+
+
+def _tests(study: Study, outcome: Outcome) -> Panel:
+    metric = study.metric(outcome)
+    tests = tests_table(outcome, metric, study.options.seed).sort_values("p", kind="stable")
+    frame = tests.assign(Measures=tests["measure"].map(label) + " over " + tests["other"].map(label))
+    sheet = Sheet(
+        f"{outcome.reference.name}-tests", "", frame, ["Measures", "difference", "low", "high", "p_holm"], digits=3
+    )
+    apart = int((tests["p_holm"] < LEVEL).sum())
+    text = f"In {metric_words(metric)}, {apart or 'none'} of the {len(tests)} gaps can be told from chance."
+    caution = ["Unrated items count as misses here, so these tests may mislead."] * bool(
+        study.answer(outcome).underrated
+    )
+    return Panel(outcome.reference.label, sheets=[sheet], text=[text], notes=caution)
+
+
+def _correlations(study: Study) -> Panel:
+    measures = study.comparison.measures
+    figure = charts.heat_map(
+        correlations(study.comparison).to_numpy(), list(map(label, measures)), measures, signed=True
+    )
+    caption = "Spearman's correlation of two measures' rankings, averaged over the lists. 1 means the same order."
+    return Panel("Rank correlations", [Plot("rank-correlations", caption, figure)])

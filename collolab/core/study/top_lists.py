@@ -1,0 +1,94 @@
+"""One node's top lists side by side, each item marked by speakers and dictionary."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.measures import label
+from collolab.core.errors import InputError
+from collolab.core.keys import word_key, word_keys
+from collolab.core.scoring.comparison import Comparison
+from collolab.core.scoring.metrics import study_nodes
+from collolab.core.scoring.references import DICTIONARY, GOLD, expression_keys
+from collolab.core.study.parts import Panel, Section, Sheet
+from collolab.core.study.study import Study
+
+MOST_SHOWN = 100
+_WORDS = ["node", "pattern", "collocate", "phrase"]
+
+
+def top_lists(study: Study, typed: str = "") -> pd.DataFrame:
+    """A row per measure and place. Without a node, the first that a reference covers. `attrs` names the node."""
+    comparison = study.comparison
+    node = _node(study, typed)
+    own = np.array(word_keys(comparison.table["node"])) == word_key(node)
+    parts = []
+    for measure in comparison.measures:
+        places = comparison.positions(measure)
+        rows = np.flatnonzero(own & (places > 0) & (places <= comparison.k))
+        rows = rows[np.argsort(places[rows])]
+        table = comparison.table.iloc[rows][[*_WORDS, "f"]].assign(measure=measure, rank=places[rows])
+        parts.append(table.assign(**_marks(comparison, rows)))
+    found = pd.concat(parts, ignore_index=True).sort_values("pattern", kind="stable")
+    found.attrs["node"] = node
+    return found
+
+
+def marked_lists(study: Study, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """`top_lists` laid out for a page: for each pattern, the measures as columns."""
+    found = []
+    for pattern, rows in table.groupby("pattern"):
+        columns = [rows[rows["measure"].eq(name)] for name in study.comparison.measures]
+        cells = [column.head(MOST_SHOWN).to_dict("records") for column in columns]
+        found.append(
+            {
+                "pattern": pattern,
+                "measures": [label(name) for name in study.comparison.measures],
+                "rows": [[own[at] if at < len(own) else {} for own in cells] for at in range(max(map(len, cells)))],
+                "hits": [_hits(column) for column in columns],
+            }
+        )
+    return found
+
+
+def missed(study: Study, table: pd.DataFrame) -> list[Section]:
+    """What the references have for the node that none of its top lists holds."""
+    comparison, panels = study.comparison, []
+    counts = comparison.table["f"].astype("Int64").set_axis(expression_keys(comparison.table))
+    for reference in study.references.values():
+        pairs = reference.pairs[reference.pairs["hit"] & reference.pairs["pattern"].isin(comparison.patterns)]
+        pairs = pairs[pd.Index(word_keys(pairs["node"])) == word_key(table.attrs["node"])]
+        pairs = pairs[~expression_keys(pairs).isin(expression_keys(table))]
+        rows = pairs[_WORDS].assign(f=counts.reindex(expression_keys(pairs)).array).sort_values("f", ascending=False)
+        sheet = Sheet(f"{reference.name}-missed", "", rows, ["phrase", "pattern", "f"])
+        panels += [Panel(reference.label, sheets=[sheet])] * bool(len(rows))
+    intro = "Without a count, a phrase is absent from the corpus or too rare to be a candidate."
+    return [Section("What no top list found", intro, panels)] * bool(panels)
+
+
+def _hits(column: pd.DataFrame) -> str:
+    accepted = [f"{column['speakers'].eq('accepted').sum()} accepted"] if "speakers" in column else []
+    return ", ".join(accepted + ([f"{column['listed'].sum()} listed"] if "listed" in column else []))
+
+
+def _node(study: Study, typed: str) -> str:
+    nodes = dict(zip(word_keys(study.comparison.nodes), study.comparison.nodes, strict=True))
+    if not typed:
+        covered = {key for found in study.references.values() for key in word_keys(found.pairs["node"].unique())}
+        return nodes[min(covered & nodes.keys() or nodes)]
+    key = word_key(typed)
+    key = key if key in nodes else word_key(study_nodes(study.candidates, [typed], study.lang)[0])
+    if key not in nodes:
+        raise InputError(f"'{typed}' is not one of this study's nodes.")
+    return nodes[key]
+
+
+def _marks(comparison: Comparison, rows: np.ndarray) -> dict[str, np.ndarray]:
+    marks = {}
+    if gold := comparison.outcomes.get(GOLD):
+        marks["speakers"] = np.select([gold.hit[rows], gold.judged[rows]], ["accepted", "not accepted"], "unrated")
+        marks["score"] = np.where(gold.judged[rows], gold.score[rows], np.nan)
+    if dictionary := comparison.outcomes.get(DICTIONARY):
+        marks["listed"] = dictionary.hit[rows]
+    return marks

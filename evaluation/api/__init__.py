@@ -1,0 +1,11 @@
+"""Endpoints for dictionaries, results and saved evaluations."""
+
+from rest_framework.routers import SimpleRouter
+
+from evaluation.api.results import ResultsViewSet
+from evaluation.api.stored import DictionaryViewSet, EvaluationViewSet
+
+router = SimpleRouter(use_regex_path=False)
+router.register("dictionaries", DictionaryViewSet, "dictionary")
+router.register("results", ResultsViewSet, "results")
+router.register("evaluations", EvaluationViewSet, "evaluation")

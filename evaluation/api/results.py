@@ -1,0 +1,171 @@
+"""The dashboard's findings, computed for the options of each request."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import wraps
+from typing import Any
+
+import pandas as pd
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from collocations.access import ProjectScoped
+from collolab.core.errors import InputError
+from collolab.core.scoring import tuning
+from collolab.core.scoring.answer import coverage_notes
+from collolab.core.scoring.curves import correlations, curves
+from collolab.core.scoring.disagreement import groups
+from collolab.core.scoring.metrics import metrics_table, tests_table
+from collolab.core.study.top_lists import top_lists
+from collolab.jobs.serializers import JobSerializer
+from collolab.web.api import Schema, table_response, table_schema
+from evaluation import services
+from evaluation.options import OptionsSerializer, read_options
+from evaluation.selection import Pending, Selection
+
+
+class AnswerSerializer(serializers.Serializer):
+    reference = serializers.CharField()
+    simulated = serializers.BooleanField(help_text="Whether the ratings are simulated.")
+    metric = serializers.CharField()
+    headline = serializers.CharField()
+    detail = serializers.CharField()
+    leaders = serializers.ListField(
+        child=serializers.CharField(), help_text="The best, and those that it does not beat."
+    )
+    underrated = serializers.ListField(child=serializers.CharField(), help_text="Measures with under 90% rated.")
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class FollowUpSerializer(serializers.Serializer):
+    survey = serializers.IntegerField(help_text="The id of the new draft.")
+
+
+class PendingSchema(Schema):
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        job = self._get_response_for_code(JobSerializer, "202", ["application/json"], direction)
+        job["description"] = "A table is still being made. Poll this job, then ask again."
+        return super()._get_response_bodies(direction) | {"202": job}
+
+
+class Selecting(ProjectScoped):
+    schema = PendingSchema()
+
+    def selection(self, **fixed: Any) -> Selection:
+        return Selection(self.project, read_options(self.request.query_params) | fixed)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if not isinstance(exc, Pending):
+            return super().handle_exception(exc)
+        if exc.job.error:
+            return super().handle_exception(InputError(exc.job.error))
+        return Response(JobSerializer(exc.job).data, 202)
+
+
+def table(*parameters: OpenApiParameter) -> Callable:
+    """Make an endpoint of a method from a selection to a frame."""
+
+    def decorate(make: Callable[[Any, Selection], pd.DataFrame]) -> Callable:
+        name = make.__name__.replace("_", "-")
+
+        @table_schema(OptionsSerializer, *parameters)
+        @action(detail=False, url_path=name)
+        @wraps(make)
+        def endpoint(self: Selecting, request: Request, **kwargs: Any) -> HttpResponseBase:
+            selection = self.selection()
+            return table_response(request, make(self, selection), name, selection.simulated)
+
+        return endpoint
+
+    return decorate
+
+
+class ResultsViewSet(Selecting, viewsets.GenericViewSet):
+    serializer_class = AnswerSerializer
+    pagination_class = None
+    filter_backends = ()
+
+    @extend_schema(parameters=[OptionsSerializer], responses={200: AnswerSerializer(many=True)})
+    def list(self, request: Request, **kwargs: Any) -> Response:
+        """Which measure is best, by each reference."""
+        study = self.selection().study
+        rows = [
+            {"reference": outcome.reference.name, "simulated": study.simulated, "metric": study.metric(outcome)}
+            | asdict(study.answer(outcome))
+            | {"notes": coverage_notes(outcome)}
+            for outcome in study.outcomes
+        ]
+        return Response(rows)
+
+    @table()
+    def metrics(self, selection: Selection) -> pd.DataFrame:
+        """Every metric by reference, pattern, node and measure. The node `(all)` holds the average."""
+        return metrics_table(selection.study.comparison)
+
+    @table()
+    def tests(self, selection: Selection) -> pd.DataFrame:
+        """Paired tests of each two measures."""
+        study = selection.study
+        return pd.concat([tests_table(found, study.metric(found), study.options.seed) for found in study.outcomes])
+
+    @table()
+    def curves(self, selection: Selection) -> pd.DataFrame:
+        """Precision and recall as the top lists grow."""
+        return pd.concat([curves(found).assign(reference=found.reference.name) for found in selection.study.outcomes])
+
+    @table()
+    def correlations(self, selection: Selection) -> pd.DataFrame:
+        """The measures' rank correlations."""
+        return correlations(selection.study.comparison).reset_index(names="measure")
+
+    @table(OpenApiParameter("node", str, description="A lemma. By default the first that a reference covers."))
+    def top_lists(self, selection: Selection) -> pd.DataFrame:
+        """One node's top list by each measure, marked by speakers and dictionary."""
+        return top_lists(selection.study, self.request.query_params.get("node", ""))
+
+    @table(OpenApiParameter("group", str, description="`lacking` is what speakers accept and the dictionary lacks."))
+    def disagreements(self, selection: Selection) -> pd.DataFrame:
+        """Where corpus, speakers and dictionary disagree. Any two of them are enough."""
+        return pd.concat([group.rows.assign(group=group.name) for group in groups(selection.opinions())])
+
+    @table(OpenApiParameter("table", str, enum=["summary", "nodes", "curve", "grid"]))
+    def tuning(self, selection: Selection) -> pd.DataFrame:
+        """RRsum's best weights with their held-out score, or the figures behind them."""
+        part = self._choice("table", ["summary", "nodes", "curve", "grid"])
+        found = tuning.tune(selection.study.outcomes[0], seed=selection.options.seed)
+        return selection.table(part) if part == "grid" else getattr(found, part)
+
+    @table(OpenApiParameter("deleted", str, enum=["candidates", "documents"]))
+    def stability(self, selection: Selection) -> pd.DataFrame:
+        """The best λ in each draw that deletes part of the data."""
+        return selection.table(self._choice("deleted", ["candidates", "documents"]))
+
+    @table()
+    def preferences(self, selection: Selection) -> pd.DataFrame:
+        """KLD of each node and pattern, beside that of random samples."""
+        return selection.table("preferences")
+
+    @table()
+    def learned(self, selection: Selection) -> pd.DataFrame:
+        """The candidates with the column `learned`."""
+        return selection.learning().study.candidates
+
+    @table()
+    def unrated(self, selection: Selection) -> pd.DataFrame:
+        """The items of the top lists that nobody rated."""
+        return services.unrated(selection)
+
+    @extend_schema(request=None, parameters=[OptionsSerializer], responses={201: FollowUpSerializer})
+    @action(["post"], detail=False, url_path="follow-up")
+    def follow_up(self, request: Request, **kwargs: Any) -> Response:
+        """Build a draft survey of just the unrated items."""
+        return Response({"survey": services.build_follow_up(self.selection()).pk}, 201)
+
+    def _choice(self, name: str, choices: Any) -> str:
+        if (given := self.request.query_params.get(name, choices[0])) not in choices:
+            raise InputError(f"{name} is one of {', '.join(choices)}.")
+        return given

@@ -1,0 +1,124 @@
+"""Dictionaries and saved evaluations."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from collocations.access import ProjectScoped
+from collocations.models import Dictionary, Role
+from collolab.core.scoring.matching import STATUSES
+from collolab.jobs.serializers import JobSerializer
+from collolab.web.addresses import public_url
+from collolab.web.api import table_response, table_schema
+from collolab.web.forms import uploaded
+from evaluation import services
+from evaluation.api.results import Selecting
+from evaluation.models import Evaluation, SharedLink
+from evaluation.options import OptionsSerializer, read_options
+from evaluation.selection import Selection
+from evaluation.views.reports import HEAVY, folder_download, html_download
+
+
+class DictionarySerializer(serializers.ModelSerializer):
+    file = serializers.FileField(write_only=True, help_text="One phrase a line, or columns node and collocate.")
+
+    class Meta:
+        model = Dictionary
+        fields = ["id", "name", "source", "size", "created", "file"]
+        extra_kwargs = {"name": {"required": False}, "size": {"read_only": True}}
+
+    def create(self, validated_data: dict[str, Any]) -> Dictionary:
+        return services.add_dictionary(self.context["project"], uploaded(validated_data.pop("file")), **validated_data)
+
+
+class DictionaryViewSet(Selecting, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    serializer_class = DictionarySerializer
+    queryset = Dictionary.objects.defer("entries", "pairs")
+    parser_classes = [MultiPartParser]
+
+    @table_schema(OpenApiParameter("extraction", int), OpenApiParameter("status", str, enum=list(STATUSES)))
+    @action(detail=True)
+    def entries(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """The entries and, once there are candidates, what became of each."""
+        return table_response(
+            request, services.entry_statuses(self.selection(dictionary=self.get_object().pk)), "entries"
+        )
+
+
+class EvaluationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Evaluation
+        fields = ["id", "name", "inputs", "settings", "seed", "version", "simulated", "answers", "created"]
+
+
+class EvaluationDetailSerializer(EvaluationSerializer):
+    out_of_date = serializers.BooleanField(help_text="Whether the ratings have changed since.")
+
+    class Meta(EvaluationSerializer.Meta):
+        fields = [*EvaluationSerializer.Meta.fields, "out_of_date"]
+
+
+class SavingSerializer(OptionsSerializer):
+    name = serializers.CharField(max_length=200, required=False, help_text="The report's title.")
+
+
+class SharedLinkSerializer(serializers.Serializer):
+    url = serializers.CharField()
+
+
+class EvaluationViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    """Results as they stood when saved, the newest first. They never change."""
+
+    queryset = Evaluation.objects.defer(*HEAVY)
+    filterset_fields = ["simulated"]
+
+    def get_serializer_class(self) -> type[EvaluationSerializer]:
+        return EvaluationSerializer if self.action == "list" else EvaluationDetailSerializer
+
+    @extend_schema(request=SavingSerializer, responses={202: JobSerializer})
+    def create(self, request: Request, **kwargs: Any) -> Response:
+        """Start the job that saves an evaluation. Its `result_url` ends in the evaluation's id."""
+        saving = SavingSerializer(data=request.data)
+        saving.is_valid(raise_exception=True)
+        selection = Selection(self.project, read_options(request.data))
+        return Response(
+            JobSerializer(services.start_saving(selection, saving.validated_data.get("name", ""))).data, 202
+        )
+
+    @table_schema()
+    @action(detail=True)
+    def metrics(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        saved = self.get_object()
+        return table_response(request, saved.metrics, "metrics", saved.simulated)
+
+    @extend_schema(responses={(200, "text/html"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def report(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """The report as one HTML file."""
+        return html_download(self.get_object())
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def folder(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """A study file with its inputs, for `collolab run`."""
+        return folder_download(self.get_object())
+
+    @extend_schema(request=None, responses=SharedLinkSerializer)
+    @action(["post"], detail=True, write_role=Role.OWNER)
+    def link(self, request: Request, **kwargs: Any) -> Response:
+        """The link by which anyone can read this evaluation, made if there is none."""
+        link, _ = SharedLink.objects.get_or_create(evaluation=self.get_object())
+        return Response({"url": public_url(request, link.get_absolute_url())})
+
+    @link.mapping.delete
+    def revoke(self, request: Request, **kwargs: Any) -> Response:
+        """Revoke the link. A new one has another address."""
+        SharedLink.objects.filter(evaluation=self.get_object()).delete()
+        return Response(status=204)

@@ -1,0 +1,80 @@
+import secrets
+
+from django.db import models
+from django.urls import reverse
+
+from collocations.models import Dictionary, Extraction, Project
+from collolab.core.errors import InputError
+from collolab.jobs.models import Job
+from collolab.web.fields import FrameField
+
+
+class Computed(models.Model):
+    """A table that takes a while to make, kept so that pages need not make it again. It is safe to delete."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64, unique=True)
+    extraction = models.ForeignKey(Extraction, models.CASCADE, null=True, related_name="+")
+    gold = models.ForeignKey("evaluation.GoldStandard", models.CASCADE, null=True, related_name="+")
+    dictionary = models.ForeignKey(Dictionary, models.CASCADE, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    table = FrameField(default=b"")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Evaluation(models.Model):
+    """Results as they stood when saved. It holds its own copy of the inputs, so it outlives them."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
+    name = models.CharField(max_length=200)
+    gold = models.ForeignKey("evaluation.GoldStandard", models.SET_NULL, null=True, related_name="+")
+    # Names the request to save, so that a job that runs twice saves once.
+    request = models.UUIDField(unique=True)
+    inputs = models.JSONField(help_text="The id, name and date of the candidates, gold standard and dictionary.")
+    settings = models.JSONField()
+    seed = models.PositiveIntegerField()
+    version = models.CharField(max_length=40, help_text="Of Collolab.")
+    simulated = models.BooleanField(help_text="Whether it rests on simulated ratings.")
+    answers = models.JSONField(help_text="Which measure is best, by each reference.")
+    # JSON, but as text, since PostgreSQL would reorder the tables' columns.
+    report = models.TextField()
+    metrics = FrameField()
+    folder = models.BinaryField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: object, **kwargs: object) -> None:
+        if not self._state.adding:
+            raise InputError("A saved evaluation never changes. Save another.")
+        super().save(*args, **kwargs)  # type: ignore[arg-type]
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:report", args=[self.project_id, self.pk])
+
+    @property
+    def out_of_date(self) -> bool:
+        return self.gold is not None and self.gold.out_of_date
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class SharedLink(models.Model):
+    """Whoever has it may read one saved evaluation. Deleting it revokes that."""
+
+    evaluation = models.OneToOneField(Evaluation, models.CASCADE, related_name="link")
+    secret = models.CharField(max_length=40, unique=True, default=new_secret)
+
+    def __str__(self) -> str:
+        return f"Link to {self.evaluation}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("shared:report", args=[self.secret])

@@ -1,0 +1,131 @@
+"""The dashboard and the pages that look further."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from collocations.access import project_view
+from collocations.models import Project
+from collolab.core.scoring.disagreement import groups
+from collolab.core.scoring.metrics import metrics_table
+from collolab.core.scoring.tuning import check_tunable, default_metric
+from collolab.core.study import experiments
+from collolab.core.study.parts import Section
+from collolab.core.study.results import answers, results
+from collolab.core.study.top_lists import marked_lists, missed, top_lists
+from collolab.jobs.models import Job
+from collolab.web.tables import Table
+from evaluation import services
+from evaluation.options import read_options
+from evaluation.selection import Pending, Selection
+from evaluation.views.frame import Context, address, evaluation_page, node_address, pair_address, shown
+
+_CHIPS = 40
+
+
+@evaluation_page("dashboard", "Which measure is best?", "dashboard")
+def dashboard(request: HttpRequest, selection: Selection) -> Context:
+    study = selection.study
+    if request.GET.get("download", "").startswith("metrics."):
+        return {"metrics": Table("metrics", metrics_table(study.comparison), [], "")}
+    return {"sections": shown(results(study, partial(node_address, selection)), selection)} | _gaps(selection)
+
+
+@require_POST
+@project_view()
+def follow_up(request: HttpRequest, project: Project) -> HttpResponse:
+    try:
+        survey = services.build_follow_up(Selection(project, read_options(request.GET)))
+    except Pending as pending:
+        return redirect(pending.job)
+    messages.success(request, "Once this survey has its ratings, build one gold standard from it and the earlier ones.")
+    return redirect(survey)
+
+
+@evaluation_page("noun", "The lists behind the figures", "noun")
+def noun(request: HttpRequest, selection: Selection) -> Context:
+    study = selection.study
+    table = top_lists(study, request.GET.get("node", "").strip())
+    node, nodes = table.attrs["node"], study.comparison.nodes
+    lists = marked_lists(study, table)
+    for cell in (cell for found in lists for row in found["rows"] for cell in row):
+        cell["url"] = pair_address(selection, cell)
+    return {
+        "node": node,
+        "chips": [(name, node_address(selection, name)) for name in nodes] if len(nodes) <= _CHIPS else [],
+        "lists": lists,
+        "sections": shown(missed(study, table), selection),
+        "download": Table("top-lists", table, [], ""),
+        "keep": {"node": node} if len(nodes) <= _CHIPS else {},
+        "ask_node": len(nodes) > _CHIPS,
+    }
+
+
+@evaluation_page("disagreements", "Where corpus, speakers and dictionary disagree", "disagreements", needs_all=False)
+def disagreements(request: HttpRequest, selection: Selection) -> Context:
+    if not selection.is_complete and not (selection.gold and selection.dictionary):
+        return {}
+    found = groups(selection.opinions())
+    chosen = next((group for group in found if group.name == request.GET.get("group")), found[0])
+    return {
+        "groups": [(group, address(selection, "disagreements", group=group.name), group is chosen) for group in found],
+        "sections": shown([Section("", "", [experiments.disagreement_panel(chosen)])], selection, page_size=50),
+        "keep": {"group": chosen.name},
+    }
+
+
+@evaluation_page("tuning", "Can RRsum's weights be bettered?", "tuning")
+def tuning(request: HttpRequest, selection: Selection) -> Context:
+    study, jobs = selection.study, list[Job]()
+    outcome = study.outcomes[0]
+    check_tunable(outcome, default_metric(outcome))
+    weights = experiments.tuning_section(study, next(_ready(selection, ["grid"], jobs), None))
+    documents = "documents" in request.GET and bool(study.open_index)
+    draws = _ready(selection, ["candidates", *["documents"] * documents], jobs)
+    panels = [experiments.stability_panel(outcome, table) for table in draws]
+    return {
+        "sections": shown([weights, experiments.stability_section(panels)], selection, page_size=6),
+        "jobs": jobs,
+        "documents_url": study.open_index and not documents and address(selection, "tuning", documents=1),
+    }
+
+
+@evaluation_page("learning", "Can a learned combination do better?", "learning")
+def learning(request: HttpRequest, selection: Selection) -> Context:
+    selection = selection.learning()
+    study = selection.study
+    return {
+        "teacher": study.options.learn,
+        "teachers": [
+            (name, found.label, address(selection, "learning", learn=name)) for name, found in study.references.items()
+        ],
+        "dashboard_url": address(selection, "dashboard"),
+        "sections": shown([answers(study), experiments.learning_section(study)], selection, page_size=25),
+        "download": Table("learned", study.candidates, [], ""),
+    } | _gaps(selection)
+
+
+@evaluation_page("preference", "Which nouns have strong preferences?")
+def preference(request: HttpRequest, selection: Selection) -> Context:
+    section = experiments.preference_section(selection.study, selection.table("preferences"))
+    return {"sections": shown([section], selection, page_size=30)}
+
+
+def _gaps(selection: Selection) -> Context:
+    if not selection.gold or selection.options.reference == "dictionary":
+        return {}
+    return {"unrated": len(services.unrated(selection)), "follow_up_url": address(selection, "follow_up")}
+
+
+def _ready(selection: Selection, kinds: list[str], jobs: list[Job]) -> Iterator[pd.DataFrame]:
+    """The tables that are there. Jobs at work on the others are added to `jobs`."""
+    for kind in kinds:
+        try:
+            yield selection.table(kind)
+        except Pending as pending:
+            jobs.append(pending.job)

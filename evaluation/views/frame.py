@@ -1,0 +1,137 @@
+"""What the evaluation's pages share: the filters, the tabs, and sections as tables and charts."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+
+from collocations.access import View, project_view
+from collocations.models import Project
+from collolab.core.association.measures import MEASURES, label
+from collolab.core.errors import InputError
+from collolab.core.scoring.definitions import METRICS
+from collolab.core.study.parts import MARGIN, Section, Sheet
+from collolab.web.pages import page
+from collolab.web.tables import Column, Row, Table
+from evaluation.options import DECIDING, read_options
+from evaluation.selection import Pending, Selection
+
+Context = dict[str, Any]
+TABS = {
+    "dashboard": "Results",
+    "noun": "Nouns",
+    "disagreements": "Disagreements",
+    "tuning": "Tuning",
+    "learning": "Learning",
+    "preference": "Preference",
+    "dictionaries": "Dictionaries",
+    "reports": "Reports",
+}
+
+
+def evaluation_page(tab: str, title: str, template: str = "sections", needs_all: bool = True) -> Callable[..., View]:
+    """Make a page of a function from a selection to a context. While a table is being made, the page shows its job."""
+
+    def decorate(content: Callable[[HttpRequest, Selection], Context]) -> View:
+        @project_view()
+        @wraps(content)
+        def view(request: HttpRequest, project: Project) -> HttpResponse:
+            selection = Selection(project, read_options(request.GET))
+            context = frame(selection, tab) | {"title": title} | _filters(selection)
+            if needs_all and not selection.is_complete:
+                return page(request, "evaluation/empty.html", context)
+            try:
+                return page(request, f"evaluation/{template}.html", context | content(request, selection))
+            except Pending as pending:
+                return page(request, "evaluation/sections.html", context | {"jobs": [pending.job]})
+            except InputError as error:
+                return page(request, "evaluation/sections.html", context | {"problem": str(error)})
+
+        return view
+
+    return decorate
+
+
+def frame(selection: Selection, tab: str) -> Context:
+    tabs = [(address(selection, name), text, name == tab) for name, text in TABS.items()]
+    return {"selection": selection, "tabs": tabs, "query": query(selection), "simulated": selection.simulated}
+
+
+def query(selection: Selection, **changes: Any) -> str:
+    return urlencode({name: value for name, value in (selection.given | changes).items() if value != ""}, doseq=True)
+
+
+def address(selection: Selection, name: str, **changes: Any) -> str:
+    return f"{reverse(f'evaluation:{name}', args=[selection.project.pk])}?{query(selection, **changes)}".rstrip("?")
+
+
+def node_address(selection: Selection, node: str) -> str:
+    return address(selection, "noun", node=node)
+
+
+def pair_address(selection: Selection, row: Row) -> str | None:
+    """A candidate's counts and concordance."""
+    if not selection.extraction or pd.isna(row.get("f")):
+        return None
+    pair = {name: row[name] for name in ("node", "collocate", "pattern")} | {"extraction": selection.extraction.pk}
+    return f"{reverse('collocations:pair', args=[selection.project.pk])}?{urlencode(pair)}"
+
+
+def shown(sections: list[Section], selection: Selection | None = None, page_size: int = 15) -> list[Context]:
+    """Sections for the template. With a selection, words link to their pages."""
+    return [
+        vars(section)
+        | {
+            "panels": [
+                vars(p) | {"tables": [(s, _table(s, selection, page_size)) for s in p.sheets]} for p in section.panels
+            ]
+        }
+        for section in sections
+    ]
+
+
+def _table(sheet: Sheet, selection: Selection | None, page_size: int) -> Table:
+    def column(name: str, heading: str, meaning: str) -> Column:
+        options: dict[str, Any] = {"digits": sheet.digits, "lowest_first": name in ("rank", "p_holm")}
+        options["kind"] = {"phrase": "phrase", "node": "phrase", "judged": "percent", "verdict": "badge"}.get(
+            name, "plain"
+        )
+        if name == "phrase" and selection:
+            options["link"] = partial(pair_address, selection)
+        if name + MARGIN in sheet.frame:
+            options["render"] = partial(_with_margin, Column(name, heading))
+        return Column(name, heading, meaning, **options)
+
+    columns = [column(*heading) for heading in sheet.headings()]
+    return Table(
+        sheet.name,
+        sheet.frame,
+        columns,
+        sheet.caption or sheet.name.replace("-", " "),
+        page_size=page_size,
+        empty="None.",
+    )
+
+
+def _with_margin(column: Column, row: Row) -> str:
+    value, margin = column.content(row, ""), row[column.name + MARGIN]
+    return value if pd.isna(margin) else format_html('{}<small class="margin">±{}</small>', value, f"{margin:.2f}")
+
+
+def _filters(selection: Selection) -> Context:
+    project, own = selection.project, selection.extraction.measures if selection.extraction else []
+    usable = [name for name, measure in MEASURES.items() if not measure.needs and name != "rrf"]
+    rows = {"extraction": project.extractions, "gold": project.gold_standards}
+    return {
+        "choices": {
+            name: list(found.values("pk", "name"))
+            for name, found in (rows | {"dictionary": project.dictionaries}).items()
+        },
+        "metrics": [METRICS[name] for name in DECIDING if selection.gold or not METRICS[name].needs_ratings],
+        "measures": [(name, label(name)) for name in dict.fromkeys([*selection.measures, *own, *usable])],
+    }

@@ -1,0 +1,101 @@
+"""Saved evaluations: their pages, their downloads, and the links that share them."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from collocations.access import project_view
+from collocations.models import Project, Role
+from collolab.core.study.parts import sections_from
+from collolab.core.study.report import to_html
+from collolab.web.addresses import public_url
+from collolab.web.pages import attachment, confirm, page
+from collolab.web.tables import Table
+from evaluation import services
+from evaluation.models import Evaluation, SharedLink
+from evaluation.options import read_options
+from evaluation.selection import Selection
+from evaluation.views.frame import Context, frame, shown
+
+HEAVY = ("report", "metrics", "folder")
+
+
+@project_view()
+def reports(request: HttpRequest, project: Project) -> HttpResponse:
+    selection = Selection(project, read_options(request.GET))
+    if request.method == "POST":
+        return redirect(
+            services.start_saving(selection, " ".join(request.POST.get("name", "").replace("\0", "").split())[:200])
+        )
+    saved = project.evaluations.defer(*HEAVY).select_related("link")
+    return page(request, "evaluation/reports.html", frame(selection, "reports") | {"saved": saved, "simulated": False})
+
+
+@project_view()
+def report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    saved = _saved(project, pk)
+    if request.GET.get("download") == "study.zip":
+        return folder_download(saved)
+    link = SharedLink.objects.filter(evaluation=saved).first()
+    shared = {
+        "is_shared": bool(link),
+        "link": link and project.can_manage and public_url(request, link.get_absolute_url()),
+    }
+    return _report_page(request, saved, "evaluation/report.html", frame(Selection(project), "reports") | shared)
+
+
+@require_POST
+@project_view(write=Role.OWNER)
+def share(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    saved = _saved(project, pk)
+    if "revoke" in request.POST:
+        SharedLink.objects.filter(evaluation=saved).delete()
+    else:
+        SharedLink.objects.get_or_create(evaluation=saved)
+    return redirect(saved)
+
+
+@project_view(read=Role.EDITOR)
+def delete_report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    saved = _saved(project, pk)
+    if request.method != "POST":
+        consequence = "Its report goes for good, and a shared link to it stops working."
+        return confirm(request, f"Delete {saved.name}?", consequence, "Delete the evaluation", saved.get_absolute_url())
+    saved.delete()
+    return redirect(reverse("evaluation:reports", args=[project.pk]))
+
+
+@login_not_required
+@require_safe
+@never_cache
+def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
+    saved = get_object_or_404(Evaluation.objects.defer("metrics", "folder"), link__secret=secret)
+    response = _report_page(request, saved, "evaluation/shared.html", {})
+    response["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def html_download(saved: Evaluation) -> HttpResponse:
+    html = to_html(saved.name, saved.project.language, sections_from(saved.report), saved.simulated)
+    return attachment(html, "report.html", "text/html; charset=utf-8")
+
+
+def folder_download(saved: Evaluation) -> HttpResponse:
+    return attachment(bytes(saved.folder), "study.zip", "application/zip")
+
+
+def _saved(project: Project, pk: int) -> Evaluation:
+    return get_object_or_404(project.evaluations.defer("metrics", "folder"), pk=pk)
+
+
+def _report_page(request: HttpRequest, saved: Evaluation, template: str, context: Context) -> HttpResponse:
+    wanted = request.GET.get("download", "")
+    if wanted == "report.html":
+        return html_download(saved)
+    if wanted.startswith("metrics."):
+        context["metrics"] = Table("metrics", saved.metrics, [], "")
+    sections = shown(sections_from(saved.report))
+    return page(request, template, context | {"saved": saved, "sections": sections, "simulated": saved.simulated})
