@@ -5,8 +5,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing
+from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
+
+from threadpoolctl import ThreadpoolController
 
 from collolab.core.corpus.taggers import segmentation
 from collolab.core.corpus.taggers.base import Token
@@ -50,8 +53,16 @@ def tag_documents(
 
 def tag_batch(texts: list[str], lang: str, tagger: str | None) -> list[bytes]:
     paragraphs = [segmentation.paragraphs(text) for text in texts]
-    tagged = iter(load(lang, tagger).read(list(chain.from_iterable(paragraphs))))
+    model = load(lang, tagger)
+    # The matrices are small. On a busy machine, threads that wait for each other make them many times slower.
+    with _native_threads().limit(limits=1):
+        tagged = iter(model.read(list(chain.from_iterable(paragraphs))))
     return ["".join(map(_lines, chain.from_iterable(islice(tagged, len(own))))).encode() for own in paragraphs]
+
+
+@cache
+def _native_threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _lines(sentence: list[Token]) -> str:

@@ -104,8 +104,8 @@ class English(Hanover):
                 tokens[at] = form, "PRON", form
             elif fine[at][:2] in ("VH", "VD") and not _helps_a_verb(fine[at], fine[at + 1 : at + 5]):
                 tokens[at] = form, "VERB", lemma
-            elif tag == "NOUN" and running_text and before != "PUNCT" and form.istitle():
-                tokens[at] = form, "PROPN", lemma.capitalize()
+            elif tag in ("NOUN", "ADJ") and running_text and before != "PUNCT" and form.istitle():
+                tokens[at] = form, "PROPN" if tag == "NOUN" else tag, lemma.title()
             elif _is_attributive_participle(fine[at - 1] if at else "", fine[at], fine[at + 1 : at + 2]):
                 tokens[at] = form, "ADJ", form.lower()
         return tokens

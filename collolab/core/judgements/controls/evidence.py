@@ -1,6 +1,7 @@
 """What a corpus, or failing that a table of counts, shows about a pattern."""
 
 from collections import Counter
+from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,11 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from collolab.core.corpus.blocks import TAG_BITS
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.lexicon import Level, Lexicon
-from collolab.core.corpus.patterns import NOUN, PUNCT, Window, fits, parse_pattern
+from collolab.core.corpus.patterns import NOUN, PUNCT, fits, parse_pattern
 from collolab.core.corpus.tagsets import COARSE
 from collolab.core.keys import pair_keys, word_keys
 
@@ -23,6 +23,12 @@ REFERENCE_NOUNS = 1500
 # Without tags, so many of the commonest words are taken to be function words.
 FUNCTION_WORDS = 150
 _MOST_ROWS = 150_000
+# Words of time, order, amount and origin go with anything, however narrowly one corpus uses them.
+_GENERAL = {
+    "en": "other same own such many few several whole former latter last first next past present recent previous"
+    " further second third .+(teen|tie|dred)th",
+    "ru": "другой иной целый первый последний прошлый нынешний следующий прежний меньший меньшой остальной .+ский",
+}
 
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
@@ -36,56 +42,90 @@ def listed(dictionary: pd.DataFrame | None) -> set[str]:
     return set() if dictionary is None else {*pair_keys(dictionary), *word_keys(dictionary["phrase"].fillna(""))}
 
 
+def is_general(collocates: pd.Series, lang: str) -> pd.Series:
+    return collocates.str.fullmatch("|".join(_GENERAL.get(lang, "").split()))
+
+
+def is_plain(lemmas: pd.Series, lang: str) -> pd.Series:
+    """Whether each is made of ordinary words: no numbers, names or abbreviations."""
+    letters = r"\pL" if lang == "de" else r"\p{Ll}\p{Lo}"
+    return lemmas.str.fullmatch(rf"[{letters}\pM ]*[{letters}\pM]{{3}}[{letters}\pM ]*")
+
+
 class Evidence:
     def __init__(self, pattern: str, candidates: pd.DataFrame, index: Index | None) -> None:
         self.pattern, self.index = pattern, index if pattern else None
+        # Two words from a window need not make a phrase, so its controls are made of words that stood side by side.
+        self.lending = "bigram" if pattern == "window" else pattern
         self.candidates = keyed(candidates[candidates["pattern"] == pattern])
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """Pairs of many nouns, with `f` and `f_collocate`. `share` is the part of the collocate's tokens in the pair."""
+        """Many nouns' pairs, with `f` and `f_collocate`. `share` is the part of the collocate's tokens in the pair."""
         if self.index:
-            return _sample(self.index.folder, self.index.id, self.pattern)
+            return _reference_pairs(self.index.folder, self.index.id, self.lending).assign(pattern=self.pattern)
         table = self.candidates.sort_values(["f", "key"], ascending=[False, True]).head(_MOST_ROWS)
         return table.assign(share=table["f"] / table["f_collocate"], tags="")
 
     def companions(self, nodes: list[str]) -> dict[str, Counter[str]]:
         """The keys of all words that the whole corpus shows in the pattern with each node's key, with their counts."""
-        found: dict[str, Counter[str]] = {node: Counter() for node in nodes}
+        found = _companions(self.index, self.pattern, nodes) if self.index else {node: Counter() for node in nodes}
         own = self.candidates[self.candidates["node_key"].isin(nodes)]
         for node, collocate, f in zip(own["node_key"], own["collocate_key"], own["f"], strict=True):
-            found[node].update(dict.fromkeys(collocate.split(), f))
-        if self.index:
-            lexicon, table = Lexicon(self.index, Query()), self.index.word_table
-            words = table.with_keys(nodes)
-            for word, node in zip(words, table.text("key").take(words).to_pylist(), strict=True):
-                found[node] |= _companions(lexicon, self.pattern, word)
+            found[node] |= Counter(dict.fromkeys(collocate.split(), f))
         return found
 
+    def neighbours(self, nodes: list[str]) -> dict[str, Counter[str]]:
+        """The same for words that the sample shows anywhere near the node, as in *the roads were protected*."""
+        return _companions(_sampled(self.index), "window", nodes) if self.index else {node: Counter() for node in nodes}
 
-def _companions(lexicon: Lexicon, name: str, word: int) -> Counter[str]:
-    index, pattern = lexicon.index, parse_pattern(name, lexicon.index.lang)
-    at = index.positions(np.array([word]))
-    at = at[fits(index.column("tags").take(at), pattern.node_tag)]
-    if not len(at):
-        return Counter()
-    matches = pattern.find(lexicon, at, Query())
-    spellings = index.column("tokens").take(np.concatenate([matches.words[slot] for slot in pattern.collocates]))
-    lemmas, counts = np.unique(lexicon.of(spellings, Level.LEMMA), return_counts=True)
-    return Counter(dict(zip(index.word_table.text("key").take(lemmas).to_pylist(), counts.tolist(), strict=True)))
+    def spread(self, pairs: pd.DataFrame) -> np.ndarray:
+        """For each pair, in how many documents of the sample it occurs, or 1 without a corpus."""
+        if not self.index:
+            return np.ones(len(pairs))
+        documents: dict[str, set[int]] = {key: set() for key in pairs["key"]}
+        keys = self.index.word_table.text("key")
+        for node, at, lemmas in _matches(_sampled(self.index), self.lending, pairs["node_key"].unique().tolist()):
+            collocates = zip(*(keys.take(slot).to_pylist() for slot in lemmas), strict=True)
+            for words, document in zip(collocates, self.index.document_of(at).tolist(), strict=True):
+                documents.get(f"{node}\t{' '.join(words)}", set()).add(document)
+        return np.array([max(len(documents[key]), 1) for key in pairs["key"]])
+
+
+def _matches(index: Index, name: str, nodes: list[str]) -> Iterator[tuple[str, np.ndarray, list[np.ndarray]]]:
+    """For each node's key: that key, where its matches stand, and the lemmas of their collocates."""
+    lexicon, pattern = Lexicon(index, Query()), parse_pattern(name, index.lang)
+    for node, rows in index.word_table.with_keys(nodes).items():
+        words = np.array(rows)[fits(index.word_table["tag"][rows], pattern.node_tag)]
+        if len(words) and len(at := index.positions(words)):
+            places = pattern.find(lexicon, at, Query()).words
+            spellings = [index.column("tokens").take(places[slot]) for slot in pattern.collocates]
+            yield node, places[0], [lexicon.of(slot, Level.LEMMA) for slot in spellings]
+
+
+def _companions(index: Index, pattern: str, nodes: list[str]) -> dict[str, Counter[str]]:
+    found: dict[str, Counter[str]] = {node: Counter() for node in nodes}
+    for node, _, slots in _matches(index, pattern, nodes):
+        lemmas, counts = np.unique(np.concatenate(slots), return_counts=True)
+        keys = index.word_table.text("key").take(lemmas).to_pylist()
+        found[node].update(dict(zip(keys, counts.tolist(), strict=True)))
+    return found
+
+
+def _sampled(index: Index) -> Index:
+    sample = copy(index)
+    sample.shards = index.shards[: SAMPLED_SHARDS + 1]
+    return sample
 
 
 @lru_cache(4)
-def _sample(folder: Path, index_id: str, name: str) -> pd.DataFrame:
-    """The pairs of the commonest nouns in the corpus's first shards. The id keeps a rebuilt index's apart."""
+def _reference_pairs(folder: Path, index_id: str, name: str) -> pd.DataFrame:
+    """The pairs of the commonest nouns in the sample. The id keeps a rebuilt index's apart."""
     index = Index.open(folder)
-    pattern, sample = parse_pattern(name, index.lang), copy(index)
-    is_window = isinstance(pattern, Window)
-    sample.shards = index.shards[: 2 if is_window else SAMPLED_SHARDS + 1]
-    nouns = _common_nouns(index, pattern.node_tag)
-    if not nouns:
-        return keyed(pd.DataFrame(columns=[*ITEM_COLUMNS, "f", "f_node", "f_collocate", "share", "tags"]))
-    table = count_pairs(sample, Query([name], nouns, min_freq=2 if is_window and index.n > 500_000 else 1)).table
+    pattern, sample = parse_pattern(name, index.lang), _sampled(index)
+    if not (nouns := _common_nouns(index, pattern.node_tag)):
+        return keyed(pd.DataFrame(columns=[*ITEM_COLUMNS, "f"]))
+    table = count_pairs(sample, Query([name], nouns, min_freq=1)).table
     table = keyed(table.sort_values("f", ascending=False, kind="stable").head(_MOST_ROWS))
     share = table["f"] / table["f_collocate"] * index.n / min(sample.shards[-1], index.n)
     return table.assign(share=share, tags=usual_tags(index, table["collocate_key"]))
@@ -103,6 +143,5 @@ def usual_tags(index: Index, collocates: pd.Series) -> pd.Series:
     """The commonest tag of each word of each collocate's key."""
     table, distinct = index.word_table, collocates.unique().tolist()
     words = table.with_keys({word for collocate in distinct for word in collocate.split()})
-    words = words[np.argsort(table["frequency"][words], kind="stable")]
-    tags = dict(zip(table.text("key").take(words).to_pylist(), table["tag"][words] & TAG_BITS, strict=True))
+    tags = {key: table["tag"][max(rows, key=table["frequency"].__getitem__)] for key, rows in words.items()}
     return collocates.map({key: " ".join(COARSE[tags.get(word, 0)] for word in key.split()) for key in distinct})

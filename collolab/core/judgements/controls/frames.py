@@ -4,15 +4,15 @@
 their nouns'. Phrases of one shape can swap nouns and stay grammatical, whatever the language.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import NamedTuple
 
 from collolab.core.keys import word_key
 
 # In a collocate of several words, one this short is taken for a function word, which must stay as it is.
 _FUNCTION_WORD = 3
-_AGREEING = ("adj-noun", "amod", "ADJ NOUN")
+AGREEING = ("adj-noun", "amod", "ADJ NOUN")
 _VOWELS = "aeiou"
 
 
@@ -28,7 +28,7 @@ class Frame:
     words: tuple[str, ...]
     noun_at: int
     shape: tuple[object, ...]
-    change: Change  # the noun's
+    outline: tuple[str, ...]  # the phrase with only the last letter of its collocate
 
     @property
     def noun(self) -> str:
@@ -38,7 +38,7 @@ class Frame:
         return " ".join((*self.words[: self.noun_at], noun, *self.words[self.noun_at + 1 :]))
 
 
-def frame(node: str, collocate: str, phrase: str, pattern: str, tags: str, lang: str) -> Frame | None:
+def frame(node: str, collocate: str, phrase: str, tags: str, pattern: str, lang: str) -> Frame | None:
     """The frame of a phrase, given the keys of its node and collocate, or None if they cannot be found in it."""
     words, keys, lemmas = phrase.split(), word_key(phrase).split(), collocate.split()
     if len(keys) <= len(lemmas) or len(keys) != len(words):
@@ -52,16 +52,24 @@ def frame(node: str, collocate: str, phrase: str, pattern: str, tags: str, lang:
             shape[at] = _ending(lemma, keys[at], keys[at - 1] if at else "", lang)
     change = _change(node, keys[noun_at])
     # An agreeing adjective shows gender and number itself, so its noun may be of any declension.
-    shape[noun_at] = any(change) if pattern in _AGREEING or lang == "en" else change
-    return Frame(tuple(words), noun_at, (*shape, tags), change)
+    shape[noun_at] = any(change) if pattern in AGREEING or lang == "en" else change
+    last_letters = [] if lang == "en" else [keys[at][-1] for at in places]
+    outline = (*(key for at, key in enumerate(keys) if at not in places), *last_letters)
+    return Frame(tuple(words), noun_at, (*shape, tags), outline)
 
 
-def _likest(lemma: str, keys: list[str], places: "range | list[int]") -> int:
-    return max(places, key=lambda at: (keys[at] == lemma, len(commonprefix([lemma, keys[at]])), at))
+def _likest(lemma: str, keys: list[str], places: Sequence[int]) -> int:
+    return max(places, key=lambda at: (keys[at] == lemma, _stem(lemma, keys[at]), at))
+
+
+def _stem(lemma: str, form: str) -> int:
+    """How many letters the two begin with alike."""
+    shorter = min(len(lemma), len(form))
+    return next((at for at in range(shorter) if lemma[at] != form[at]), shorter)
 
 
 def _change(lemma: str, form: str) -> Change:
-    stem = len(commonprefix([lemma, form]))
+    stem = _stem(lemma, form)
     return Change(lemma[stem:], form[stem:])
 
 

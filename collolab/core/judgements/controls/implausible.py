@@ -1,21 +1,35 @@
 """Distractors: phrases that are grammatical, and that nobody would say."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.corpus.index import Index
-from collolab.core.judgements.controls.evidence import ITEM_COLUMNS, Evidence, keyed, listed, usual_tags
+from collolab.core.judgements.controls.evidence import (
+    ITEM_COLUMNS,
+    Evidence,
+    is_general,
+    is_plain,
+    keyed,
+    listed,
+    usual_tags,
+)
 from collolab.core.judgements.controls.frames import Frame, frame
 from collolab.core.judgements.controls.plausibility import Space
+from collolab.core.judgements.controls.russian import reads_well
 from collolab.core.keys import word_key
 
 # A shape must have this share of the support of a noun's or a collocate's commonest shape. Rarer ones are often errors.
 _USUAL = 0.3
+_FRAMED = ("node_key", "collocate_key", "phrase", "tags")
+# A collocate's cost is its plausibility with the noun, from about 0 to 2, and then these. They were set by reading
+# the distractors of Russian and English corpora.
+_EACH_LOAN, _SEEN_NEARBY, _CHANCE = 0.3, 0.5, 0.15
+# An English word this short has senses that no one corpus shows, and a participle keeps all the uses of its verb.
+_VERSATILE_IN_ENGLISH = r".{1,4}|.+ing|.+[^e]ed"
 
 
 def distractors(
@@ -37,13 +51,16 @@ def distractors(
             continue
         lender = _Lender(evidence, items, lang, {key.partition("\t")[2] for key in exclude})
         nodes = dict(sorted(zip(items["node_key"], items["node"], strict=True)))
-        for key, companions in evidence.companions(list(nodes)).items():
+        companions, neighbours = evidence.companions(list(nodes)), evidence.neighbours(list(nodes))
+        for key in nodes:
             wanted = len(rows) + per_noun
-            for collocate, phrase in lender.offers(key, companions, random):
+            for collocate, phrase in lender.offers(key, companions[key], neighbours[key], random):
                 if not barred & {pair := f"{key}\t{word_key(collocate)}", word_key(phrase)}:
                     barred.add(pair)
                     lender.lend(collocate)
-                    rows.append((nodes[key], pattern, collocate, phrase))
+                    # A capital that the lender had from a name would give the distractor away.
+                    is_common = nodes[key].islower() and lang != "de"
+                    rows.append((nodes[key], pattern, collocate, phrase.lower() if is_common else phrase))
                 if len(rows) == wanted:
                     break
     return pd.DataFrame(rows, columns=ITEM_COLUMNS, dtype="str")
@@ -66,56 +83,64 @@ class _Lender:
         real = real.assign(tags=usual_tags(evidence.index, real["collocate_key"]) if evidence.index else "")
         self.real, self.real_rows = _columns(real), real.groupby("node_key").indices
 
-    def offers(self, node: str, companions: Counter[str], random: np.random.Generator) -> Iterator[tuple[str, str]]:
+    def offers(
+        self, node: str, companions: Counter[str], neighbours: Collection[str], random: np.random.Generator
+    ) -> Iterator[tuple[str, str]]:
         """Collocates that the noun was never seen with and their phrases, the least plausible first."""
-        models = self._usual_frames(self.real, self.real_rows[node])
-        costs = self.space.plausibility(companions) + self.handicap + 0.3 * self.lent
-        costs += random.uniform(0, 0.15, len(costs))
+        models = self._usual_frames(self.real, self.real_rows[node], "outline")
+        costs = self.space.plausibility(companions) + self.handicap + _EACH_LOAN * self.lent
+        costs += _SEEN_NEARBY * np.array([key in neighbours for key in self.keys]) + random.uniform(
+            0, _CHANCE, len(costs)
+        )
         for at in np.argsort(costs)[: np.isfinite(costs).sum()]:
             key = self.keys[at]
-            if node in key.split() or any(word in companions for word in key.split() if len(word) > 3):
+            if node in key.split() or all(word in companions for word in key.split()):
                 continue
             frames = self.frames(key)
-            if shape := next((shape for shape in models if shape in frames), None):
-                yield self.columns["collocate"][self.rows[key][0]], frames[shape].around(models[shape].noun)
+            phrases = (frames[shape].around(models[shape].noun) for shape in models if shape in frames)
+            if phrase := next((one for one in phrases if reads_well(one, self.evidence.pattern, self.lang)), None):
+                yield self.columns["collocate"][self.rows[key][0]], phrase
 
     def lend(self, collocate: str) -> None:
         self.lent[self.space.collocates.get_loc(word_key(collocate))] += 1
 
     def _handicap(self, items: pd.DataFrame) -> np.ndarray:
         """What speaks against each collocate whatever the noun."""
-        words = self.evidence.pairs.groupby("collocate_key").agg(
-            lemma=("collocate", "first"), f=("f", "sum"), frequency=("f_collocate", "max"), share=("share", "sum")
-        )
+        pairs = self.evidence.pairs
+        words = pairs.assign(once=pairs["f"] == 1).groupby("collocate_key")
+        words = words.agg({"collocate": "first", "f": "sum", "f_collocate": "max", "share": "sum", "once": "sum"})
         words = words.loc[self.space.collocates]
-        plain = words["lemma"].str.fullmatch(r"[\pL\pM ]*[\pL\pM]{4}[\pL\pM ]*")
-        plain &= (words["lemma"] == words["lemma"].str.lower()) | (self.lang == "de")
-        # As common as the words of real items, and seen often enough for its habits to be known.
-        logs = np.log10(words["frequency"].to_numpy(float))
+        f, share, once = (words[column].to_numpy(float) for column in ("f", "share", "once"))
+        logs, lemmas = np.log10(words["f_collocate"].to_numpy(float)), words["collocate"]
         low, high = np.log10(np.quantile(items["f_collocate"], [0.25, 0.9])) if len(items) else (logs, logs)
-        handicap = np.abs(logs - np.clip(logs, low, high)) + 2 / np.sqrt(words["f"].to_numpy(float))
-        # A word that goes with all kinds of nouns would go with this one too.
-        handicap -= self.space.selectivity
-        # One that mostly stands outside the pattern, such as a verb without objects, would read as an error.
-        usual = words["share"].to_numpy(float) / words["share"].median()
-        handicap += 2 * np.maximum(1 - usual, 0)
-        return np.where(plain, handicap, np.inf)
+        # A word that keeps meeting new nouns may suit this one. A table shows only what share its own nouns take.
+        openness = (once + 1) / np.sqrt(f) if self.evidence.index else share**-2
+        costs = [
+            0.6 * np.log(openness),
+            -self.space.selectivity,
+            np.abs(logs - np.clip(logs, low, high)),  # rarer or commoner than the words of real items
+            1.5 / np.sqrt(f),  # seen too seldom to know
+            2 * np.maximum(1 - share / np.median(share), 0),  # mostly outside the pattern, like a verb without objects
+            0.2 * np.maximum(7 - lemmas.str.len().to_numpy(), 0),  # short words have more senses
+        ]
+        usable = is_plain(lemmas, self.lang) & ~is_general(lemmas, self.lang)
+        if self.lang == "en":
+            usable &= ~lemmas.str.fullmatch(_VERSATILE_IN_ENGLISH)
+        return np.where(usable, np.sum(costs, axis=0), np.inf)
 
     def _frames(self, collocate: str) -> dict[object, Frame]:
-        return self._usual_frames(self.columns, self.rows[collocate][:30])
+        return self._usual_frames(self.columns, self.rows[collocate][:30], "shape")
 
-    def _usual_frames(self, columns: dict[str, Any], rows: np.ndarray) -> dict[object, Frame]:
-        """For each usual shape of these phrases, commonest first, the frame of the commonest phrase."""
-        alike = defaultdict(list)
-        for row in rows:
-            node, collocate, phrase, tags = (columns[name][row] for name in _FRAMED)
-            if found := frame(node, collocate, phrase, self.evidence.pattern, tags, self.lang):
-                alike[found.shape].append(found)
-        groups = sorted(alike.values(), key=len, reverse=True)
-        return {group[0].shape: group[0] for group in groups if len(group) >= _USUAL * len(groups[0])}
-
-
-_FRAMED = ("node_key", "collocate_key", "phrase", "tags")
+    def _usual_frames(self, columns: dict[str, list[str]], rows: np.ndarray, by: str) -> dict[object, Frame]:
+        """A frame for each shape of these phrases, leaving out those whose outline or shape (`by`) is rare."""
+        phrases = ([columns[name][row] for name in _FRAMED] for row in rows)
+        frames = [found for phrase in phrases if (found := frame(*phrase, self.evidence.pattern, self.lang))]
+        support = Counter(getattr(found, by) for found in frames)
+        usual: dict[object, Frame] = {}
+        for found in sorted(frames, key=lambda found: -support[getattr(found, by)]):
+            if support[getattr(found, by)] >= _USUAL * max(support.values()):
+                usual.setdefault(found.shape, found)
+        return usual
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list[str]]:

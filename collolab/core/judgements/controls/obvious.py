@@ -1,12 +1,24 @@
 """Anchors: collocations that any speaker would accept."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from importlib.resources import files
+from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.corpus.index import Index
-from collolab.core.judgements.controls.evidence import ITEM_COLUMNS, Evidence, keyed, listed
+from collolab.core.judgements.controls.evidence import ITEM_COLUMNS, Evidence, is_general, is_plain, keyed, listed
+from collolab.core.judgements.controls.russian import reads_well
+from collolab.core.keys import word_keys
+
+# Weaker pairs than these are left to the raters' judgement. A dictionary's word lowers the bar to a third.
+LEAST_FREQUENCY = 15
+LEAST_DICE = 0.06
+_CONSIDERED = 200
+# A phrase with one of these is a scrap of its sentence: renew my recommendation.
+_POINTING = r"\b(?:my|your|his|her|its|our|their|this|that|these|those|any|no|every)\b"
 
 
 def anchors(
@@ -19,19 +31,55 @@ def anchors(
     exclude: Collection[str] = (),
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Up to `count` of the strongest pairs outside `pool`, in its patterns, with none of the pair keys in `exclude`."""
-    pool, entries = keyed(pool), listed(dictionary)
-    found = [Evidence(pattern, candidates, index).pairs for pattern in sorted(set(pool["pattern"]))]
-    if not found:
-        return pool[ITEM_COLUMNS]
-    pairs = pd.concat(found, ignore_index=True)
-    pairs = pairs[~pairs["key"].isin({*exclude, *pool["key"]}) & (pairs["f"] >= 5)]
+    """Up to `count` obvious collocations from outside `pool`, with none of the pair keys in `exclude`."""
+    pool, entries, random = keyed(pool), listed(dictionary), np.random.default_rng(seed)
+    patterns = sorted(set(pool["pattern"]))
+    strongest = [_strongest(Evidence(name, candidates, index), pool, entries, lang, random) for name in patterns]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*strongest)))
+    barred, used, rows = {*exclude, *pool["key"]}, set(), list[Any]()
+    for row in chain(in_turn, _stock(patterns, lang), _entries(dictionary, candidates, pool)):
+        if len(rows) >= count:
+            break
+        if row.key not in barred and not used & (words := {row.node_key, row.collocate_key}):
+            used |= words
+            rows.append([getattr(row, column) for column in ITEM_COLUMNS])
+    return pd.DataFrame(rows, columns=ITEM_COLUMNS, dtype="str")
+
+
+def _strongest(
+    evidence: Evidence, pool: pd.DataFrame, entries: set[str], lang: str, random: np.random.Generator
+) -> Iterator[Any]:
+    """Other nouns' frequent and exclusive pairs: first the dictionary's, and before all those spread over many texts."""
+    pairs = evidence.pairs
+    pairs = pairs[(pairs["f"] >= LEAST_FREQUENCY / 3) & ~pairs["node_key"].isin(pool["node_key"])]
+    if pairs.empty:
+        return iter(())
     dice = 2 * pairs["share"] * pairs["f_collocate"] / (pairs["f_node"] + pairs["f_collocate"])
-    pairs = pairs.assign(
-        strength=np.log2(dice * pairs["f"])
-        + 3 * pairs["key"].isin(entries)
-        - 9 * pairs["node_key"].isin(pool["node_key"])
-    )
-    pairs = pairs.sort_values("strength", ascending=False).drop_duplicates("node_key").drop_duplicates("collocate_key")
-    pairs = pairs.assign(turn=pairs.groupby("pattern").cumcount()).sort_values("turn", kind="stable")
-    return pairs.head(count)[ITEM_COLUMNS].reset_index(drop=True)
+    is_listed = pairs["key"].isin(entries) | np.array([key in entries for key in word_keys(pairs["phrase"])])
+    bar = np.where(is_listed, 1 / 3, 1)
+    kept = (pairs["f"] >= bar * LEAST_FREQUENCY) & (dice >= bar * LEAST_DICE)
+    kept &= is_plain(pairs["node"], lang) & is_plain(pairs["collocate"], lang)
+    kept &= ~pairs["phrase"].str.contains(_POINTING) & ~is_general(pairs["collocate"], lang)
+    kept &= pairs["tags"].str.contains("^$|ADJ|NOUN|VERB|X") & (pairs["phrase"].str.islower() | (lang == "de"))
+    strength = np.log2(dice) + np.log2(pairs["f"]) / 2 + 10 * is_listed + random.uniform(0, 0.2, len(pairs))
+    best = pairs.assign(strength=strength)[kept].nlargest(_CONSIDERED, "strength")
+    best["strength"] += 2 * np.log2(evidence.spread(best))
+    rows = best.sort_values("strength", ascending=False).itertuples()
+    return (row for row in rows if reads_well(str(row.phrase), evidence.pattern, lang))
+
+
+def _stock(patterns: list[str], lang: str) -> Iterator[Any]:
+    """Everyday collocations, model-written, for when the counts show too few. The study's own patterns come first."""
+    with (files(__package__) / "anchors.csv").open(encoding="utf-8") as file:
+        stock = keyed(pd.read_csv(file).query("lang == @lang"))
+    yield from stock.iloc[np.argsort(~stock["pattern"].isin(patterns), kind="stable")].itertuples()
+
+
+def _entries(dictionary: pd.DataFrame | None, candidates: pd.DataFrame, pool: pd.DataFrame) -> Iterator[Any]:
+    """The last resort: a dictionary's pairs, those that the counts show most often first."""
+    if dictionary is None or pool.empty:
+        return
+    entries = keyed(dictionary[dictionary["node"].ne("") & dictionary["collocate"].ne("")])
+    frequencies = keyed(candidates).groupby("key")["f"].max()
+    entries["pattern"] = entries["pattern"].replace("", pool["pattern"].iloc[0])
+    yield from entries.assign(f=entries["key"].map(frequencies)).sort_values("f", ascending=False).itertuples()
