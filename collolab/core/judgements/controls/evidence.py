@@ -22,7 +22,7 @@ SAMPLED_SHARDS = 2
 REFERENCE_NOUNS = 1500
 # Without tags, so many of the commonest words are taken to be function words.
 FUNCTION_WORDS = 150
-_MOST_ROWS = 150_000
+_MOST_ROWS = 100_000
 # Words of time, order, amount and origin go with anything, however narrowly one corpus uses them.
 _GENERAL = {
     "en": "other same own such many few several whole former latter last first next past present recent previous"
@@ -71,8 +71,11 @@ class Evidence:
         """The keys of all words that the whole corpus shows in the pattern with each node's key, with their counts."""
         found = _companions(self.index, self.pattern, nodes) if self.index else {node: Counter() for node in nodes}
         own = self.candidates[self.candidates["node_key"].isin(nodes)]
-        for node, collocate, f in zip(own["node_key"], own["collocate_key"], own["f"], strict=True):
-            found[node] |= Counter(dict.fromkeys(collocate.split(), f))
+        for node, collocate, f in zip(
+            *(own[name].tolist() for name in ("node_key", "collocate_key", "f")), strict=True
+        ):
+            for word in collocate.split():
+                found[node].setdefault(word, f)
         return found
 
     def neighbours(self, nodes: list[str]) -> dict[str, Counter[str]]:
@@ -136,7 +139,9 @@ def _common_nouns(index: Index, tag: int | None) -> list[str]:
     own = np.flatnonzero(words["tag"] == (NOUN if tag is None else tag) if tagged else words["tag"] != PUNCT)
     skipped = 0 if tagged else min(FUNCTION_WORDS, len(own) // 10)
     own = own[np.argsort(-words["frequency"][own].astype(np.int64), kind="stable")[skipped:][:REFERENCE_NOUNS]]
-    return words.text("lemma").take(own).to_pylist()
+    nouns = pd.Series(words.text("key").take(own).to_pylist(), dtype="str")
+    # A tagger's slips make nouns of frequent words of all kinds.
+    return (nouns[usual_tags(index, nouns) == "NOUN"] if tagged and tag is None else nouns).tolist()
 
 
 def usual_tags(index: Index, collocates: pd.Series) -> pd.Series:

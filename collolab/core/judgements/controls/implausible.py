@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from collolab.core.corpus.index import Index
 from collolab.core.judgements.controls.evidence import (
@@ -24,6 +25,7 @@ from collolab.core.keys import word_key
 
 # A shape must have this share of the support of a noun's or a collocate's commonest shape. Rarer ones are often errors.
 _USUAL = 0.3
+_MOST_TRIED = 400
 _FRAMED = ("node_key", "collocate_key", "phrase", "tags")
 # A collocate's cost is its plausibility with the noun, from about 0 to 2, and then these. They were set by reading
 # the distractors of Russian and English corpora.
@@ -32,6 +34,8 @@ _EACH_LOAN, _SEEN_NEARBY, _CHANCE = 0.3, 0.5, 0.15
 _VERSATILE_IN_ENGLISH = r".{1,4}|.+ing|.+[^e]ed"
 
 
+# The matrices are small. On a busy machine, threads that wait for each other would make them many times slower.
+@threadpool_limits.wrap(limits=1)
 def distractors(
     candidates: pd.DataFrame,
     pool: pd.DataFrame,
@@ -89,10 +93,11 @@ class _Lender:
         """Collocates that the noun was never seen with and their phrases, the least plausible first."""
         models = self._usual_frames(self.real, self.real_rows[node], "outline")
         costs = self.space.plausibility(companions) + self.handicap + _EACH_LOAN * self.lent
+        costs[[key in companions for key in self.keys]] = np.inf
         costs += _SEEN_NEARBY * np.array([key in neighbours for key in self.keys]) + random.uniform(
             0, _CHANCE, len(costs)
         )
-        for at in np.argsort(costs)[: np.isfinite(costs).sum()]:
+        for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)]:
             key = self.keys[at]
             if node in key.split() or all(word in companions for word in key.split()):
                 continue

@@ -49,7 +49,7 @@ def anchors(
 def _strongest(
     evidence: Evidence, pool: pd.DataFrame, entries: set[str], lang: str, random: np.random.Generator
 ) -> Iterator[Any]:
-    """Other nouns' frequent and exclusive pairs: first the dictionary's, and before all those spread over many texts."""
+    """Other nouns' frequent and exclusive pairs: first the dictionary's, then those spread over many texts."""
     pairs = evidence.pairs
     pairs = pairs[(pairs["f"] >= LEAST_FREQUENCY / 3) & ~pairs["node_key"].isin(pool["node_key"])]
     if pairs.empty:

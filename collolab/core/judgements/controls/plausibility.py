@@ -50,7 +50,7 @@ class Space:
 def _main_axes(matrix: np.ndarray, count: int) -> np.ndarray:
     """The leading right singular vectors, by subspace iteration from the first rows."""
     axes = matrix[:count].T
-    for _ in range(6):
+    for _ in range(4):
         axes = np.linalg.qr(matrix.T @ (matrix @ axes))[0]
     return axes
 
