@@ -1,3 +1,176 @@
+"""Imported ratings and gold standards in the REST API."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import exceptions, mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.serializers import Serializer
+
+from collocations.access import ProjectScoped
+from collolab.core.errors import InputError
+from collolab.core.judgements.ratings import ratings_in
+from collolab.core.judgements.reports import TABLES, by_background
+from collolab.web.api import table_response, table_schema
+from collolab.web.forms import uploaded
+from evaluation.gold import imports, services
+from evaluation.gold import serializers as shapes
+from evaluation.models import GoldStandard, RatingsImport
+
+QUESTION = OpenApiParameter("question", str, required=True, description="A background question's name.")
+
+
+def _valid(shape: type[Serializer], request: Request) -> dict[str, Any]:
+    given = shape(data=request.data)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
+
+
+class _Stored(
+    ProjectScoped, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet
+):
+    parser_classes = [JSONParser]
+    # Lists leave out what takes a computation for each row.
+    in_list: type[Serializer]
+    in_full: type[Serializer]
+
+    def get_serializer_class(self) -> type[Serializer]:
+        return self.in_list if self.action == "list" else self.in_full
+
+    def created(self, made: object) -> Response:
+        return Response(self.in_full(made).data, 201)
+
+
+class RatingsImportViewSet(_Stored):
+    """Files of ratings. Upload one, correct its guessed layout if need be, and confirm it."""
+
+    queryset = RatingsImport.objects.defer(*RatingsImport.FRAMES)
+    in_list, in_full = shapes.RatingsImportSerializer, shapes.RatingsPreviewSerializer
+    parser_classes = [JSONParser, MultiPartParser]
+    filterset_fields = ["is_draft", "simulated"]
+
+    @extend_schema(request={"multipart/form-data": shapes.RatingsUploadSerializer})
+    def create(self, request: Request, **_: int) -> Response:
+        """Make a draft. Personal columns are dropped at once, and the file is not kept."""
+        file = uploaded(_valid(shapes.RatingsUploadSerializer, request)["file"])
+        return self.created(imports.start_import(self.project, file))
+
+    @extend_schema(request={"application/json": shapes.LayoutSerializer})
+    @action(["post"], detail=True, parser_classes=[JSONParser])
+    def layout(self, request: Request, **_: int) -> Response:
+        """Change parts of a draft's layout."""
+        return Response(self.in_full(self._with_layout(request)).data)
+
+    @extend_schema(request={"application/json": shapes.LayoutSerializer})
+    @action(["post"], detail=True, parser_classes=[JSONParser])
+    def confirm(self, request: Request, **_: int) -> Response:
+        """Import the draft, with any last changes to its layout."""
+        draft = self._with_layout(request)
+        imports.confirm_import(draft)
+        return Response(self.in_full(draft).data)
+
+    @table_schema()
+    @action(detail=True)
+    def ratings(self, request: Request, **_: int) -> HttpResponseBase:
+        """The ratings, or for a draft those that its layout would give."""
+        imported = self.get_object()
+        ratings = ratings_in(imported.cells, imported.layout) if imported.is_draft else imported.ratings
+        return table_response(request, ratings, "ratings", imported.simulated)
+
+    @table_schema()
+    @action(detail=True)
+    def matches(self, request: Request, **_: int) -> HttpResponseBase:
+        """Each item, with its lemmas if its status is `matched`."""
+        imported = self.get_object()
+        if imported.is_draft:
+            raise InputError("Confirm the draft first.")
+        return table_response(request, imports.match_import(imported), "matches", imported.simulated)
+
+    def _with_layout(self, request: Request) -> RatingsImport:
+        draft = self.get_object()
+        imports.save_layout(draft, replace(draft.layout, **_valid(shapes.LayoutSerializer, request)))
+        return draft
+
+
+class GoldViewSet(_Stored):
+    """Gold standards. None changes: refresh, revise and override each answer with a new one."""
+
+    queryset = GoldStandard.objects.defer("rows")
+    in_list, in_full = shapes.GoldSerializer, shapes.GoldDetailSerializer
+    filterset_fields = ["simulated"]
+
+    @extend_schema(request=shapes.NewGoldSerializer)
+    def create(self, request: Request, **_: int) -> Response:
+        """Make one from the present ratings of surveys and imports."""
+        given = _valid(shapes.NewGoldSerializer, request)
+        surveys = _chosen(self.project.surveys.all(), given, "surveys")
+        files = _chosen(self.project.rating_imports.all(), given, "imports")
+        return self.created(services.make_gold(self.project, surveys, files, **given))
+
+    @extend_schema(request=None, responses={201: in_full})
+    @action(["post"], detail=True)
+    def refresh(self, request: Request, **_: int) -> Response:
+        """The same settings and overrides, on its sources' present ratings."""
+        return self.created(services.refresh_gold(self.get_object()))
+
+    @extend_schema(request=shapes.GoldSettingsSerializer, responses={201: in_full})
+    @action(["post"], detail=True)
+    def revise(self, request: Request, **_: int) -> Response:
+        """The same ratings, with other settings."""
+        return self.created(services.revise_gold(self.get_object(), **_valid(shapes.GoldSettingsSerializer, request)))
+
+    @extend_schema(request=shapes.OverrideSerializer, responses={201: in_full})
+    @action(["post"], detail=True)
+    def override(self, request: Request, **_: int) -> Response:
+        """The same ratings, with one rater counted or left out for a reason."""
+        gold = self.get_object()
+        overrides = services.with_override(gold, **_valid(shapes.OverrideSerializer, request))
+        return self.created(services.revise_gold(gold, overrides=overrides))
+
+    @table_schema(OpenApiParameter("table", str, "path", enum=["ratings", *TABLES]))
+    @action(detail=True, url_path="tables/<slug:table>")
+    def rows(self, request: Request, table: str, **_: int) -> HttpResponseBase:
+        """One of its tables. `items` is the gold standard proper."""
+        gold = self.get_object()
+        if table != "ratings" and table not in TABLES:
+            raise exceptions.NotFound(f"The tables are ratings, {', '.join(TABLES)}.")
+        return table_response(
+            request, gold.ratings() if table == "ratings" else gold.table(table), table, gold.simulated
+        )
+
+    @table_schema(QUESTION)
+    @action(detail=True)
+    def groups(self, request: Request, **_: int) -> HttpResponseBase:
+        """A row for each answer to a background question."""
+        return self._by_background(request, 0)
+
+    @table_schema(QUESTION)
+    @action(detail=True, url_path="group-scores")
+    def group_scores(self, request: Request, **_: int) -> HttpResponseBase:
+        """Each item's score in each of those groups."""
+        return self._by_background(request, 1)
+
+    def _by_background(self, request: Request, part: int) -> HttpResponseBase:
+        gold = self.get_object()
+        tables = by_background(gold.computed, request.query_params.get("question", ""))
+        return table_response(request, tables[part], "groups", gold.simulated)
+
+
+def _chosen(rows: QuerySet[Any], given: dict[str, Any], field: str) -> list[Any]:
+    ids = set(given.pop(field))
+    found = list(rows.filter(pk__in=ids).order_by("pk"))
+    if len(found) < len(ids):
+        raise exceptions.ValidationError({field: "Not all of these are in this project."})
+    return found
+
 
 router = SimpleRouter(use_regex_path=False)
+router.register("rating-imports", RatingsImportViewSet, "ratings-import")
+router.register("gold-standards", GoldViewSet, "gold")

@@ -14,6 +14,7 @@ from collolab.core.judgements.ratings import answers_in, describe, ratings_in
 from collolab.core.judgements.reading.answers import guess_scale
 from collolab.core.judgements.reading.layout import Layout, guess_layout
 from collolab.core.judgements.reading.sheet import Sheet, read_sheet
+from collolab.core.judgements.scale import Scale
 from collolab.core.progress import Progress, silent
 from collolab.core.scoring.matching import STATUSES, match_phrases
 from collolab.core.text import File
@@ -41,16 +42,29 @@ def forget_drafts() -> None:
     RatingsImport.objects.filter(is_draft=True, created__lt=timezone.now() - DRAFT_LIFE).delete()
 
 
-def reshaped(draft: RatingsImport, layout: Layout) -> Layout:
-    """The layout with its columns guessed again, for the shape and headings that the researcher chose."""
-    codes = draft.cells.iloc[0].tolist() if layout.has_headings else [""] * len(layout.uses)
-    sheet = Sheet(draft.cells, layout.has_headings, codes, draft.personal, [])
-    return replace(layout, uses=guess_layout(sheet, labels=layout.labels, shape=layout.shape).uses)
+def save_layout(draft: RatingsImport, layout: Layout) -> None:
+    """If the shape or the headings change and the columns do not, those are guessed again."""
+    _must_be_draft(draft)
+    old = draft.layout
+    if len(layout.uses) != len(old.uses):
+        raise InputError(f"The file has {len(old.uses)} columns, and each needs a use.")
+    if (layout.shape, layout.has_headings) != (old.shape, old.has_headings) and layout.uses == old.uses:
+        codes = draft.cells.iloc[0].tolist() if layout.has_headings else [""] * len(layout.uses)
+        sheet = Sheet(draft.cells, layout.has_headings, codes, draft.personal, [])
+        layout = replace(layout, uses=guess_layout(sheet, labels=layout.labels, shape=layout.shape).uses)
+    draft.layout = replace(layout, scale=Scale.of(layout.scale))
+    RatingsImport.objects.filter(pk=draft.pk, is_draft=True).update(settings=draft.settings)
 
 
-def confirm_import(draft: RatingsImport, layout: Layout) -> None:
-    if not draft.is_draft:
+def _must_be_draft(imported: RatingsImport) -> None:
+    if not imported.is_draft:
         raise InputError("These ratings are imported already. Upload the file again to read it another way.")
+
+
+def confirm_import(draft: RatingsImport, layout: Layout | None = None) -> None:
+    """Keep the ratings, read by `layout` or else the saved one, and forget the rest of the file."""
+    _must_be_draft(draft)
+    layout = layout or draft.layout
     ratings = ratings_in(draft.cells, layout)
     draft.notes = [*draft.notes, *describe(draft.cells, layout, draft.personal), *ratings.attrs["notes"]]
     draft.layout, draft.ratings, draft.size = layout, ratings, ratings["rating"].count()

@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from evaluation.gold import import_views, results, views
+
+urlpatterns = [
+    path("gold/", views.overview, name="gold"),
+    path("gold/make/", views.make, name="gold_make"),
+    path("gold/<int:pk>/", results.items, name="gold_items"),
+    path("gold/<int:pk>/raters/", results.raters, name="gold_raters"),
+    path("gold/<int:pk>/agreement/", results.agreement, name="gold_agreement"),
+    path("gold/<int:pk>/stability/", results.stability, name="gold_stability"),
+    path("gold/<int:pk>/groups/", results.groups, name="gold_groups"),
+    path("gold/<int:pk>/method/", results.method, name="gold_method"),
+    path("gold/<int:pk>/refresh/", views.refresh, name="gold_refresh"),
+    path("gold/<int:pk>/revise/", views.revise, name="gold_revise"),
+    path("gold/<int:pk>/override/", views.override, name="gold_override"),
+    path("gold/<int:pk>/delete/", views.delete, name="gold_delete"),
+    path("ratings/<int:pk>/", import_views.detail, name="ratings_import"),
+    path("ratings/<int:pk>/delete/", import_views.delete, name="ratings_import_delete"),
+]

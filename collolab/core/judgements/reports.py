@@ -116,17 +116,18 @@ def spread(gold: Gold) -> pd.DataFrame:
     starts = range(low, high + 1, step)
     bar = ((panel.value - low) // step).astype(np.int64)
     counts = np.bincount(panel.item * len(starts) + bar, minlength=panel.items * len(starts))
-    names = [f"gave {start}" + f" to {min(start + step - 1, high)}" * (step > 1) for start in starts]
+    ends = [(start, min(start + step - 1, high)) for start in starts]
+    names = [f"gave {first}" if first == last else f"gave {first} to {last}" for first, last in ends]
     return pd.DataFrame(counts.reshape(panel.items, len(starts)), columns=names)
 
 
-def background_questions(gold: Gold) -> list[str]:
-    return [name.removeprefix(BACKGROUND) for name in gold.raters.columns if name.startswith(BACKGROUND)]
+def background_questions(raters: pd.DataFrame) -> list[str]:
+    return [name.removeprefix(BACKGROUND) for name in raters.columns if name.startswith(BACKGROUND)]
 
 
 def by_background(gold: Gold, question: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per answer to a background question, and each item's score in each of those groups of raters."""
-    if question not in background_questions(gold):
+    if question not in background_questions(gold.raters):
         raise InputError(f"The raters were not asked '{question}'.")
     answers = gold.raters[BACKGROUND + question].where(gold.retained & gold.raters["ratings"].gt(0), "")
     keys = pd.Series(word_keys(answers))

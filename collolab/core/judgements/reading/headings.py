@@ -47,7 +47,7 @@ _BOOKKEEPING = _any(
 )
 _IDENTIFYING = _any(
     "recipient_(?:(?:first|last)_name|email) location_(?:latitude|longitude|accuracy) external_(?:data_)?reference "
-    "token refurl referrer_url (?:prolific|sona|mturk|study|session|assignment)_p?id"
+    "ipaddr(?:ess)? token refurl referrer_url (?:prolific|sona|mturk|study|session|assignment)_p?id"
 )
 _SUMMARY = _any("mean average avg sd std median sum total среднее итого summe gesamt mittelwert")
 _SIDE_NOTE = re.compile(r"\[(other|comment|score|feedback|баллы|отзыв)\]$|comment\]$", re.IGNORECASE)

@@ -1,0 +1,74 @@
+"""Forms that make, revise and filter a gold standard."""
+
+from typing import Any
+
+import pandas as pd
+from django import forms
+from django.http import QueryDict
+
+from collocations.models import Project
+from collolab.core.judgements.scores import METHODS
+from collolab.core.keys import word_key
+from evaluation.models import RatingsImport
+
+
+class SourcesForm(forms.Form):
+    def __init__(self, *data: Any, project: Project) -> None:
+        super().__init__(*data)
+        imports = project.rating_imports.filter(is_draft=False).defer(*RatingsImport.FRAMES)
+        for name, label, choices in [
+            ("surveys", "Surveys", project.surveys.exclude(state="draft")),
+            ("imports", "Files", imports),
+        ]:
+            self.fields[name] = forms.ModelMultipleChoiceField(
+                choices, label=label, required=False, widget=forms.CheckboxSelectMultiple
+            )
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    method = forms.ChoiceField(choices=[(name, method.label) for name, method in METHODS.items()])
+    screen = forms.BooleanField(label="Leave out the raters who fail the controls", required=False)
+
+
+class OverrideForm(forms.Form):
+    decision = forms.ChoiceField(
+        choices=[
+            ("keep", "Count this rater"),
+            ("exclude", "Leave this rater out"),
+            ("reset", "Let the controls decide"),
+        ],
+        widget=forms.RadioSelect,
+    )
+    reason = forms.CharField(
+        max_length=500, required=False, help_text="It stands beside the rater in the table and its downloads."
+    )
+
+    @property
+    def exclude(self) -> bool | None:
+        return {"keep": False, "exclude": True}.get(self.cleaned_data["decision"])
+
+
+class ItemFilter(forms.Form):
+    """Offers each of noun, pattern and verdict where the items differ in it."""
+
+    def __init__(self, items: pd.DataFrame, query: QueryDict) -> None:
+        super().__init__(query)
+        for name, label in [("node", "Noun"), ("pattern", "Pattern"), ("verdict", "Verdict")]:
+            values = sorted(items[name].unique(), key=word_key) if name in items else []
+            if len(values) > 1:
+                choices = [("", "All"), *((value, value) for value in values if value)]
+                self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+
+    def apply(self, items: pd.DataFrame) -> pd.DataFrame:
+        self.is_valid()
+        for name, value in self.cleaned_data.items():
+            items = items[items[name] == value] if value else items
+        return items
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="File of ratings",
+        help_text="An export of Google Forms, Qualtrics or LimeSurvey, or your own table, as CSV or a spreadsheet.",
+    )

@@ -1,0 +1,104 @@
+"""The pages of a file of ratings: its preview as a draft, and what was imported."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from collocations.access import project_view
+from collocations.models import Project, Role
+from collolab.core.errors import InputError
+from collolab.core.judgements.combining import MATCHED
+from collolab.core.judgements.ratings import ratings_in
+from collolab.core.progress import Progress
+from collolab.jobs.running import start
+from collolab.web.forms import bound
+from collolab.web.pages import confirm, page
+from collolab.web.tables import Column, Table
+from evaluation.gold.imports import STATUS_LABELS, confirm_import, match_import, save_layout
+from evaluation.gold.layout_form import LayoutForm
+from evaluation.models import RatingsImport
+
+# Matching to more candidates than this, or matching more ratings, goes to a job.
+AT_ONCE = 50_000
+PREVIEW_ROWS = 6
+
+
+@project_view()
+def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    imported = get_object_or_404(project.rating_imports, pk=pk)
+    return _preview(request, imported) if imported.is_draft else _imported(request, imported)
+
+
+@project_view(read=Role.EDITOR)
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    imported = get_object_or_404(project.rating_imports.defer(*RatingsImport.FRAMES), pk=pk)
+    if imported.gold_sources.exists():
+        messages.error(request, "A gold standard rests on these ratings. Delete that first.")
+        return redirect(imported)
+    if request.method == "POST":
+        imported.delete()
+        return redirect("evaluation:gold", project.pk)
+    consequence = "Collolab keeps no copy of the file, so you would need your own to import it again."
+    return confirm(request, f"Delete “{imported}”?", consequence, "Delete the ratings", imported.get_absolute_url())
+
+
+def match_job(progress: Progress, import_id: int) -> str:
+    imported = RatingsImport.objects.get(pk=import_id)
+    match_import(imported, progress)
+    return imported.get_absolute_url()
+
+
+def _preview(request: HttpRequest, draft: RatingsImport) -> HttpResponse:
+    form = bound(LayoutForm, request, draft=draft)
+    if form.is_valid():
+        layout = form.layout()
+        save_layout(draft, layout)
+        # Columns that were guessed anew must be seen first. A fault shows in the preview too.
+        if "import" in request.POST and draft.layout == layout:
+            with suppress(InputError):
+                confirm_import(draft)
+                if draft.size > AT_ONCE or draft.project.extractions.filter(size__gt=AT_ONCE).exists():
+                    return redirect(start(draft.project, match_job, "Matching phrases", import_id=draft.pk))
+        return redirect(draft)
+    context: dict[str, Any] = {"draft": draft, "form": form}
+    try:
+        ratings = ratings_in(draft.cells, draft.layout)
+    except InputError as error:
+        context["problem"] = error
+        context["asks_labels"] = any(text not in draft.layout.labels for text in form.spellings)
+    else:
+        context["counts"] = {"ratings": ratings["rating"].count(), **ratings[["rater", "item"]].nunique().to_dict()}
+        context["rows"] = ratings.dropna(subset="rating").head(PREVIEW_ROWS).to_dict("records")
+        context["simulated"] = "simulated" in ratings and ratings["simulated"].any()
+    return page(request, "evaluation/gold/preview.html", context)
+
+
+def _imported(request: HttpRequest, imported: RatingsImport) -> HttpResponse:
+    items = match_import(imported)
+    is_matched, phrase = items["status"].eq(MATCHED), Column("item", "Phrase", kind="phrase")
+    missed = items.assign(status=items["status"].map(STATUS_LABELS))[~is_matched]
+    lemmas = [Column("node", "Noun", kind="phrase"), Column("collocate", "Collocate", kind="phrase")]
+    context = {
+        "imported": imported,
+        "simulated": imported.simulated,
+        "items": len(items),
+        "raters": imported.ratings["rater"].nunique(),
+        "controls": items["role"].ne("candidate").sum(),
+        "nothing_to_match": items["status"].eq("").all(),
+        "matched": Table(
+            "matched", items[is_matched], [phrase, *lemmas, Column("pattern", "Pattern")], "Matched", page_size=15
+        ),
+        "missed": Table(
+            "unmatched",
+            missed,
+            [phrase, Column("status", "Why")],
+            "Not matched",
+            page_size=15,
+            empty="Every phrase matched.",
+        ),
+        "ratings": Table("ratings", imported.ratings, [], "Ratings"),
+    }
+    return page(request, "evaluation/gold/imported.html", context)

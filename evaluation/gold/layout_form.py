@@ -1,0 +1,118 @@
+"""The form on which a researcher corrects how a file of ratings is read."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+
+from collolab.core.errors import InputError
+from collolab.core.judgements.ratings import answers_in
+from collolab.core.judgements.reading.answers import unclear
+from collolab.core.judgements.reading.headings import split_questions
+from collolab.core.judgements.reading.layout import COLUMNS, RATED, REPEATS, ROWS, SHAPES, USES, Layout
+from collolab.core.judgements.reading.sheet import sample
+from collolab.core.judgements.scale import Scale
+from evaluation.models import RatingsImport
+
+MAX_LABELS = 30
+NO_ANSWER = "none"
+CONTROL_FIELDS = {"anchors": "anchor", "distractors": "distractor"}
+_USES_BY_SHAPE = {
+    ROWS: ["ignore", *RATED, "rater", "background"],
+    COLUMNS: ["ignore", "rating", "item", "node", "collocate", "pattern", "role"],
+}
+
+
+class LayoutForm(forms.Form):
+    """Its fields follow the draft's saved layout, so a changed scale or column shows in the next preview."""
+
+    shape = forms.ChoiceField(label="The table has", choices=list(SHAPES.items()))
+    has_headings = forms.BooleanField(label="Its first row holds headings", required=False)
+    low = forms.IntegerField(label="Lowest answer")
+    high = forms.IntegerField(label="Highest answer")
+    anchors = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Obvious collocations among the items, one a line.",
+    )
+    distractors = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 3}), help_text="Items that are surely none, one a line."
+    )
+    repeats = forms.ChoiceField(label="If a rater answered an item twice", choices=list(REPEATS.items()))
+    number_raters = forms.BooleanField(label="Replace the raters' labels with numbers", required=False)
+
+    def __init__(self, draft: RatingsImport, **sent: Any) -> None:
+        self.draft, self.saved = draft, draft.layout
+        layout, scale = self.saved, Scale.of(self.saved.scale)
+        marked = {
+            field: "\n".join(item for item, given in layout.controls.items() if given == role)
+            for field, role in CONTROL_FIELDS.items()
+        }
+        super().__init__(**sent, initial=draft.settings | scale._asdict() | marked)
+        for at in range(len(layout.uses)):
+            self.fields[f"use_{at}"] = forms.ChoiceField(choices=self._uses(at))
+        answers = unclear(answers_in(draft.cells, replace(layout, labels={})), scale)
+        answers = answers.sort_values("count", ascending=False, kind="stable").drop_duplicates("key").head(MAX_LABELS)
+        self.spellings = sorted(answers.index)
+        points = [("", "Choose…"), *((n, n) for n in range(scale.low, scale.high + 1)), (NO_ANSWER, "No answer")]
+        for at, text in enumerate(self.spellings):
+            self.fields[f"label_{at}"] = forms.ChoiceField(
+                label=f"“{text[:80]}”", choices=points, required=False, initial=self._number(text)
+            )
+
+    def _number(self, text: str) -> int | str:
+        if text in self.saved.labels:
+            number = self.saved.labels[text]
+            return NO_ANSWER if number is None else number
+        # LimeSurvey's answer codes, A1 or AO01, count up from the first answer.
+        code = re.fullmatch(r"AO?0*(\d{1,2})", text)
+        return self.saved.scale[0] + int(code[1]) - 1 if code else ""
+
+    def _uses(self, at: int) -> list[tuple[str, str]]:
+        if at in self.draft.personal:
+            return [("ignore", "Dropped as personal"), ("rater", "Rater, by number only")]
+        offered = _USES_BY_SHAPE.get(self.saved.shape) or [use for use in USES if use not in RATED[1:]]
+        return [(use, USES[use]) for use in dict.fromkeys([*offered, self.saved.uses[at]])]
+
+    @property
+    def labels(self) -> list[forms.BoundField]:
+        return [self[f"label_{at}"] for at in range(len(self.spellings))]
+
+    def columns(self) -> list[dict[str, Any]]:
+        """For the table of columns, whose hundreds of menus are quicker written by hand than by widgets."""
+        titles = self.saved.titles(self.draft.cells)
+        rows = sample(self.draft.cells.iloc[int(self.saved.has_headings) :]).head(200).T.to_numpy().tolist()
+        return [
+            {
+                "name": f"use_{at}",
+                "title": phrase if self.saved.uses[at] in RATED else titles[at],
+                "examples": "" if at in self.draft.personal else " · ".join([*filter(None, dict.fromkeys(cells))][:4]),
+                "choices": self._uses(at),
+                "use": self.data.get(f"use_{at}", self.saved.uses[at]),
+            }
+            for at, (cells, (_, phrase)) in enumerate(zip(rows, split_questions(titles), strict=True))
+        ]
+
+    def clean(self) -> None:
+        if {"low", "high"} <= self.cleaned_data.keys():
+            try:
+                Scale.of((self.cleaned_data["low"], self.cleaned_data["high"]))
+            except InputError as error:
+                self.add_error("high", str(error))
+
+    def layout(self) -> Layout:
+        given = self.cleaned_data
+        chosen = {text: given[f"label_{at}"] for at, text in enumerate(self.spellings)}
+        return Layout(
+            uses=[given[f"use_{at}"] for at in range(len(self.saved.uses))],
+            scale=(given["low"], given["high"]),
+            labels={text: None if value == NO_ANSWER else int(value) for text, value in chosen.items() if value},
+            controls={
+                line.strip(): role
+                for field, role in CONTROL_FIELDS.items()
+                for line in given[field].splitlines()
+                if line.strip()
+            },
+            **{name: given[name] for name in ("shape", "has_headings", "repeats", "number_raters")},
+        )

@@ -1,0 +1,159 @@
+"""The pages that show a gold standard, one for each tab."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from collocations.access import View, project_view
+from collocations.models import Project
+from collolab.core.charts.gold import deviation_against_mean, settling_curve
+from collolab.core.judgements.gold import VERDICTS
+from collolab.core.judgements.reports import background_questions, by_background
+from collolab.core.judgements.scores import METHODS
+from collolab.web.encoding import jsonable
+from collolab.web.pages import page
+from collolab.web.tables import Column, Row, Table
+from evaluation.gold import columns
+from evaluation.gold.forms import ItemFilter, SettingsForm
+from evaluation.models import GoldStandard
+
+Context = dict[str, Any]
+TABS: dict[str, str] = {}
+
+
+def gold_of(project: Project, pk: int) -> GoldStandard:
+    return get_object_or_404(project.gold_standards.defer("rows"), pk=pk)
+
+
+def tab(label: str) -> Callable[[Callable[[HttpRequest, GoldStandard], Context]], View]:
+    """Make a page of a function that gives its context. The function's name is that of its template and URL."""
+
+    def register(context_of: Callable[[HttpRequest, GoldStandard], Context]) -> View:
+        name = context_of.__name__
+        TABS[f"evaluation:gold_{name}"] = label
+
+        @project_view()
+        @wraps(context_of)
+        def view(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+            gold = gold_of(project, pk)
+            shared = {"gold": gold, "simulated": gold.simulated, "tabs": TABS, "tab": label}
+            shared["newer"] = project.gold_standards.defer("rows").filter(pk__gt=gold.pk, name=gold.name).first()
+            return page(request, f"evaluation/gold/{name}.html", shared | context_of(request, gold))
+
+        return view
+
+    return register
+
+
+def headline(gold: GoldStandard) -> Context:
+    """The figures of templates/evaluation/gold/headline.html."""
+    verdicts, excluded = gold.items["verdict"].value_counts(), gold.table("raters")["excluded"]
+    return {
+        "verdicts": {verdict: verdicts.get(verdict, 0) for verdict in VERDICTS},
+        "retained": (~excluded).sum(),
+        "excluded": excluded.sum(),
+        "agreement": jsonable(gold.table("agreement"))[-1],
+    }
+
+
+@tab("Items")
+def items(request: HttpRequest, gold: GoldStandard) -> Context:
+    everything, controls = gold.items, gold.table("controls")
+    chosen = ItemFilter(everything, request.GET)
+    shown = chosen.apply(everything.join(gold.table("spread").drop(columns="item")))
+    shown = shown.sort_values("score", ascending=False, kind="stable")
+    lists = [Column("pattern", "Pattern")] * (shown.get("pattern", pd.Series()).nunique() > 1)
+    item = columns.item(gold.project)
+    return headline(gold) | {
+        "filter": chosen,
+        "too_few": 0 < everything["ratings"].max() < 3,
+        "items": Table("gold", shown, [item, *lists, *columns.ITEMS], "Items", empty="No item fits this choice."),
+        "controls": Table("controls", controls, [item, *columns.CONTROLS], "Controls", page_size=10),
+        "faulty": controls.loc[controls["faulty"], "item"].tolist(),
+        "arch": shown["sd"].notna().any() and deviation_against_mean(shown, controls, gold.scale),
+    }
+
+
+@tab("Raters")
+def raters(request: HttpRequest, gold: GoldStandard) -> Context:
+    def override_url(row: Row) -> str:
+        return f"{address}?{urlencode({'rater': row['rater']})}"
+
+    address = reverse("evaluation:gold_override", args=[gold.project_id, gold.pk])
+    table, changes = gold.table("raters"), gold.table("exclusions")
+    table = table.sort_values(["excluded", "overridden"], ascending=False, kind="stable")
+    shown = columns.raters(table, override_url if gold.project.can_edit else None)
+    before, after = jsonable(gold.table("agreement"))
+    return {
+        "raters": Table("raters", table, shown, "Raters", page_size=25, empty="No rater is left."),
+        "has_controls": table["controls"].any(),
+        "excluded": table["excluded"].sum(),
+        "changed": changes["changed"].sum(),
+        "before": before,
+        "after": after,
+        "changes": Table(
+            "exclusions", changes, [columns.item(gold.project), *columns.EXCLUSIONS], "Changes", page_size=10
+        ),
+    }
+
+
+@tab("Agreement")
+def agreement(request: HttpRequest, gold: GoldStandard) -> Context:
+    overall = gold.table("agreement")
+    empty = "These ratings name no nouns. They get them when their phrases match a project's candidates."
+    return {
+        "after": jsonable(overall)[-1],
+        "overall": Table("agreement", overall, columns.AGREEMENT, "Agreement before and after screening"),
+        "lists": Table("lists", gold.table("lists"), columns.LISTS, "Agreement by noun and pattern", empty=empty),
+    }
+
+
+@tab("Enough raters?")
+def stability(request: HttpRequest, gold: GoldStandard) -> Context:
+    settling, needed = gold.table("settling"), gold.table("needed")
+    half = needed[needed["share"] >= 0.5].head(1).to_dict("records")
+    return {
+        "undecided": gold.items["verdict"].eq("undecided").sum(),
+        "half": half[0] if half else None,
+        "needed": Table("needed", needed, columns.NEEDED, "Raters needed", empty=""),
+        "settling": Table("settling", settling, columns.SETTLING, "Smaller panels"),
+        "curves": {name: settling_curve(settling, name) for name in ("decided", "distance") if len(settling) > 1},
+    }
+
+
+@tab("Groups")
+def groups(request: HttpRequest, gold: GoldStandard) -> Context:
+    people = gold.table("raters")
+    # A question that everyone answered alike, such as the native language, comes last.
+    questions = sorted(background_questions(people), key=lambda name: people[f"background_{name}"].nunique() < 2)
+    if not questions:
+        return {}
+    question = request.GET["question"] if request.GET.get("question") in questions else questions[0]
+    summary, scores = by_background(gold.computed, question)
+    each = [Column(f"score: {answer}", answer) for answer in summary["answer"]]
+    return {
+        "questions": {name: name.replace("_", " ") for name in questions},
+        "question": question,
+        "summary": Table("groups", summary, columns.GROUPS, "Groups", empty="No retained rater answered this."),
+        "scores": Table(
+            "group-scores", scores, [columns.item(gold.project), *each, *columns.GROUP_GAPS], "Scores", page_size=25
+        ),
+    }
+
+
+@tab("Method")
+def method(request: HttpRequest, gold: GoldStandard) -> Context:
+    scores = [columns.item(gold.project), columns.RATINGS, *(Column(name, way.label) for name, way in METHODS.items())]
+    context: Context = {
+        "form": SettingsForm(initial={name: getattr(gold, name) for name in SettingsForm.base_fields}),
+        "alternatives": Table("alternatives", gold.table("alternatives"), scores, "Scores by method", page_size=25),
+    }
+    if "download" in request.GET:
+        context["ratings"] = Table("ratings", gold.ratings(), [], "Ratings")
+    return context

@@ -1,0 +1,141 @@
+"""The step's own page, and what a researcher does to a gold standard."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from collocations.access import project_view
+from collocations.models import Project, Role
+from collolab.core.errors import InputError
+from collolab.core.judgements.reports import TABLES
+from collolab.core.progress import Progress, silent
+from collolab.jobs.running import start
+from collolab.web.forms import bound, input_errors, uploaded
+from collolab.web.pages import confirm, page
+from evaluation.gold import services
+from evaluation.gold.forms import OverrideForm, SettingsForm, SourcesForm, UploadForm
+from evaluation.gold.imports import start_import
+from evaluation.gold.results import gold_of, headline
+from evaluation.models import GoldStandard, RatingsImport
+from survey.models import Answer
+
+# With more ratings than this, the work takes over a second and goes to a job.
+AT_ONCE = 20_000
+
+
+@project_view()
+def overview(request: HttpRequest, project: Project) -> HttpResponse:
+    upload = bound(UploadForm, request)
+    if upload.is_valid():
+        with input_errors(upload, "file"):
+            return redirect(start_import(project, uploaded(upload.cleaned_data["file"])))
+    rated = Q(raters__answers__position__gt=0, raters__answers__rating__isnull=False)
+    surveys = project.surveys.exclude(state="draft").annotate(size=Count("raters__answers", filter=rated))
+    imports = project.rating_imports.defer(*RatingsImport.FRAMES)
+    golds = list(project.gold_standards.defer("rows"))
+    sources = [("surveys", survey) for survey in surveys.order_by("-pk")] + [("imports", file) for file in imports]
+    context = {"upload": upload, "sources": sources, "several": SourcesForm(project=project), "earlier": golds[1:]}
+    if golds:
+        context |= {"gold": golds[0], "simulated": golds[0].simulated, **headline(golds[0])}
+    return page(request, "evaluation/gold/overview.html", context)
+
+
+@require_POST
+@project_view()
+def make(request: HttpRequest, project: Project) -> HttpResponse:
+    form = SourcesForm(request.POST, project=project)
+    if not form.is_valid():
+        raise Http404
+    surveys, imports = form.cleaned_data["surveys"], form.cleaned_data["imports"]
+    size = Answer.objects.filter(rater__survey__in=surveys).count() + sum(file.size for file in imports)
+    chosen = {name: [source.pk for source in sources] for name, sources in form.cleaned_data.items()}
+    return _run(request, project, size, make_job, project_id=project.pk, **chosen)
+
+
+@require_POST
+@project_view()
+def refresh(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    gold = gold_of(project, pk)
+    wanted = request.POST.get("next", "")
+    then = wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted.startswith("/") else ""
+    return _run(request, project, gold.size, refresh_job, gold_id=gold.pk, then=then)
+
+
+@require_POST
+@project_view()
+def revise(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    gold, form = gold_of(project, pk), SettingsForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, "A gold standard needs a name and one of the listed methods.")
+        return redirect("evaluation:gold_method", project.pk, pk)
+    return _run(request, project, gold.size, revise_job, gold_id=gold.pk, tab="items", **form.cleaned_data)
+
+
+@project_view(read=Role.EDITOR)
+def override(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    gold = gold_of(project, pk)
+    raters = gold.table("raters")
+    found = raters[raters["rater"] == request.GET.get("rater", "")].to_dict("records")
+    if not found:
+        raise Http404
+    rater = found[0]
+    form = bound(OverrideForm, request, initial={"decision": "keep" if rater["excluded"] else "exclude"})
+    if form.is_valid():
+        with input_errors(form, "reason"):
+            overrides = services.with_override(gold, rater["rater"], form.exclude, form.cleaned_data["reason"])
+            return _run(request, project, gold.size, revise_job, gold_id=gold.pk, tab="raters", overrides=overrides)
+    context = {"gold": gold, "simulated": gold.simulated, "rater": rater, "form": form}
+    return page(request, "evaluation/gold/override.html", context)
+
+
+@project_view(read=Role.EDITOR)
+def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    gold = gold_of(project, pk)
+    if request.method == "POST":
+        gold.delete()
+        return redirect("evaluation:gold", project.pk)
+    consequence = "Its overrides and the evaluations against it go too. The ratings stay in their surveys and files."
+    return confirm(request, f"Delete “{gold}”?", consequence, "Delete the gold standard", gold.get_absolute_url())
+
+
+def make_job(progress: Progress, project_id: int, surveys: list[int], imports: list[int]) -> str:
+    project = Project.objects.get(pk=project_id)
+    sources = (
+        project.surveys.filter(pk__in=surveys).order_by("pk"),
+        project.rating_imports.filter(pk__in=imports).order_by("pk"),
+    )
+    return _finish(services.make_gold(project, *sources, progress), progress)
+
+
+def refresh_job(progress: Progress, gold_id: int, then: str) -> str:
+    url = _finish(services.refresh_gold(GoldStandard.objects.get(pk=gold_id), progress), progress)
+    return then or url
+
+
+def revise_job(progress: Progress, gold_id: int, tab: str, **changes: Any) -> str:
+    return _finish(services.revise_gold(GoldStandard.objects.get(pk=gold_id), **changes), progress, tab)
+
+
+def _finish(gold: GoldStandard, progress: Progress, tab: str = "items") -> str:
+    """A large gold standard's tables are computed now, so that its pages need not."""
+    for done, name in enumerate(TABLES if gold.size > AT_ONCE else []):
+        progress(done / len(TABLES), "Measuring agreement and stability")
+        gold.table(name)
+    return reverse(f"evaluation:gold_{tab}", args=[gold.project_id, gold.pk])
+
+
+def _run(request: HttpRequest, project: Project, size: int, job: Callable[..., str], **given: Any) -> HttpResponse:
+    if size > AT_ONCE:
+        return redirect(start(project, job, "Making a gold standard", **given))
+    try:
+        return redirect(job(silent, **given))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("evaluation:gold", project.pk)
