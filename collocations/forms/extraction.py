@@ -86,7 +86,7 @@ class ExtractionForm(MeasuresForm):
         initial = {"patterns": [name for name in Query.patterns if name in usable] or ["bigram"]}
         super().__init__(**sent, initial=initial | (_settings_of(like) if like else {}))
         fields: Any = self.fields
-        described = '{} <span class="muted">{}</span>'
+        described = '{} <span class="muted">· {}</span>'
         fields["patterns"].choices = [
             (n, format_html(described, PATTERNS[n].label, PATTERNS[n].description)) for n in usable
         ]

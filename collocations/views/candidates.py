@@ -72,8 +72,8 @@ def _lists(project: Project, extraction: Extraction, rows: pd.DataFrame, scores:
     link = pair_link(project, extraction=extraction.pk)
     columns = [
         Column("phrase", "Phrase", kind="phrase", link=link),
-        Column("f", "Frequency", "How often the words occur together in this pattern."),
-        Column("f_collocate", "Collocate", "How often the collocate occurs in the whole corpus."),
+        Column("f", "Freq.", "How often the words occur together in this pattern."),
+        Column("f_collocate", "Coll. freq.", "How often the collocate occurs in the whole corpus."),
         *(score_column(name, link) for name in scores),
     ]
     lists = []

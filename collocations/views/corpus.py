@@ -1,5 +1,6 @@
 """Step 1: upload a corpus, check how it will be read, and import it."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -12,9 +13,10 @@ from collocations import services
 from collocations.access import project_view
 from collocations.forms.corpus import ReadingForm, UploadForm
 from collocations.models import Corpus, Project, Role
+from collolab.core.association.sketch import commonest_nodes
 from collolab.core.corpus.formats import FORMATS
 from collolab.core.corpus.preview import Preview, preview
-from collolab.core.corpus.tagsets import CODE, TAGSETS
+from collolab.core.corpus.tagsets import TAGSETS
 from collolab.core.languages import LANGUAGES
 from collolab.web.forms import bound, input_errors
 from collolab.web.pages import confirm, page
@@ -73,40 +75,31 @@ def _check(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 def _samples(shown: Preview) -> dict[str, Any]:
     tokens = [Column("sentence", "Sentence"), Column("word", "Word", kind="phrase")]
     tokens += [Column("lemma", "Lemma", kind="phrase"), Column("tag", "Part of speech")]
-    tags = [Column("tag", "In the corpus"), Column("coarse", "Read as"), Column("count", "Tokens in the sample")]
+    tags = [Column("tag", "In the corpus"), Column("coarse", "Read as"), Column("count", "In the sample")]
     tagset = TAGSETS.get(shown.tagset or "")
     return {
         "format": shown.format and FORMATS[shown.format].label,
         "tagset": shown.tagger or (tagset.label if tagset else "your own map" if shown.options.tag_map else "none"),
         "language": LANGUAGES.get(shown.lang or "", shown.lang or "not recognised"),
-        "tokens": Table("tokens", shown.tokens, tokens, "The first tokens", page_size=15),
-        "tags": Table("tags", shown.tags, tags, "Tags", page_size=15),
+        "tokens": Table("tokens", shown.tokens, tokens, "The first tokens", page_size=12),
+        "documents": Table("documents", shown.documents, _document_columns(shown.documents), "The first documents"),
+        "tags": Table("tags", shown.tags, tags, "Tags", page_size=12),
     }
+
+
+def _document_columns(documents: pd.DataFrame) -> list[Column]:
+    return [Column(name, name.capitalize()) for name in documents.columns.drop("file", errors="ignore")[:6]]
 
 
 def _contents(corpus: Corpus) -> dict[str, Any]:
     index = corpus.index()
-    documents = index.documents
-    own = {"name": Column("name", "Document"), "tokens": Column("tokens", "Tokens")}
-    shown = [name for name in documents if name != "file"][:6]
-    tags = pd.DataFrame(corpus.summary["tags"].items(), columns=["tag", "tokens"])
-    frequencies = index.word_table["frequency"] * (
-        index.word_table["tag"] == CODE["NOUN" if corpus.summary["tagged"] else "X"]
-    )
-    commonest = pd.Series(frequencies).nlargest(_SUGGESTED_NOUNS).loc[lambda f: f > 0].index
+    tags = pd.DataFrame(Counter(corpus.summary["tags"]).most_common(), columns=["tag", "tokens"])
     return {
         "corpus": corpus,
         "language": LANGUAGES.get(index.lang, index.lang),
-        "commonest": index.word_table.text("lemma").take(commonest.to_numpy()).to_pylist(),
-        "documents": Table(
-            "documents", documents, [own.get(n) or Column(n, n) for n in shown], "Documents", page_size=15
-        ),
-        "tags": Table(
-            "tags",
-            tags.sort_values("tokens", ascending=False),
-            [Column("tag", "Tag"), own["tokens"]],
-            "Parts of speech",
-        ),
+        "commonest": commonest_nodes(index, _SUGGESTED_NOUNS),
+        "documents": Table("documents", index.documents, _document_columns(index.documents), "Documents", page_size=15),
+        "tags": Table("tags", tags, [Column("tag", "Tag"), Column("tokens", "Tokens")], "Parts of speech"),
     }
 
 

@@ -21,7 +21,7 @@ from collolab.web.tables import Column, Table
 
 _LINES = 20
 _CELL_COLUMNS = [Column("meaning", "Tokens with"), Column("cell", "Cell"), Column("observed", "Observed")]
-_CELL_COLUMNS += [Column("expected", "By chance")]
+_CELL_COLUMNS += [Column("expected", "By chance", render=lambda row: _figure(row["expected"]))]
 
 
 @project_view()

@@ -14,6 +14,9 @@ from collolab.core.association.measures import label, lookup, lower_is_stronger
 from collolab.web.tables import Column, Row
 
 Record = TypeVar("Record", bound=Model)
+_DIGITS = {"rsum": 1, "minr": 1} | dict.fromkeys(
+    ["rrf", "dice", "delta_p_node", "delta_p_collocate", "min_sensitivity"], 4
+)
 
 
 def named(request: HttpRequest, parameter: str, records: QuerySet[Record]) -> Record | None:
@@ -49,7 +52,7 @@ def score_column(name: str, link: Callable[[Row], str], explained: bool = True) 
         name,
         label(name),
         found.description if found and explained else "",
-        digits=4 if name.startswith(("rrf", "dice", "delta_p", "min_sensitivity")) else 2,
+        digits=_DIGITS.get(name.partition(":")[0], 2),
         lowest_first=lower_is_stronger(name),
         link=lambda row: f"{link(row)}&{urlencode({'measure': name})}",
     )

@@ -18,7 +18,7 @@ from collolab.web.forms import input_errors
 from collolab.web.pages import page
 from collolab.web.tables import Column, Row, Table
 
-_IN_GRAPH, _IN_PLOT, _IN_BARS = 24, 100, 8
+_IN_GRAPH, _IN_PLOT, _IN_BARS = 24, 30, 8
 
 
 @project_view()
@@ -39,10 +39,10 @@ def _sketch(project: Project, corpus: Corpus, form: WordForm) -> dict[str, Any]:
     found = words.collocates(corpus, form.side(), [measure, "mi", "t"], [])
     lists = {pattern_label(name): rows for name, rows in by_pattern(found.table, word_patterns(corpus.index())).items()}
     link = pair_link(project, corpus=corpus.pk, subcorpus=form.cleaned_data["subcorpus"])
-    columns = [Column("collocate", "Collocate", kind="phrase", link=link), Column("f", "Frequency")]
+    columns = [Column("collocate", "Collocate", kind="phrase", link=link), Column("f", "Freq.")]
     columns += [score_column(measure, link, explained=False)] * (measure != "freq")
     tables = [
-        Table(f"list{at}", rows, columns, title, page_size=12) for at, (title, rows) in enumerate(lists.items(), 1)
+        Table(f"list{at}", rows, columns, title, page_size=10) for at, (title, rows) in enumerate(lists.items(), 1)
     ]
     context = {"lemma": found.nodes[0], "notes": found.notes, "tables": tables, "measure": MEASURES[measure]}
     # Words nearby repeat the other lists, and would crowd the charts.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.association.candidates import find_candidates
@@ -10,6 +11,7 @@ from collolab.core.association.scoring import ranked
 from collolab.core.corpus.counting import Counted, Query
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.patterns import PATTERNS, available
+from collolab.core.corpus.tagsets import CODE
 from collolab.core.errors import InputError
 
 # The named patterns with tags have a noun as their node. These give adjectives and verbs a page too.
@@ -25,6 +27,14 @@ def word_patterns(index: Index) -> list[str]:
         return available(index)
     named = [name for name in available(index) if PATTERNS[name].node_tag is not None]
     return [*named, *_OTHER_NODES, "window"]
+
+
+def commonest_nodes(index: Index, count: int) -> list[str]:
+    """The commonest nouns or, without tags, the commonest words."""
+    words = index.word_table
+    own = np.flatnonzero(words["tag"] == CODE["NOUN" if index.summary["tagged"] else "X"])
+    commonest = pd.Series(words["frequency"][own], own).nlargest(count).index.to_numpy()
+    return words.text("lemma").take(commonest).to_pylist()
 
 
 def word_sketch(index: Index, word: str, query: Query, measures: Sequence[str]) -> Counted:

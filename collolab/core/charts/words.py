@@ -13,7 +13,7 @@ _COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, GREY)
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True}
 # A label's share of the plot's width and height, to keep labels off each other.
-_LABEL_ROOM = np.array([0.16, 0.06])
+_LABEL_ROOM = np.array([0.2, 0.08])
 
 # Lists by their title, each with the strongest collocate first.
 Lists = Mapping[str, pd.DataFrame]
@@ -24,60 +24,36 @@ def mi_against_t(lists: Lists) -> Figure:
     points = np.concatenate([table[["t", "mi"]].to_numpy() for table in lists.values()])
     places = np.concatenate([np.arange(len(table)) for table in lists.values()])
     labelled = np.split(_spaced(points, places), np.cumsum([len(table) for table in lists.values()]))
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "markers+text",
-            "name": plain(title),
-            "x": table["t"].round(3).tolist(),
-            "y": table["mi"].round(3).tolist(),
-            "text": [plain(word) if shown else "" for word, shown in zip(table["collocate"], chosen, strict=True)],
-            "textposition": "top center",
-            "cliponaxis": False,
-            "hovertext": _tips(table),
-            "hovertemplate": "%{hovertext}<br>MI %{y:.2f}, t %{x:.2f}<extra></extra>",
-            "marker": marker | {"size": 8, "opacity": 0.7},
-        }
-        for (title, table), marker, chosen in zip(lists.items(), _markers(), labelled, strict=False)
-    ]
+    traces = []
+    for (title, table), marker, chosen in zip(lists.items(), _markers(), labelled, strict=False):
+        labels = [plain(word) if shown else "" for word, shown in zip(table["collocate"], chosen, strict=True)]
+        trace = _points(title, table, table[["t", "mi"]].to_numpy(), labels)
+        trace["hovertemplate"] = "%{hovertext}; MI %{y:.2f}, t %{x:.2f}<extra></extra>"
+        traces.append(trace | {"textposition": "top center", "marker": marker | {"size": 8, "opacity": 0.6}})
     return figure(traces, "t-score (higher for frequent pairs)", "MI (higher for exclusive pairs)", height=460)
 
 
 def collocation_graph(word: str, lists: Lists) -> Figure:
-    """The word among its collocates. Stronger ones stand nearer, and commoner ones are larger."""
-    count = sum(map(len, lists.values()))
+    """The word among its collocates. A thicker line is a stronger pair, and a larger mark a commoner one."""
+    sizes = [len(table) for table in lists.values()]
     commonest = max(table["f"].max() for table in lists.values())
-    angles = np.split(2 * np.pi * (np.arange(count) + 0.5) / count, np.cumsum([len(table) for table in lists.values()]))
-    edges, traces = [], []
-    for (title, table), marker, angle in zip(lists.items(), _markers(), angles, strict=False):
-        radius = np.linspace(0.6, 1, len(table))
-        x, y = (radius * np.sin(angle)).round(3), (radius * np.cos(angle)).round(3)
-        edges += list(zip(x.tolist(), y.tolist(), strict=True))
-        sizes = (8 + 20 * np.sqrt(table["f"] / commonest)).round(1).tolist()
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers+text",
-                "name": plain(title),
-                "x": x.tolist(),
-                "y": y.tolist(),
-                "text": [plain(collocate) for collocate in table["collocate"]],
-                "textposition": [_outward(*point) for point in zip(x, y, strict=True)],
-                "cliponaxis": False,
-                "hovertext": _tips(table),
-                "hoverinfo": "text",
-                "marker": marker | {"size": sizes, "opacity": 1},
-            }
-        )
-    spokes = {axis: [end for edge in edges for end in (0, edge[at], None)] for at, axis in enumerate("xy")}
-    lines = {"type": "scatter", "mode": "lines", "line": {"color": "#cfcabd", "width": 1}, "hoverinfo": "skip"}
-    centre = {"x": 0, "y": 0, "text": f"<b>{plain(word)}</b>", "showarrow": False, "bgcolor": "white", "borderpad": 6}
+    rings = np.split(_ring(sum(sizes)), np.cumsum(sizes))
+    edges, marks = [], []
+    for (title, table), marker, ring in zip(lists.items(), _markers(), rings, strict=False):
+        for (x, y), width in zip(ring.tolist(), np.linspace(4, 0.7, len(table)).round(1).tolist(), strict=True):
+            line = {"mode": "lines", "x": [0, x], "y": [0, y], "line": {"color": marker["color"], "width": width}}
+            edges.append(line | {"type": "scatter", "opacity": 0.35, "hoverinfo": "skip", "showlegend": False})
+        diameters = (7 + 15 * np.sqrt(table["f"] / commonest)).round(1).tolist()
+        trace = _points(title, table, ring, [plain(collocate) for collocate in table["collocate"]])
+        sides = ["middle right" if x > 0 else "middle left" for x in ring[:, 0]]
+        marks.append(trace | {"textposition": sides, "marker": marker | {"size": diameters, "opacity": 1}})
+    centre = {"x": 0, "y": 0, "text": plain(word), "showarrow": False, "bgcolor": "white", "borderpad": 6}
     return figure(
-        [lines | spokes | {"showlegend": False}, *traces],
+        edges + marks,
         height=460,
-        xaxis=_HIDDEN_AXIS | {"range": [-1.7, 1.7]},
-        yaxis=_HIDDEN_AXIS | {"range": [-1.15, 1.15]},
-        annotations=[centre | {"font": {"size": 18, "color": INK}}],
+        xaxis=_HIDDEN_AXIS | {"range": [-2.3, 2.3]},
+        yaxis=_HIDDEN_AXIS | {"range": [-1.05, 1.05]},
+        annotations=[centre | {"font": {"size": 18, "color": INK, "weight": 600}}],
         legend={"itemsizing": "constant"},
     )
 
@@ -106,13 +82,19 @@ def _markers() -> "cycle[dict[str, Any]]":
     return cycle({"color": colour, "symbol": symbol} for colour, symbol in zip(_COLOURS, _SYMBOLS, strict=True))
 
 
-def _tips(table: pd.DataFrame) -> list[str]:
-    return [f"{plain(phrase)}, f = {f:,}" for phrase, f in zip(table["phrase"], table["f"], strict=True)]
+def _points(title: str, table: pd.DataFrame, places: np.ndarray, labels: list[str]) -> dict[str, Any]:
+    x, y = places.round(3).T.tolist()
+    tips = [f"{plain(phrase)}, f = {f:,}" for phrase, f in zip(table["phrase"], table["f"], strict=True)]
+    trace = {"type": "scatter", "mode": "markers+text", "name": plain(title), "x": x, "y": y, "cliponaxis": False}
+    return trace | {"text": labels, "hovertext": tips, "hoverinfo": "text"}
 
 
-def _outward(x: float, y: float) -> str:
-    vertical = "top" if y > 2 * abs(x) else "bottom" if -y > 2 * abs(x) else "middle"
-    return f"{vertical} {'right' if x > 0 else 'left'}"
+def _ring(count: int) -> np.ndarray:
+    """Points clockwise around the centre, at even heights so that no two labels meet."""
+    right, left = (1 - (2 * np.arange(size) + 1) / max(size, 1) for size in (count - count // 2, count // 2))
+    heights = np.concatenate([right, -left])
+    sides = np.repeat([1, -1], [len(right), len(left)])
+    return np.column_stack([sides * np.sqrt(1 - 0.9 * heights**2), heights]).round(3)
 
 
 def _spaced(points: np.ndarray, places: np.ndarray) -> np.ndarray:
