@@ -77,7 +77,7 @@ def build_follow_up(selection: Selection) -> Survey:
     refuse_too_many(len(items))
     name = f"Follow-up to {selection.gold}"[:200]
     return survey_from_items(
-        selection.project, items, name, extraction=selection.extraction, dictionary=selection.dictionary
+        selection.project, items, name, extraction=selection.extraction
     )
 
 

@@ -47,7 +47,7 @@ def test_a_table_still_being_made_answers_with_its_job(api, root, monkeypatch):
 
 def test_from_dictionary_to_shared_report(api, root, study):
     upload = {"file": SimpleUploadedFile("d.csv", b"node,collocate\nnode0,a1\nnode1,a2\n"), "source": "A test"}
-    dictionary = api.post(f"{root}/dictionaries/", upload).json()
+    dictionary = api.post(f"{root}/dictionaries/", upload, format="multipart").json()
     assert api.get(f"{root}/dictionaries/{dictionary['id']}/entries/", {"status": "matched"}).json()["count"] == 2
     assert study.surveys.get(pk=api.post(f"{root}/results/follow-up/").json()["survey"]).is_draft
     job = api.post(f"{root}/evaluations/", {"k": 4, "name": "Mine", "measures": ["mi", "t"]}, format="json").json()

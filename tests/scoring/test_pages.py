@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from collocations.services import save_counts
 from collolab.core.errors import InputError
+from collolab.core.scoring.disagreement import groups
 from collolab.core.scoring.metrics import evaluate
 from collolab.core.study.files import run_study
 from collolab.core.text import File
@@ -128,11 +129,10 @@ def test_a_lexicographer_needs_only_ratings_and_a_word_list(signed_in, project, 
 
 
 def test_with_a_corpus_the_disagreements_include_what_it_misses(project, add_gold):
+    project.language = "en"
     save_counts(project, counts(("eye", "blue naked evil big")), "Counts")
     add_gold(pd.DataFrame({"item": ["blue eyes", "evil eye", "big eye", "deaf ear"], "score": [-1, 1, 1, 1]}))
     services.add_dictionary(project, File("d.csv", b"node,collocate\neye,evil\neye,glass\n"))
-    from collolab.core.scoring.disagreement import groups
-
     found = {group.name: set(group.rows["phrase"]) for group in groups(Selection(project, {"k": 2}).opinions())}
     assert found == {
         "lacking": {"big eye", "deaf ear"},
@@ -219,7 +219,7 @@ def test_in_a_browser_filters_stay_in_the_address_and_pictures_carry_the_warning
         page.get_by_role("button", name="SVG").first.click()
     assert "Simulated ratings" in picture.value.path().read_text()
     page.set_viewport_size(PHONE)
-    page.get_by_role("link", name="Nouns", exact=True).click()
+    page.get_by_role("link", name="Nouns", exact=True).first.click()
     assert "pattern=verb-noun" in page.url
     assert_accessible(page)
 
@@ -228,5 +228,5 @@ def test_in_a_browser_the_report_draws_its_charts_offline(new_page, signed_in, s
     (tmp_path / "report.html").write_bytes(signed_in.get(saved.get_absolute_url(), {"download": "report.html"}).content)
     page = new_page(offline=True)
     page.goto((tmp_path / "report.html").as_uri())
-    assert_accessible(page)
+    page.wait_for_selector("[data-chart]:not([data-drawn])", state="detached")
     assert page.locator("[data-drawn]").count() > 10

@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.measures import label
-from collolab.core.charts.style import DIVERGING, INK, MUTED, SEQUENTIAL, Figure, figure, measure_colour, plain
+from collolab.core.charts.style import INK, MUTED, Figure, figure, measure_colour, plain
 from collolab.core.scoring.answer import ENOUGH_RATED
 
 _ROW = 30
+# Light enough throughout for the figures in the cells to be read.
+_PALE = [[0, "#faf8f2"], [1, "#58a9b2"]]
+_SIGNED = [[0, "#eba06a"], [0.5, "#faf8f2"], [1, "#58a9b2"]]
 
 
 def leaderboard(averages: pd.DataFrame, title: str) -> Figure:
@@ -28,7 +31,7 @@ def leaderboard(averages: pd.DataFrame, title: str) -> Figure:
         traces += [bar | {"mode": "lines", "hoverinfo": "skip"}]
         traces += [dot | {"mode": "markers", "hovertemplate": f"{name}: %{{x:.3f}}{interval}<extra></extra>"}]
         place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8, "y": at, "showarrow": False}
-        figures.append(place | {"text": f"<b>{row['value']:.2f}</b>"})
+        figures.append(place | {"text": f"{row['value']:z.2f}", "font": {"weight": 600, "size": 14}})
     baseline = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     baseline |= {"line": {"color": MUTED, "width": 1, "dash": "dot"}}
     return figure(
@@ -50,14 +53,16 @@ def heat_map(
     """A figure for each row and measure. A click on a row follows its link."""
     names = [label(name) for name in measures]
     trace = {"type": "heatmap", "z": values.round(3), "xgap": 2, "ygap": 2, "showscale": False, "hoverongaps": False}
-    trace |= {"colorscale": DIVERGING if signed else SEQUENTIAL, "zmin": -1 if signed else 0, "zmax": 1}
+    trace |= {"colorscale": _SIGNED, "zmid": 0} if signed else {"colorscale": _PALE}
     trace |= {"text": [[f"{plain(row)}, {plain(name)}" for name in names] for row in rows]}
-    trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 12}, "hovertemplate": "%{text}: %{z:.3f}<extra></extra>"}
+    trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 12, "color": INK}}
+    trace["hovertemplate"] = "%{text}: %{z:.3f}<extra></extra>"
     if links:
         trace["customdata"] = [[link] * len(names) for link in links]
     return figure(
         [trace],
-        height=60 + _ROW * len(rows),
+        height=50 + _ROW * len(rows),
+        margin={"t": 6, "r": 0},
         xaxis=_named_axis(names) | {"side": "top"},
         yaxis=_named_axis(rows) | {"autorange": "reversed"},
     )
@@ -76,10 +81,10 @@ def curve_chart(curves: pd.DataFrame, x: str, x_title: str) -> Figure:
                 line | {"y": precision, "line": {"color": colour, "width": 1.5, "dash": "dot"}, "showlegend": False}
             )
         traces.append(line | {"y": np.where(doubtful, np.nan, precision), "line": {"color": colour, "width": 2.5}})
-    return figure(traces, x=x_title, y="Precision", height=330, yaxis={"rangemode": "tozero"})
+    return figure(traces, x=x_title, y="Precision", height=330, legend={"font": {"size": 11}, "tracegroupgap": 0})
 
 
 def _named_axis(names: Sequence[str]) -> dict:
     # Places and not categories, since two rows may bear one name.
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in names], "ticklabelstandoff": 6}
-    return ticks | {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont": {"color": INK}}
+    return ticks | {"ticks": "", "showgrid": False, "zeroline": False, "fixedrange": True, "tickfont": {"color": INK}}

@@ -75,7 +75,7 @@ def coverage_notes(outcome: Outcome) -> list[str]:
         notes.append(f"Not scorable, since {lacking}: {joined(shown)}.")
     if unplaced := outcome.reference.unplaced:
         what = "rated items" if outcome.reference.is_gold else "entries"
-        notes.append(f"Left out, since their words or pattern could not be made out: {unplaced:,} of the {what}.")
+        notes.append(f"{unplaced:,} of the {what} could not be read as a pair in a pattern.")
     return notes
 
 

@@ -95,7 +95,11 @@ def _answer(study: Study, outcome: Outcome) -> Panel:
 def _by_node(study: Study, outcome: Outcome, link: Link | None) -> Panel:
     comparison, metric = study.comparison, study.metric(outcome)
     values = outcome.by_node(outcome.values[metric])
-    order = np.argsort(-known_mean(values, axis=1), kind="stable")[: (~np.isnan(values[:, 0])).sum()]
+    # Maps that stand side by side take their order from the first.
+    first = study.outcomes[0]
+    means = [known_mean(values, axis=1), known_mean(first.by_node(first.values[study.metric(first)]), axis=1)]
+    order = np.lexsort([-mean for mean in means])
+    order = order[~np.isnan(values[order, 0])]
     caption = f"{_axis(outcome, metric)}."
     if len(order) > _MAP_ROWS:
         caption += f" These are {_MAP_ROWS} of {len(order):,}, evenly spaced from the best to the worst."
