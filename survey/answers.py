@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
 from collolab.core.errors import InputError
-from collolab.core.judgements.panel import Panel
-from collolab.core.judgements.scale import Scale
-from collolab.core.judgements.screening import screen_raters
-from survey.models import HIGHEST, LOWEST, Answer, ItemRole, Rater, Stage, State
+from collolab.core.judgements.assignment import fails_controls
+from survey.models import HIGHEST, LOWEST, Answer, Rater, Stage, State
 
 REFUSED = "refused"
 MAX_SECONDS = 86_400
@@ -68,14 +65,5 @@ def _is_stored(rater: int, given: Given) -> bool:
 
 
 def _fails_controls(rater: int) -> bool:
-    """The gold standard's screening, on this rater's answers alone."""
     rated = Answer.objects.filter(rater=rater, rating__isnull=False)
-    rows = list(rated.values_list("item__role", "rating", "item__expected"))
-
-    def panel(role: str) -> Panel:
-        # Only attention checks expect an answer, and of those the missed ones count.
-        values = np.array([rating for kind, rating, expected in rows if kind == role and rating != expected], float)
-        return Panel(np.zeros(len(values), int), np.arange(len(values)), values, 1, len(values))
-
-    panels = map(panel, [ItemRole.ANCHOR, ItemRole.DISTRACTOR, ItemRole.ATTENTION])
-    return bool(screen_raters(*panels, scale=Scale.of((LOWEST, HIGHEST)))["reason"].iloc[0])
+    return fails_controls(list(rated.values_list("item__role", "rating", "item__expected")))

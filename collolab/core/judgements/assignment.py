@@ -4,8 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
+
+from collolab.core.judgements.panel import Panel
+from collolab.core.judgements.scale import Scale
+from collolab.core.judgements.screening import screen_raters
 
 ANCHORS_PER_RATER, LEAST_DISTRACTORS = 2, 4
 # Adaptive assignment starts once an item has this many ratings, and keeps this part of each share uniform.
@@ -53,6 +58,18 @@ def assign(stock: Stock, size: int, wanted: int, adaptive: bool, rng: np.random.
         else:
             reasons |= dict.fromkeys(_least_rated(stock, items, wanted)[:count].tolist(), "uniform")
     return [(item, reasons[item]) for item in _order(stock, list(reasons), rng)]
+
+
+def fails_controls(answers: Sequence[tuple[str, Any, int | None]]) -> bool:
+    """The gold standard's screening of one rater's (role, rating, expected). If they fail, their items go out again."""
+
+    def panel(role: str) -> Panel:
+        # Only attention checks expect an answer, and of those the missed ones count.
+        values = np.array([rating for kind, rating, expected in answers if kind == role and rating != expected], float)
+        return Panel(np.zeros(len(values), int), np.arange(len(values)), values, 1, len(values))
+
+    screened = screen_raters(panel("anchor"), panel("distractor"), panel("attention"), Scale.of((1, 5)))
+    return bool(screened["reason"].iloc[0])
 
 
 def _least_rated(stock: Stock, items: np.ndarray, wanted: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from collolab.core.judgements.assignment import share
 
 # Assumptions, which the manual states: the pace of a rater, and how raters differ on a scale from 1 to 5.
 SECONDS_PER_ITEM, SECONDS_BEFORE_ITEMS = 5, 90
-RATING_SD, LENIENCY_SD = 0.9, 0.4
+RATING_SD, LENIENCY_SD = 0.8, 0.4
 USABLE_PART = 0.8
 
 
