@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection
 from django.utils import timezone
 
 from collolab.core.errors import InputError
 from collolab.core.judgements.assignment import fails_controls
 from survey.models import HIGHEST, LOWEST, Answer, Rater, Stage, State
+from survey.turns import in_turn
 
 REFUSED = "refused"
 MAX_SECONDS = 86_400
+# Plain SQL, since having the ORM build these took most of a rating's CPU time.
+_FIND_RATER = """SELECT rater.id, stage, changes, state FROM survey_rater rater
+    JOIN survey_survey survey ON survey.id = rater.survey_id WHERE token = %s AND secret = %s"""
+_SAVE = """UPDATE survey_answer SET rating = %s, seconds = %s, version = %s
+    WHERE rater_id = %s AND position = %s AND version < %s"""
+# This matches no row once every item is answered.
+_NOTE_RATER = """UPDATE survey_rater SET changes = %s, last_seen = %s
+    WHERE id = %s AND EXISTS (SELECT 1 FROM survey_answer WHERE rater_id = %s AND version = 0)"""
 
 
 class Given(NamedTuple):
@@ -39,25 +48,29 @@ def _whole(value: object, low: int, high: int) -> bool:
     return type(value) is int and low <= value <= high
 
 
-@transaction.atomic
+@in_turn()
 def save_answers(secret: str, token: str, answers: Sequence[Given]) -> str:
     """The rater's stage once these answers, or later ones to the same items, are committed. Otherwise REFUSED."""
-    row = Rater.objects.filter(token=token, survey__secret=secret).select_for_update(of=["self"])
-    rater, stage, changes, state = row.values_list("pk", "stage", "changes", "survey__state").first() or [None] * 4
-    if stage != Stage.RATING or state == State.CLOSED:
-        # The last answer is sent again when its acknowledgement was lost.
-        return stage if stage == Stage.FINISHED and all(_is_stored(rater, given) for given in answers) else REFUSED
-    for given in answers:
-        older = Answer.objects.filter(rater=rater, position=given.position, version__lt=given.version)
-        if older.update(rating=given.rating, seconds=given.seconds, version=given.version):
-            changes += given.position > 0
-        elif not _is_stored(rater, given):
-            raise InputError("That is not an item of this questionnaire.")
-    step: dict[str, Any] = {"stage": Stage.RATING}
-    if not Answer.objects.filter(rater=rater, version=0).exists():
-        step = {"stage": Stage.FINISHED, "failed_controls": _fails_controls(rater)}
-    Rater.objects.filter(pk=rater).update(changes=changes, last_seen=timezone.now(), **step)
-    return step["stage"]
+    with connection.cursor() as cursor:
+        locking = " FOR UPDATE OF rater" if connection.features.has_select_for_update else ""
+        cursor.execute(_FIND_RATER + locking, [token, secret])
+        rater, stage, changes, state = cursor.fetchone() or [None] * 4
+        if stage != Stage.RATING or state == State.CLOSED:
+            # The last answer is sent again when its acknowledgement was lost.
+            is_repeat = stage == Stage.FINISHED and all(_is_stored(rater, given) for given in answers)
+            return stage if is_repeat else REFUSED
+        for given in answers:
+            cursor.execute(_SAVE, [given.rating, given.seconds, given.version, rater, given.position, given.version])
+            if cursor.rowcount:
+                changes += given.position > 0
+            elif not _is_stored(rater, given):
+                raise InputError("That is not an item of this questionnaire.")
+        cursor.execute(_NOTE_RATER, [changes, connection.ops.adapt_datetimefield_value(timezone.now()), rater, rater])
+        if cursor.rowcount:
+            return Stage.RATING
+    finish = {"stage": Stage.FINISHED, "failed_controls": _fails_controls(rater)}
+    Rater.objects.filter(pk=rater).update(changes=changes, last_seen=timezone.now(), **finish)
+    return Stage.FINISHED
 
 
 def _is_stored(rater: int, given: Given) -> bool:

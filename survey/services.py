@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 from django.db import transaction
-from django.db.models import ProtectedError, RestrictedError
+from django.db.models import Count, ProtectedError, RestrictedError
 from django.utils import timezone
 
 from collocations.models import Extraction, Project
@@ -83,7 +83,7 @@ def survey_from_items(
 
 
 def role_counts(survey: Survey) -> Counter[str]:
-    return Counter(survey.items.values_list("role", flat=True))
+    return Counter(dict(survey.items.order_by().values_list("role").annotate(Count("pk"))))
 
 
 def survey_plan(survey: Survey) -> Plan:

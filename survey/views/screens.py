@@ -11,10 +11,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from collolab.core.judgements.planning import SECONDS_PER_ITEM
+from collolab.core.judgements import planning
+from collolab.core.judgements.assignment import share
 from survey.models import HIGHEST, LOWEST, Entry, Rater, Survey
 from survey.recruitment import return_link
-from survey.services import survey_plan
+from survey.services import role_counts
 from survey.wording import fill
 
 # A rater's position, phrase, example, rating, seconds and version. Nothing in it tells a control from a candidate.
@@ -28,7 +29,8 @@ def screen(request: HttpRequest, survey: Survey, template: str, status: int = 20
 
 
 def consent_text(survey: Survey) -> str:
-    return fill(survey.texts["consent"], minutes=survey_plan(survey).minutes_each)
+    items = sum(share(role_counts(survey), survey.items_per_rater).values())
+    return fill(survey.texts["consent"], minutes=planning.minutes(items))
 
 
 def scale(survey: Survey) -> list[tuple[int, str]]:
@@ -80,12 +82,12 @@ def rating(request: HttpRequest, rater: Rater, places: list[Place], next_url: st
         "texts": {name: texts[name] for name in ("progress", "practice", "time_left")},
         "next": next_url,
         "preview": rater.pk is None,
-        "secondsPerItem": SECONDS_PER_ITEM,
+        "secondsPerItem": planning.SECONDS_PER_ITEM,
         "longPhrase": LONG_PHRASE,
     }
     if not run["preview"]:
         run |= {name: reverse(f"rating:{name}", args=[survey.secret]) for name in ("answers", "worker")}
-    minutes = ceil((len(places) - reached) * SECONDS_PER_ITEM / 60)
+    minutes = ceil((len(places) - reached) * planning.SECONDS_PER_ITEM / 60)
     is_practice = place["position"] <= 0
     context = {
         "standing": texts["practice"]

@@ -7,7 +7,7 @@ from threading import Barrier
 import pytest
 from django.core import serializers
 from django.db import OperationalError, connection
-from django.db.models import F, QuerySet
+from django.db.models import F
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -252,15 +252,13 @@ def test_at_the_limit_of_runs_an_abandoned_empty_one_gives_way(survey, monkeypat
 
 
 def test_a_full_disk_acknowledges_nothing_and_the_answer_can_be_sent_again(transactional_db, survey, monkeypatch):
-    visitor, update = Visitor(survey).begin().rate(0), QuerySet.update
+    visitor = Visitor(survey).begin().rate(0)
 
-    def fail_at_the_end(rows, **fields):
-        if rows.model is Rater:
-            raise OperationalError("database or disk is full")
-        return update(rows, **fields)
+    def full():
+        raise OperationalError("database or disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(QuerySet, "update", fail_at_the_end)
+        patch.setattr(connection, "commit", full)
         assert visitor.send(1, 4).status_code == 503
         assert "could not be saved just now" in visitor.press(rating="4").text
         assert not Answer.objects.filter(position=1, version__gt=0).exists()
