@@ -60,12 +60,45 @@ def group(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return order, np.flatnonzero(changes(in_order))
 
 
+def sums(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The sum of each run. With short runs this is three times as fast as np.add.reduceat."""
+    totals = np.zeros(len(values) + 1, np.int64)
+    np.cumsum(values, out=totals[1:])
+    return np.diff(totals.take(starts), append=totals[-1])
+
+
 def tally(columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> tuple[list[np.ndarray], np.ndarray]:
     """The distinct rows, sorted, and how often each occurs or the sum of its `weights`."""
-    order, starts = group(columns)
-    counts = np.diff(starts, append=len(order)) if weights is None else np.add.reduceat(weights[order], starts)
-    firsts = order[starts]
-    return [column[firsts] for column in columns], counts
+    parts = [*columns] if weights is None else [*columns, weights]
+    lowest = [int(part.min()) if len(part) else 0 for part in parts]
+    widths = [(int(part.max(initial=0)) - low).bit_length() for part, low in zip(parts, lowest, strict=True)]
+    if sum(widths) > 63:
+        order, starts = group(columns)
+        counts = np.diff(starts, append=len(order)) if weights is None else sums(weights.take(order), starts)
+        return [column.take(order.take(starts)).astype(np.int32) for column in columns], _narrow(counts)
+
+    # Where a whole row fits into one integer, sorting those does it all.
+    keys = np.zeros(len(parts[0]), np.int32 if sum(widths) < 32 else np.int64)
+    for part, low, width in zip(parts, lowest, widths, strict=True):
+        keys <<= width
+        keys += part
+        keys -= low
+    keys.sort()
+    if weights is None:
+        starts, counts = runs(keys)
+    else:
+        weights = (keys & ((1 << widths[-1]) - 1)).astype(np.int64) + lowest.pop()
+        keys >>= widths.pop()
+        counts = sums(weights, starts := np.flatnonzero(changes(keys)))
+    keys, found = keys.take(starts), []
+    for low, width in zip(lowest[::-1], widths[::-1], strict=True):
+        found.append((keys & ((1 << width) - 1)).astype(np.int32) + np.int32(low))
+        keys >>= width
+    return found[::-1], _narrow(counts)
+
+
+def _narrow(counts: np.ndarray) -> np.ndarray:
+    return counts.astype(np.int32) if counts.max(initial=0) < 2**30 else counts
 
 
 def distinct_numbers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

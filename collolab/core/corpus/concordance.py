@@ -74,7 +74,7 @@ def concordance(
     for one in patterns:
         if len(typed[one]) != len(one.collocates):
             continue
-        slots = dict(zip([one.node % len(one.tags), *one.collocates], [node, *typed[one]], strict=True))
+        slots = dict(zip(one.slots, [node, *typed[one]], strict=True))
         found = {slot: _words(lexicon, word, one.tags[slot]) for slot, word in slots.items()}
         absent = {slots[slot] for slot, words in found.items() if not len(words)}
         missing = absent if missing is None else missing & absent
@@ -92,7 +92,7 @@ def _words(lexicon: Lexicon, typed: str, tag: int | None) -> np.ndarray:
 def _matches(lexicon: Lexicon, pattern: Pattern, query: Query, words: dict[int, np.ndarray]) -> np.ndarray:
     """A row of ordered positions for each match."""
     index = lexicon.index
-    at = lexicon.subcorpus.within(index.positions(words[pattern.node % len(pattern.tags)]))
+    at = lexicon.subcorpus.within(index.positions(words[pattern.slots[0]]))
     matches = pattern.find(lexicon, at[fits(index.column("tags").take(at), pattern.node_tag)], query).words
     for slot in pattern.collocates:
         own = np.isin(lexicon.of(index.column("tokens").take(matches[slot]), Level.WORD), words[slot])

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, distinct_numbers, ranges
+from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, distinct_numbers, ranges, sums
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.query import Query
 from collolab.core.corpus.subcorpus import Subcorpus
@@ -80,7 +80,11 @@ class Lexicon:
 
     def _words_of(self, lemmas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The words of some lemmas end to end, and where each lemma's start."""
-        lengths = np.searchsorted(self._words["first_word"], lemmas.astype(np.int32), "right") - lemmas
+        firsts, lengths, going = self._words["first_word"], np.ones(len(lemmas), np.int64), np.arange(len(lemmas))
+        while len(going):
+            following = lemmas[going] + lengths[going]
+            going = going[(firsts.take(following, mode="clip") == lemmas[going]) & (following < len(firsts))]
+            lengths[going] += 1
         return ranges(lemmas, lengths), np.cumsum(lengths) - lengths
 
     def frequencies(self, items: np.ndarray, level: Level) -> tuple[np.ndarray, np.ndarray]:
@@ -93,7 +97,7 @@ class Lexicon:
             lemmas, which = distinct_numbers(items)
             (words, starts), all_words = self._words_of(lemmas), self.subcorpus.words
             columns = all_words.tokens, all_words.lemma_documents
-            tokens, documents = (np.add.reduceat(column[words].astype(np.int64), starts)[which] for column in columns)
+            tokens, documents = (sums(column.take(words), starts).take(which) for column in columns)
         for item, members in self._merged[level].items():
             if (own := items == item).any():
                 at = self.subcorpus.within(self.index.positions(members))
@@ -151,6 +155,15 @@ class Lexicon:
             merged = self._merged[Level.LEMMA].get(lemma)
             nodes.words += (self._words_of(np.array([lemma]))[0] if merged is None else merged).tolist()
         return nodes
+
+    def batches(self, words: np.ndarray, size: int) -> list[np.ndarray]:
+        """Ordered words in stretches of about `size` tokens that part no lemma, merged or not."""
+        tokens = np.cumsum(self._words["frequency"].take(words))
+        cuts = self._words["first_word"][words[np.searchsorted(tokens, np.arange(size, tokens[-1:].sum(), size))]]
+        for members in self._merged[Level.LEMMA].values():
+            cuts = cuts[(cuts <= members.min()) | (cuts > members.max())]
+        places = np.unique(np.searchsorted(words, cuts))
+        return np.split(words, places[places > 0])
 
     def stopped(self, stop_words: Iterable[str]) -> np.ndarray:
         """For each word, whether the stop list has its lemma."""

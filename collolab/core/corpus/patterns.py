@@ -11,7 +11,7 @@ from collolab.core.corpus.arrays import changes, group, ranges
 from collolab.core.corpus.blocks import SENTENCE_START, TAG_BITS
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.lexicon import Level, Lexicon
-from collolab.core.corpus.query import Query
+from collolab.core.corpus.query import MAX_SPAN, Query
 from collolab.core.corpus.tagsets import COARSE, CODE, RELATIONS
 from collolab.core.errors import InputError
 
@@ -54,7 +54,8 @@ _BEFORE_A_NOUN = _among("ADJ", "NUM", "NOUN", "ADV")
 
 class Matches(NamedTuple):
     words: list[np.ndarray]  # the positions of each of the pattern's words
-    wording: np.ndarray | None = None  # what else the phrase needs: a determiner's spelling + 1, or 1 for reverse order
+    # What else the phrase needs: a determiner's spelling + 1, or whether it is negated or in reverse order.
+    wording: np.ndarray | None = None
     covered: tuple[np.ndarray, np.ndarray] | None = None  # each token of a node, and the tokens in its window
 
 
@@ -82,6 +83,18 @@ class Pattern(ABC):
     def node_tag(self) -> int | None:
         return self.tags[self.node]
 
+    def may_be_node(self, tags: np.ndarray) -> np.ndarray:
+        """In a stretch of the tags column, the tokens where `find` needs to look."""
+        return fits(tags, self.node_tag)
+
+    def matches_a_token(self, query: Query) -> int:
+        return 1
+
+    @property
+    def slots(self) -> list[int]:
+        """The node's place among the words, and then the others'."""
+        return [self.node % len(self.tags), *self.collocates]
+
     @property
     def collocates(self) -> list[int]:
         return [slot for slot in range(len(self.tags)) if slot != self.node % len(self.tags)]
@@ -94,17 +107,32 @@ def fits(tags: np.ndarray, tag: int | None) -> np.ndarray:
 class Sequence(Pattern):
     """Words side by side."""
 
+    def may_be_node(self, tags: np.ndarray) -> np.ndarray:
+        found = fits(tags, self.node_tag)
+        if node := self.slots[0]:
+            found[1:] &= fits(tags[:-1], self.tags[node - 1])
+        return found
+
     def find(self, lexicon: Lexicon, at: np.ndarray, query: Query) -> Matches:
-        tags, starts = lexicon.index.column("tags"), at - self.node % len(self.tags)
-        for slot in sorted(range(len(self.tags)), key=lambda slot: slot not in self.collocates):
+        tags, starts = lexicon.index.column("tags"), at - self.slots[0]
+        for slot in reversed(self.slots):
             # Before the corpus's start this reads its first token, which starts a sentence and so ends the match.
             found = tags.take(starts + slot, mode="clip")
             inside = fits(found, self.tags[slot])
-            starts = starts[inside & (found < SENTENCE_START) if slot else inside]
+            if not (inside := inside & (found < SENTENCE_START) if slot else inside).all():
+                starts = starts.compress(inside)
         return Matches([starts + slot for slot in range(len(self.tags))])
 
 
 class VerbNoun(Pattern):
+    def may_be_node(self, tags: np.ndarray) -> np.ndarray:
+        near, verbs = np.zeros(len(tags), bool), fits(tags, VERB)
+        for gap in range(1, 5):
+            near[gap:] |= verbs[:-gap]
+        # In English any number of nouns may stand between.
+        near[1:] |= fits(tags[:-1], NOUN)
+        return near & fits(tags, NOUN)
+
     def find(self, lexicon: Lexicon, at: np.ndarray, query: Query) -> Matches:
         index = lexicon.index
         tags, edges = index.column("tags"), at
@@ -115,12 +143,12 @@ class VerbNoun(Pattern):
         waiting, before = np.flatnonzero(tags.take(edges) < SENTENCE_START), edges - 1
         for gap in range(4):
             found = tags.take(before.take(waiting) - gap)
-            matched = waiting[(found & TAG_BITS) == VERB]
+            matched = waiting.compress(fits(found, VERB))
             verbs.append(before.take(matched) - gap)
             nouns.append(at.take(matched))
-            waiting = waiting[_BETWEEN.take(found)]
+            waiting = waiting.compress(_BETWEEN.take(found))
         verb, noun = np.concatenate(verbs), np.concatenate(nouns)
-        return Matches([verb, noun], _determiners(index, noun))
+        return Matches([verb, noun], _negated(index, verb) if index.lang == "ru" else _determiners(index, noun))
 
 
 def _back_over(tags: np.ndarray, at: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -130,6 +158,13 @@ def _back_over(tags: np.ndarray, at: np.ndarray, wanted: np.ndarray) -> np.ndarr
         going = going[wanted.take(tags.take(edges.take(going) - 1))]
         edges[going] -= 1
     return edges
+
+
+def _negated(index: Index, verbs: np.ndarray) -> np.ndarray:
+    """Russian negation changes the object's case, so a phrase may need its не."""
+    spellings = index.spelling_table.with_keys(["не"]).get("не", [])
+    before = index.column("tokens").take(verbs - 1, mode="clip")
+    return np.isin(before, spellings, kind="sort") & (index.column("tags").take(verbs) < SENTENCE_START)
 
 
 def _determiners(index: Index, nouns: np.ndarray) -> np.ndarray | None:
@@ -179,34 +214,43 @@ def _dependents_near(index: Index, at: np.ndarray, code: int) -> np.ndarray:
 class Window(Pattern):
     """Evert's surface co-occurrence: a token counts once for a node, however many of its windows cover it."""
 
-    def find(self, lexicon: Lexicon, at: np.ndarray, query: Query) -> Matches:
-        at, lefts, rights = self._spans(lexicon, at, query)
-        nodes, others = np.repeat(at, lefts + rights), ranges(at - lefts, lefts + rights)
-        others += others >= nodes
-        words = fits(lexicon.index.column("tags").take(others), None)
-        others, nodes = others[words], nodes[words]
-        return Matches([others, nodes], others > nodes, (at, lefts + rights))
+    def matches_a_token(self, query: Query) -> int:
+        return sum(query.sides)
 
-    def _spans(self, lexicon: Lexicon, at: np.ndarray, query: Query) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each token of a node, and how many tokens to its left and its right are in its window and in no other."""
+    def find(self, lexicon: Lexicon, at: np.ndarray, query: Query) -> Matches:
         index, (left, right) = lexicon.index, query.sides
         nodes = lexicon.of(index.column("tokens").take(at), Level.FORM if query.unit == "form" else Level.LEMMA)
-        order, _ = group([nodes, at])
-        lefts, rights = _room(index.column("tags"), at, -left)[order], _room(index.column("tags"), at, right)[order]
-        at, gaps = at[order], np.diff(at[order]) - 1
-        gaps[changes(nodes[order])[1:]] = left + right
-        np.minimum(rights[:-1], gaps, out=rights[:-1])
-        np.minimum(lefts[1:], gaps - rights[:-1], out=lefts[1:])
-        return at, lefts, rights
+        # The tags around each token are fetched in one go, since memory is slow to reach.
+        around = index.column("tags").take(at[:, None] + np.arange(-left, right + 1), mode="clip")
+        inside = np.ascontiguousarray(around.T) < SENTENCE_START
+        lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 :])
+        _share_overlaps(at, nodes, lefts, rights)
+
+        steps = np.arange(-left, right + 1, dtype=np.int8)[:, None]
+        covered = (steps >= -lefts) & (steps <= rights) & (steps != 0) & fits(around.T, None)
+        found = [at.compress(row) for row in covered]
+        lengths = [len(row) for row in found]
+        others = np.concatenate([row + step for row, step in zip(found, range(-left, right + 1), strict=True)])
+        return Matches([others, np.concatenate(found)], np.repeat(steps[:, 0] > 0, lengths), (at, lefts + rights))
 
 
-def _room(tags: np.ndarray, at: np.ndarray, reach: int) -> np.ndarray:
-    """How many of so many tokens to the right of each position, or to the left if negative, are in its sentence."""
-    room, inside = np.zeros(len(at), np.int64), np.ones(len(at), bool)
-    for step in range(1, reach + 1) if reach > 0 else range(0, reach, -1):
-        inside &= tags.take(at + step, mode="clip") < SENTENCE_START
-        room += inside
-    return room
+def _leading(rows: np.ndarray) -> np.ndarray:
+    """For each column, how many rows from the top are true."""
+    count, going = np.zeros(rows.shape[1], np.int8), np.ones(rows.shape[1], bool)
+    for row in rows:
+        going &= row
+        count += going
+    return count
+
+
+def _share_overlaps(at: np.ndarray, nodes: np.ndarray, lefts: np.ndarray, rights: np.ndarray) -> None:
+    """Shorten windows so that none holds its own node, or a token of that node's previous window."""
+    order, _ = group([nodes, at])
+    gaps = np.diff(at.take(order)) - 1
+    close = np.flatnonzero((gaps < 2 * MAX_SPAN) & ~changes(nodes.take(order))[1:])
+    earlier, later, gaps = order[close], order[close + 1], gaps[close]
+    rights[earlier] = np.minimum(rights[earlier], gaps)
+    lefts[later] = np.minimum(lefts[later], gaps - rights[earlier])
 
 
 PATTERNS: dict[str, Pattern] = {

@@ -21,9 +21,11 @@ def phrases(lexicon: Lexicon, pattern: Pattern, pairs: Pairs, all_matches: Tally
     index = lexicon.index
     if not len(pairs.starts):
         return pa.array([], TEXT)
+    if pattern.name == "verb-noun" and index.lang == "ru":
+        return russian.verb_and_noun(lexicon, pairs, all_matches, as_written)
     if pattern.name in ("verb-noun", "obj"):
-        return _verb_and_object(lexicon, pattern, pairs, as_written)
-    modified = pattern.tags == (ADJ, NOUN) or pattern.name == "amod"
+        return _verb_and_object(lexicon, pairs, as_written)
+    modified = (pattern.tags == (ADJ, NOUN) and pattern.slots[0] == 1) or pattern.name == "amod"
     if as_written:
         return _as_in(lexicon, pattern, pairs, pairs.best())
     if modified and index.lang == "ru":
@@ -34,7 +36,7 @@ def phrases(lexicon: Lexicon, pattern: Pattern, pairs: Pairs, all_matches: Tally
         verbs = lexicon.names(pairs.columns[0][rows], Level.WORD)
         return join(verbs, *(written(index, column[rows]) for column in pairs.columns[1:]), between=" ")
     if (modified or pattern.name == "noun-noun") and index.lang in _CASES:
-        return _as_in(lexicon, pattern, pairs, pairs.best(is_lemma(index, pairs.columns[pattern.node % 2])))
+        return _as_in(lexicon, pattern, pairs, pairs.best(is_lemma(index, pairs.columns[pattern.slots[0]])))
     return _as_in(lexicon, pattern, pairs, pairs.best())
 
 
@@ -50,7 +52,7 @@ def _in_order(pattern: Pattern, pairs: Pairs, rows: np.ndarray, words: list[pa.A
     return join(pc.if_else(reverse, words[1], words[0]), pc.if_else(reverse, words[0], words[1]), between=" ")
 
 
-def _verb_and_object(lexicon: Lexicon, pattern: Pattern, pairs: Pairs, as_written: bool) -> pa.Array:
+def _verb_and_object(lexicon: Lexicon, pairs: Pairs, as_written: bool) -> pa.Array:
     """The verb in its dictionary form, and the noun as the verb governs it, with its usual determiner."""
     index, rows = lexicon.index, pairs.commonest(pairs.columns[1:])
     nouns = written(index, pairs.columns[1][rows])
@@ -65,6 +67,4 @@ def _verb_and_object(lexicon: Lexicon, pattern: Pattern, pairs: Pairs, as_writte
     if as_written:
         return join(written(index, pairs.columns[0][rows]), nouns, between=" ")
     verbs = lexicon.names(pairs.columns[0][rows], Level.WORD)
-    if index.lang == "ru" and pattern.name == "verb-noun":
-        verbs = russian.agreeing_with_subjects(index, pairs, rows, verbs)
     return join(nouns, verbs, between=" ") if index.lang in _VERB_LAST else join(verbs, nouns, between=" ")

@@ -1,35 +1,55 @@
 """Russian phrases in their citation form, worked out from endings, since most corpora give no case."""
 
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus.arrays import TEXT, best_of_runs, distinct_numbers, join, numpy, runs, tally
 from collolab.core.corpus.index import Index
+from collolab.core.corpus.lexicon import Level, Lexicon
 from collolab.core.corpus.wording import Pairs, Tally, is_lemma, written
 
 # What an adjective's last two letters say. The first four can be nominative.
 MASCULINE, FEMININE, NEUTER, PLURAL, OBLIQUE_PLURAL, OBLIQUE_SINGULAR, UNCLEAR = range(7)
-_ADJECTIVES = ["ый ий ой", "ая яя ья", "ое ее ье", "ые ие ьи", "ых их ми", "го му ом ем ую юю ью ей ою ею"]
+_ADJECTIVES = ("ый ий ой", "ая яя ья", "ое ее ье", "ые ие ьи", "ых их ми", "го му ом ем ую юю ью ей ою ею")
 _STEM = r"^(?P<stem>.{2,}?)(?:[ое](?:го|му|[йемю])|[ыи](?:ми|[йемх])|ая|яя|ую|юю)(?P<reflexive>ся|)$"
 # The nominative endings after a hard stem, after г к х, after ж ш ч щ, and after a soft н.
 _ENDINGS = pa.array(
     ["ый", "ая", "ое", "ые", "ий", "ая", "ое", "ие", "ий", "ая", "ее", "ие", "ий", "яя", "ее", "ие"], TEXT
 )
 # What a verb's last letters say of its subject. Any other form has no noun for its subject.
-_PAST = ["л", "ла", "ло", "ли"]
-_PRESENT_SINGULAR, _PRESENT_PLURAL = 4, 5
-_VERBS = [*_PAST, "ет ит", "ут ют ат ят"]
+_PAST = ("л", "ла", "ло", "ли")
+_PRESENT_SINGULAR = len(_PAST)
+_VERBS = (*_PAST, "ет ит", "ут ют ат ят")
+_ONLY_ADJECTIVES = ("ый ое ые ым ых го му ми ие их",)
+_NEGATION = pa.array(["", "не "], TEXT)
 
 
-def _classes(index: Index, spellings: np.ndarray, endings: list[str]) -> np.ndarray:
-    """The first group of endings that each form has one of, not counting a reflexive -ся or -сь."""
-    own, which = distinct_numbers(spellings)
-    tails = pc.dictionary_encode(pc.utf8_slice_codeunits(index.spelling_table.text("key").take(own), -4))
-    groups = [tuple(group.split()) for group in endings]
-    bare = [tail[:-2] if tail.endswith(("ся", "сь")) else tail for tail in tails.dictionary.to_pylist()]
-    found = [next((at for at, group in enumerate(groups) if tail.endswith(group)), len(groups)) for tail in bare]
-    return np.array(found, np.int8).take(numpy(tails.indices)).take(which)
+@cache
+def _by_last_letters(endings: tuple[str, ...]) -> np.ndarray:
+    """In UTF-8, a Russian letter is told by its second byte. This table has the class of any last two."""
+    table = np.full((256, 256), len(endings), np.int8)
+    for number, group in reversed(list(enumerate(endings))):
+        for ending in map(str.encode, group.split()):
+            table[ending[1] if len(ending) > 2 else slice(None), ending[-1]] = number
+    return table.ravel()
+
+
+def _classes(index: Index, spellings: np.ndarray, endings: tuple[str, ...], bare: bool = True) -> np.ndarray:
+    """The first group of endings that each form has one of. If `bare`, a reflexive -ся or -сь is not counted."""
+    _, offsets, data = index.spelling_table.text("key").buffers()
+    letters, ends = np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64).take(spellings + 1)
+
+    def last_two(ends: np.ndarray) -> np.ndarray:
+        return (letters.take(ends - 3, mode="clip").astype(np.uint16) << 8) | letters.take(ends - 1, mode="clip")
+
+    tails = last_two(ends)
+    if bare:
+        reflexive = np.flatnonzero(_by_last_letters(("ся сь",)).take(tails) == 0)
+        tails[reflexive] = last_two(ends[reflexive] - 4)
+    return _by_last_letters(endings).take(tails)
 
 
 def _nominatives(index: Index, adjectives: np.ndarray, nouns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,7 +107,9 @@ def _inflected(index: Index, adjectives: np.ndarray, classes: np.ndarray) -> pa.
     def ending(strings: pa.Array, pattern: str) -> np.ndarray:
         return numpy(pc.match_substring_regex(pc.utf8_slice_codeunits(strings, -4), f"({pattern})$"))
 
-    regular = numpy(parts.is_valid()) & ending(lemmas, "[ыио]й(ся)?|(ть|ти|чь)(ся|сь)?") & ~ending(stems, "ь")
+    # With a verb's lemma, only a participle inflects. Taggers take gerunds such as топая for adjectives too.
+    participle = ending(lemmas, "(ть|ти|чь)(ся|сь)?") & ending(stems, "[щш]|нн|[ыуия]т|[еи]м")
+    regular = numpy(parts.is_valid()) & (participle | ending(lemmas, "[ыио]й(ся)?")) & ~ending(stems, "[ьаеиоуы]")
     kinds = np.select([ending(stems, "[гкх]"), ending(stems, "[жшчщ]"), ending(lemmas, "ний")], [1, 2, 3], 0)
     # A stressed ending has о: густой, большое.
     stressed = ending(lemmas, "ой").take(which)
@@ -98,30 +120,54 @@ def _inflected(index: Index, adjectives: np.ndarray, classes: np.ndarray) -> pa.
     return pc.if_else(regular.take(which), join(stems.take(which), endings, reflexive.take(which)), None)
 
 
-def agreeing_with_subjects(index: Index, pairs: Pairs, rows: np.ndarray, verbs: pa.Array) -> pa.Array:
-    """A noun after its verb can be its subject. Nobody says раздаться голос, so there the verb stays as written."""
-    nouns = pairs.columns[1].take(rows)
-    as_lemma = is_lemma(index, nouns)
-    shapes = _classes(index, nouns, ["а я", "о е", "ы и", "ь"])
-    singular = np.select([shapes == 0, shapes == 1, shapes == 3], [FEMININE, NEUTER, FEMININE], MASCULINE)
-    genders = np.where(as_lemma & (shapes != 2), singular, np.where((shapes == 0) | (shapes == 2), PLURAL, -1))
+def verb_and_noun(lexicon: Lexicon, pairs: Pairs, all_matches: Tally, as_written: bool) -> pa.Array:
+    """The infinitive, and the noun in the case that it governs. A pair that is nearly always negated keeps its не."""
+    index, (verbs, nouns, negated) = lexicon.index, pairs.columns
+    rows = pairs.commonest([nouns, negated], np.where(negated, 1, 4))
+    own = (nouns == nouns.take(rows).take(pairs.pair)) & (negated == negated.take(rows).take(pairs.pair))
+    agreeing = _agreeing(index, verbs, nouns)
+    usual, finite = verbs.take(pairs.best(own)), verbs.take(pairs.best(own.astype(np.int8) + (own & agreeing)))
+    # Nobody says раздаться голос: before its subject, a verb stays as written. So does an adjective taken for a verb.
+    subject = _is_subject(index, pairs, all_matches, nouns.take(rows), own, own & agreeing, finite)
+    stays = subject | as_written | (_classes(index, usual, _ONLY_ADJECTIVES) == 0)
+    as_they_are = written(index, np.where(subject, finite, usual)[stays])
+    shown = pc.replace_with_mask(lexicon.names(usual, Level.WORD), stays, as_they_are)
+    return join(_NEGATION.take(negated.take(rows)), join(shown, written(index, nouns.take(rows)), between=" "))
 
-    forms, gender = _classes(index, pairs.columns[0], _VERBS), genders.take(pairs.pair)
-    own = pairs.columns[1] == nouns.take(pairs.pair)
-    past, present = (
-        own & (forms == gender),
-        own & (forms == np.where(gender == PLURAL, _PRESENT_PLURAL, _PRESENT_SINGULAR)),
+
+def _genders(index: Index, nouns: np.ndarray) -> np.ndarray:
+    """The gender or number of each noun, if its form can be a nominative, and otherwise -1."""
+    shapes = _classes(index, nouns, ("а я", "о е", "ы и", "ь"))
+    as_lemma, as_other = (
+        np.array([FEMININE, NEUTER, PLURAL, FEMININE, MASCULINE]),
+        np.array([PLURAL, -1, PLURAL, -1, -1]),
     )
-    total, in_past = pairs.total(own), pairs.total(past)
-    agreeing = (genders >= 0) & (in_past + pairs.total(present) >= 0.8 * total)
-    reflexive = numpy(pc.match_substring_regex(verbs, "с[яь]$"))
-    # Any masculine subject agrees with a masculine object too, so that takes more evidence.
-    unanimous = (total >= 10) & (in_past + pairs.total(present) >= 0.97 * total)
-    telling = np.where(genders == MASCULINE, unanimous, in_past >= 2)
-    subject = (
-        (as_lemma & (shapes == 0))
-        | (reflexive & as_lemma & (genders != MASCULINE))
-        | (agreeing & (reflexive | telling))
-    )
-    finite = pairs.best(own.astype(np.int8) + (past | present))
-    return pc.if_else(subject, written(index, pairs.columns[0].take(finite)), verbs)
+    return np.where(is_lemma(index, nouns), as_lemma.take(shapes), as_other.take(shapes))
+
+
+def _agreeing(index: Index, verbs: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+    forms, genders = _classes(index, verbs, _VERBS), _genders(index, nouns)
+    return (genders >= 0) & ((forms == genders) | (forms == _PRESENT_SINGULAR + (genders == PLURAL)))
+
+
+def _is_subject(
+    index: Index,
+    pairs: Pairs,
+    matches: Tally,
+    nouns: np.ndarray,
+    own: np.ndarray,
+    agreeing: np.ndarray,
+    verbs: np.ndarray,
+) -> np.ndarray:
+    """An object agrees with its verb only by chance, so steady agreement shows a subject."""
+    genders, total, agreed = _genders(index, nouns), pairs.total(own), pairs.total(agreeing)
+    reflexive = _classes(index, verbs, ("ся сь",), bare=False) == 0
+    # Chance favours the masculine, which most subjects in a narrative are, so that takes more evidence.
+    steady = total >= np.where(genders == MASCULINE, 12, np.where(_classes(index, verbs, _PAST) < len(_PAST), 2, 5))
+    steady &= agreed >= np.where(genders == MASCULINE, 0.97, 0.8) * total
+    # A noun for a person agrees in this form with every verb.
+    forms, which = distinct_numbers(matches.columns[1])
+    with_any = np.bincount(which, matches.counts * _agreeing(index, *matches.columns[:2]))
+    animate = (with_any >= np.maximum(0.85 * np.bincount(which, matches.counts), 10))[np.searchsorted(forms, nouns)]
+    only_nominative = is_lemma(index, nouns) & (_classes(index, nouns, ("а я",)) == 0)
+    return only_nominative | steady | ((reflexive | animate) & (agreed >= total / 2))

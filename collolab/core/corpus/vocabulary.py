@@ -74,6 +74,7 @@ class Vocabulary:
             "first_spelling": word_starts.astype(np.int32),
             "first_word": np.repeat(first_words, np.diff(first_words, append=len(word_starts))).astype(np.int32),
         }
+        spelling_table["is_lemma"] = numpy(pc.equal(spelling_table["key"], lemma_keys.take(lemma_ids))).view(np.uint8)
         for table in (spelling_table, word_table):
             table["lookup"] = lookup_column(table["key"])
         return Sorted(numbers, spelling_table, word_table)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.corpus.arrays import best_of_runs, distinct_numbers, group, numpy, tally
+from collolab.core.corpus.arrays import best_of_runs, distinct_numbers, group, numpy, sums, tally
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.tagsets import CODE
 
@@ -18,6 +18,11 @@ class Tally(NamedTuple):
 
     columns: list[np.ndarray]
     counts: np.ndarray
+
+    def between(self, first: int, stop: int) -> "Tally":
+        """The rows whose first column is in this range."""
+        rows = slice(*np.searchsorted(self.columns[0], np.array([first, stop], np.int32)))
+        return Tally([column[rows] for column in self.columns], self.counts[rows])
 
     @classmethod
     def merged(cls, parts: list["Tally"]) -> "Tally":
@@ -42,24 +47,24 @@ class Pairs:
 
     def total(self, rows: np.ndarray) -> np.ndarray:
         """How often each pair is written as in the marked rows."""
-        return np.add.reduceat(self.counts * rows, self.starts)
+        return sums(self.counts * rows, self.starts)
 
     def best(self, preference: "np.ndarray | int" = 0) -> np.ndarray:
         """Each pair's commonest row among those with the highest preference."""
-        return best_of_runs(self.counts + np.multiply(preference, self.counts.max(initial=0) + 1), self.starts)
+        return best_of_runs(
+            self.counts + np.multiply(preference, self.counts.max(initial=0) + 1, dtype=np.int64), self.starts
+        )
 
-    def commonest(self, columns: list[np.ndarray]) -> np.ndarray:
+    def commonest(self, columns: list[np.ndarray], weights: "np.ndarray | int" = 1) -> np.ndarray:
         """For each pair, a row with the commonest values in these columns, whatever the others hold."""
         order, starts = group([self.pair, *columns])
-        totals, firsts = np.add.reduceat(self.counts.take(order), starts), order.take(starts)
+        totals, firsts = sums((self.counts * weights).take(order), starts), order.take(starts)
         return firsts.take(best_of_runs(totals, np.searchsorted(self.pair.take(firsts), np.arange(len(self.starts)))))
 
 
 def is_lemma(index: Index, spellings: np.ndarray) -> np.ndarray:
     """Whether each form is its word's dictionary form."""
-    own, which = distinct_numbers(spellings)
-    lemmas = index.word_table.text("key").take(index.spelling_table["word"].take(own))
-    return numpy(pc.equal(index.spelling_table.text("key").take(own), lemmas)).take(which)
+    return index.spelling_table["is_lemma"].take(spellings).view(bool)
 
 
 def written(index: Index, spellings: np.ndarray) -> pa.Array:
