@@ -48,7 +48,7 @@ def _whole(value: object, low: int, high: int) -> bool:
     return type(value) is int and low <= value <= high
 
 
-@in_turn()
+@in_turn
 def save_answers(secret: str, token: str, answers: Sequence[Given]) -> str:
     """The rater's stage once these answers, or later ones to the same items, are committed. Otherwise REFUSED."""
     with connection.cursor() as cursor:

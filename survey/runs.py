@@ -13,7 +13,7 @@ from survey.turns import in_turn
 MAX_RATERS = 20_000
 
 
-@in_turn()
+@in_turn
 def consent(survey: Survey, token: str, participant: str = "") -> Rater | None:
     """The run of this browser or participant, begun if it is new. None if the survey takes nobody new."""
     survey.lock()
@@ -39,7 +39,7 @@ def passes_screening(survey: Survey, answers: dict[str, str]) -> bool:
     return all(answers.get(asked["name"]) in asked["accept"] for asked in survey.questions if asked["accept"])
 
 
-@in_turn()
+@in_turn
 def give_background(rater: Rater, answers: dict[str, str]) -> None:
     """Go on, or be screened out, in which case the answers are not kept."""
     fits = passes_screening(rater.survey, answers)
@@ -47,7 +47,7 @@ def give_background(rater: Rater, answers: dict[str, str]) -> None:
     Rater.objects.filter(pk=rater.pk, stage=Stage.QUESTIONS).update(last_seen=timezone.now(), **step)
 
 
-@in_turn()
+@in_turn
 def start(rater: Rater) -> None:
     """Reserve the rater's items. Raters take turns here, so each sees what those before them were given."""
     survey = rater.survey

@@ -1,19 +1,46 @@
-"""Transactions for a crowd of raters."""
+"""Transactions for a crowd of raters.
+
+SQLite has one writer at a time and syncs the disk for each commit, and its writers wait by sleeping ever longer. So
+the threads of a process queue here, and whoever's turn it is commits for all who are waiting.
+"""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection, transaction
 
-_writer = threading.RLock()
+Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+_writer = threading.Lock()
+_waiting: deque[tuple[Callable[[], Any], list[Any]]] = deque()
 
 
-@contextmanager
-def in_turn() -> Iterator[None]:
-    """SQLite's writers wait for each other by sleeping ever longer, which idles the database and starves some of them.
+def in_turn(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Like `transaction.atomic`, it returns after the commit. `function` may run twice, and in another thread."""
+    alone = transaction.atomic(function)
 
-    A lock wakes the next thread at once. It only saves time: other processes are still kept apart by the database.
-    """
-    with _writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
-        yield
+    @wraps(function)
+    def shared(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if connection.vendor != "sqlite" or connection.in_atomic_block:
+            return alone(*args, **kwargs)
+        committed: list[Result] = []
+        _waiting.append((partial(function, *args, **kwargs), committed))
+        with _writer:
+            if not committed:
+                _commit_waiting()
+            # If the shared transaction failed, each tries alone, and only the one at fault gets an error.
+            return committed[0] if committed else alone(*args, **kwargs)
+
+    return shared
+
+
+def _commit_waiting() -> None:
+    batch = [_waiting.popleft() for _ in range(len(_waiting))]
+    with suppress(Exception):
+        with transaction.atomic():
+            results = [work() for work, _ in batch]
+        for (_, committed), result in zip(batch, results, strict=True):
+            committed.append(result)

@@ -282,3 +282,18 @@ def test_no_garbled_answer_is_a_server_error(survey, values):
     assert visitor.send(*values).status_code in (200, 400)
     fields = dict(zip(["position", "rating", "version", "shown"], map(ascii, values), strict=True))
     assert visitor.press(**fields).page.status_code in (200, 400)
+
+
+def test_one_raters_bad_answer_does_not_spoil_a_shared_commit(transactional_db, survey):
+    visitors, gate = [Visitor(survey).begin() for _ in range(6)], Barrier(6)
+
+    def answer(visitor):
+        gate.wait()
+        try:
+            return {visitor.send(99 if visitor is visitors[0] else at, 4).status_code for at in range(1, 11)}
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(answer, visitors)) == [{400}, *[{200}] * 5]
+    assert (len(ratings_frame(survey)), revision(survey)) == (50, "50")
