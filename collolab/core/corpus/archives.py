@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from collolab.core.corpus import limits
+from collolab.core.corpus.index import MANIFEST
 from collolab.core.errors import InputError
 
 HEAD_BYTES = 2**16
@@ -28,8 +29,9 @@ _COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 _MAGIC = tuple(_COMPRESSED)
-_SYSTEM_FILE = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
-_ABOUT_THE_CORPUS = re.compile(r"(^|/)(readme|licen[cs]e|copying|changelog|contributing)(\.(txt|md|rst))?$", re.I)
+# Encyclopaedias have articles called .NET and License, so these are narrow.
+_SYSTEM_FILE = re.compile(r"(^|/)(\.[^/]+/|\.[_~]|\.\w+$|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
+_ABOUT_THE_CORPUS = re.compile(r"/((?i:readme)|LICEN[CS]E|licen[cs]e|COPYING|CHANGELOG|CONTRIBUTING)(\.(txt|md|rst))?$")
 _DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, UnicodeError)
 # What zipfile raises for a password, and for a method of compression that it lacks.
 _LOCKED = (RuntimeError, NotImplementedError)
@@ -163,6 +165,8 @@ def _on_disk(path: Path) -> Iterator[tuple[str, str, bool, int]]:
             return
         for folder, folders, names in os.walk(path, onerror=_raise):
             folders.sort()
+            if MANIFEST in names:
+                continue
             below = "/".join([top, *Path(folder).relative_to(path).parts])
             for name in sorted(names):
                 # pathlib takes four times as long, which shows with tens of thousands of files.

@@ -36,7 +36,7 @@ class Piece(NamedTuple):
     """Whole sentences of one file, ending with a line feed."""
 
     file: str
-    data: bytes
+    data: bytes | memoryview
     opens: bool  # whether a file, or a document with `metadata`, starts here
     metadata: Metadata | None = None
 
@@ -91,17 +91,16 @@ def pieces(file: str, chunks: Iterable[bytes], last_boundary: Callable[[bytes], 
         if len(rest) > limits.MAX_SENTENCE_BYTES:
             size = limits.MAX_SENTENCE_BYTES // 2**20
             raise InputError(f"has a line or sentence longer than {size} MB, the limit.", file)
-        if len(rest) + len(chunk) >= BLOCK_BYTES // 4 and (end := last_boundary(chunk)):
-            yield Piece(file, b"".join([rest, memoryview(chunk)[:end]]), opens)
-            rest, opens = chunk[end:], False
-        else:
-            rest += chunk
+        rest += chunk
+        if len(rest) >= BLOCK_BYTES // 4 and (end := last_boundary(rest)):
+            yield Piece(file, memoryview(rest)[:end], opens)
+            rest, opens = rest[end:], False
     yield Piece(file, rest if rest.endswith(b"\n") else rest + b"\n", opens)
 
 
 def blocks(layout: Layout, all_pieces: Iterable[Piece]) -> Iterator[Block]:
     """Many small files go into one block, so that they take the same fast path as a large one."""
-    data: list[bytes] = []
+    data: list[bytes | memoryview] = []
     parts, size = [], 0
     for piece in all_pieces:
         parts.append(Part(piece.file, size, piece.opens, piece.metadata))

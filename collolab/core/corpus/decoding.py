@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from collolab.core.corpus.archives import Member
 from collolab.core.errors import InputError
@@ -48,13 +48,17 @@ def _as_utf8(raw: Iterator[bytes], encoding: str | None, name: str) -> Iterator[
 
 
 def _encoding_of(chunk: bytes, name: str) -> str:
-    # Valid UTF-8 is UTF-8. The detector takes 5 s over 35,000 files, and misjudges one that ends in mid-letter.
-    try:
-        codecs.utf_8_decode(chunk, "strict", False)
-    except UnicodeDecodeError as error:
-        start = max(error.start - 1000, 0) // 2 * 2 if error.start > SAMPLE_BYTES else 0
-        return detect_encoding(chunk[start : start + 2 * SAMPLE_BYTES], name)
-    return detect_encoding(chunk[:SAMPLE_BYTES], name) if b"\0" in chunk[:SAMPLE_BYTES] else "utf-8"
+    if b"\0" in chunk[:SAMPLE_BYTES] or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return detect_encoding(chunk[:SAMPLE_BYTES], name)
+    # The detector takes 5 s over 35,000 small files, so it sees only what is not UTF-8.
+    text = codecs.utf_8_decode(chunk, "replace", False)[0]
+    broken = text.count("\ufffd") - chunk.count("\ufffd".encode())
+    # A stray byte among many good letters is a fault to be named, and no reason to read them all as a code page.
+    if broken <= (len(chunk) - len(text)) / 2:
+        return "utf-8"
+    # Tags and markup would drown the few words that tell code pages apart.
+    lines = (line for line in chunk.split(b"\n") if not line.isascii())
+    return detect_encoding(b"\n".join(islice(lines, 2000)).replace(b"\t", b" "), name)
 
 
 def _recoded(raw: Iterator[bytes], encoding: str, name: str, lines: int) -> Iterator[bytes]:

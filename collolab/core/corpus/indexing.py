@@ -55,6 +55,10 @@ def build_index(
 def _staged(out: Path) -> Iterator[Path]:
     if out.exists() and not is_index(out) and (out.is_file() or any(out.iterdir())):
         raise InputError("exists and is not an index. Name a new or empty folder.", str(out))
+    if own := [
+        path.name for path in out.glob("[!.]*") if path.suffix not in (".bin", ".arrow") and path.name != MANIFEST
+    ]:
+        raise InputError(f"holds {some(own)} beside an index. Move that, or name another folder.", str(out))
     out = out.resolve()
     prefix = f".{out.name}.building-"
     try:

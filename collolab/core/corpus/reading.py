@@ -117,7 +117,7 @@ class Reader:
             if FORMATS[name].is_raw_text != format.is_raw_text:
                 cause = (
                     f"reads as {format.label}, but {other} as {FORMATS[name].label}. Tagged and untagged files cannot "
-                    "be mixed. Remove one kind, or say which files to read (--include '*.conllu')."
+                    "be mixed. Say which files to read (--include '*.conllu'), or name the format (--format)."
                 )
                 raise InputError(cause, file)
         self._first_files[format.name] = file

@@ -56,7 +56,7 @@ def _first_rows(file: Input) -> list[str]:
     # The head stops in the middle of the file, and any real fault is reported when the file is read.
     with suppress(InputError):
         for piece in walk.pieces([file.head]):
-            data.append(piece.data.decode())
+            data.append(str(piece.data, "utf-8"))
     return "".join(data + walk.rows).split("\n")
 
 
@@ -79,7 +79,12 @@ class _Walk:
     def pieces(self, chunks: Iterable[bytes]) -> Iterator[Piece]:
         # libxml2 itself refuses nesting past 256 levels and entities that multiply. It reads nothing outside the file.
         parser = etree.XMLPullParser(
-            ("start", "end"), encoding="utf-8", resolve_entities="internal", no_network=True, remove_comments=True
+            ("start", "end"),
+            encoding="utf-8",
+            resolve_entities="internal",
+            no_network=True,
+            remove_comments=True,
+            collect_ids=False,
         )
         try:
             fed = False

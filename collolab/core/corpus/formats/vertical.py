@@ -22,13 +22,14 @@ _MARKUP_LINE = re.compile(_MARKUP.replace(r"\x{feff}", "\ufeff"), re.ASCII)
 _ELEMENT = re.compile(r"\W*<([\w:.-]+)")
 _SENTENCE_TAGS, _PARAGRAPH_TAGS = "|".join(markup.SENTENCE_TAGS), "|".join(markup.PARAGRAPH_TAGS)
 _FINAL_MARKS = pa.array(markup.FINAL_MARKS, TEXT)
-_BOUNDARIES = [
-    re.compile(rb".*\n</(?:%s)>[ \t]*\n" % _SENTENCE_TAGS.encode(), re.S),
-    re.compile(rb".*\n(?=<(?:%s)[ >])" % _SENTENCE_TAGS.encode(), re.S),
+_SENTENCE_MARK = re.compile(rb"</?(?:%s)[ >]" % _SENTENCE_TAGS.encode())
+_MARKED_BOUNDARY = re.compile(rb".*\n(?:</(?:%s)>[ \t]*\n|(?=<(?:%s)[ >]))" % (2 * (_SENTENCE_TAGS.encode(),)), re.S)
+_IMPLIED_BOUNDARIES = [
     re.compile(rb".*\n[ \t]*\n", re.S),
     re.compile(rb".*\n(?:[^\t\n]*\t)?[.!?](?:[\t ][^\n]*)?\n", re.S),
     re.compile(rb".*\n(?=<(?:%s)[ >])" % "|".join([*markup.DOCUMENT_TAGS, _PARAGRAPH_TAGS]).encode(), re.S),
 ]
+_VERTICAL_NAME = re.compile(r"\.(vert|vrt|tt)(\.\w+)?$")
 
 
 class Kind(IntEnum):
@@ -48,7 +49,7 @@ class Vertical(Format):
         if tabbed > len(rows) / 2:
             return True
         single = all(b" " not in row and b"><" not in row for row in rows)
-        return (single and (len(rows) >= 20 or b"<s>" in lines)) or _has_spaces_for_tabs(rows)
+        return (single and bool(b"<s>" in lines or _VERTICAL_NAME.search(name))) or _has_spaces_for_tabs(rows)
 
     def survey(self, sample: list[Input], options: ReadOptions) -> Survey:
         lines = sample_lines(sample)
@@ -70,8 +71,8 @@ class Vertical(Format):
         return Survey(Layout(self.name, roles, tagset, separator, document_tag, blank_lines, True), tags, rows)
 
     def last_boundary(self, data: bytes) -> int:
-        start = max(len(data) - 2**16, 0)
-        tries = ((boundary, at) for at in (start, 0) for boundary in _BOUNDARIES)
+        boundaries = [_MARKED_BOUNDARY] if _SENTENCE_MARK.search(data, 0, 2**20) else _IMPLIED_BOUNDARIES
+        tries = ((boundary, at) for at in (max(len(data) - 2**16, 0), 0) for boundary in boundaries)
         return next((found.end() for boundary, at in tries if (found := boundary.match(data, at))), 0)
 
     def parse(self, block: Block) -> Tokens:
