@@ -202,3 +202,16 @@ def test_an_installed_spacy_pipeline_tags_by_name(tmp_path, monkeypatch):
         [("Hearts", "NOUN", "heart"), (".", "PUNCT", ".")],
         [("Broken", "VERB", "break")],
     ]
+
+
+def test_workers_leave_when_their_parent_is_killed():
+    script = (
+        "from itertools import repeat\nfrom collolab.core.corpus import taggers\n"
+        "for _ in taggers.tag_documents(repeat('Some words. ' * 5000), 'und'): print(flush=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as parent:
+        assert parent.stdout.readline()
+        parent.kill()
+        # The workers share the parent's output, which therefore ends only when they have gone too.
+        parent.communicate(timeout=60)
+    assert parent.returncode != 0

@@ -1,6 +1,9 @@
 """Tagging many texts, or one huge one, in batches of even size on all cores."""
 
 import multiprocessing
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -39,7 +42,7 @@ def tag_documents(
     tagger: str | None = None,
     executor: Executor | None = None,
     advance: Callable[[int], object] | None = None,
-) -> Iterator[bytes]:
+) -> Generator[bytes, None, None]:
     """For each text in order, UTF-8 lines of form, tag and lemma between tabs, with an empty line after each sentence.
 
     Texts are read only a few batches ahead. `advance` is told how many more characters are done after each batch, also
@@ -69,7 +72,7 @@ def _lines(sentence: list[Token]) -> str:
     return "\n".join(map("\t".join, sentence)) + "\n\n"
 
 
-def _documents(tagged: Tagged, advance: Callable[[int], object] | None) -> Iterator[bytes]:
+def _documents(tagged: Tagged, advance: Callable[[int], object] | None) -> Generator[bytes, None, None]:
     parts = []
     with closing(tagged):
         for batch, results in tagged:
@@ -108,12 +111,24 @@ def _on_own_cores(batches: Iterator[Batch], lang: str, tagger: str | None) -> Ta
     from joblib.externals import loky
 
     workers = min(loky.cpu_count(), _MOST_WORKERS)
-    # Idle workers leave, so that none outlives a killed parent for long.
-    pool = loky.ProcessPoolExecutor(workers, timeout=30, env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(workers, initializer=_leave_with, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
         yield from _on(pool, 3 * workers, chain(first, batches), lang, tagger)
     finally:
         pool.shutdown()
+
+
+def _leave_with(parent: int) -> None:
+    """End this worker if its parent is killed. It would otherwise wait for ever, with its models in memory."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    # On Windows a process keeps its dead parent's id, and a launcher may stand between the two.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on(executor: Executor, ahead: int, batches: Iterator[Batch], lang: str, tagger: str | None) -> Tagged:

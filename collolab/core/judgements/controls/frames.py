@@ -25,6 +25,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
+    collocate: str
     words: tuple[str, ...]
     noun_at: int
     shape: tuple[object, ...]
@@ -55,7 +56,7 @@ def frame(node: str, collocate: str, phrase: str, tags: str, pattern: str, lang:
     shape[noun_at] = any(change) if pattern in AGREEING or lang == "en" else change
     last_letters = [] if lang == "en" else [keys[at][-1] for at in places]
     outline = (*(key for at, key in enumerate(keys) if at not in places), *last_letters)
-    return Frame(tuple(words), noun_at, (*shape, tags), outline)
+    return Frame(collocate, tuple(words), noun_at, (*shape, tags), outline)
 
 
 def _likest(lemma: str, keys: list[str], places: Sequence[int]) -> int:

@@ -18,7 +18,7 @@ from collolab.core.judgements.controls.evidence import (
     listed,
     usual_tags,
 )
-from collolab.core.judgements.controls.frames import Frame, frame
+from collolab.core.judgements.controls.frames import AGREEING, Frame, frame
 from collolab.core.judgements.controls.plausibility import Space
 from collolab.core.judgements.controls.russian import reads_well
 from collolab.core.keys import word_key
@@ -91,20 +91,34 @@ class _Lender:
         self, node: str, companions: Counter[str], neighbours: Collection[str], random: np.random.Generator
     ) -> Iterator[tuple[str, str]]:
         """Collocates that the noun was never seen with and their phrases, the least plausible first."""
-        models = self._usual_frames(self.real, self.real_rows[node], "outline")
         costs = self.space.plausibility(companions) + self.handicap + _EACH_LOAN * self.lent
         costs[[key in companions for key in self.keys]] = np.inf
         costs += _SEEN_NEARBY * np.array([key in neighbours for key in self.keys]) + random.uniform(
             0, _CHANCE, len(costs)
         )
-        for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)]:
-            key = self.keys[at]
-            if node in key.split() or all(word in companions for word in key.split()):
-                continue
+        keys = [self.keys[at] for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)]]
+        keys = [key for key in keys if node not in key.split() and not all(word in companions for word in key.split())]
+        models = self._usual_frames(self.real, self.real_rows[node], "outline")
+        yield from self._fitted(keys, models)
+        if self.evidence.pattern not in AGREEING:
+            yield from self._fitted(keys, self._by_analogy(models))
+
+    def _fitted(self, collocates: list[str], models: dict[object, Frame]) -> Iterator[tuple[str, str]]:
+        for key in collocates if models else ():
             frames = self.frames(key)
             phrases = (frames[shape].around(models[shape].noun) for shape in models if shape in frames)
             if phrase := next((one for one in phrases if reads_well(one, self.evidence.pattern, self.lang)), None):
                 yield self.columns["collocate"][self.rows[key][0]], phrase
+
+    def _by_analogy(self, models: dict[object, Frame]) -> dict[object, Frame]:
+        """No other noun changes as ухо does to уши. But закрыть уши shows that уши goes where книгу does."""
+        return {
+            shape: model
+            for model in models.values()
+            if model.collocate in self.rows
+            for shape, other in self.frames(model.collocate).items()
+            if shape not in models and other.around("") == model.around("")
+        }
 
     def lend(self, collocate: str) -> None:
         self.lent[self.space.collocates.get_loc(word_key(collocate))] += 1

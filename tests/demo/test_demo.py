@@ -1,0 +1,124 @@
+import pytest
+from django.apps import apps
+
+from collocations.models import Project
+from collolab.core.errors import InputError
+from collolab.jobs import running
+from collolab.site import demo
+from collolab.site.demo import english, russian
+from evaluation.gold.services import make_gold
+from survey.ratings import ratings_frame
+from tests.servers import eventually
+
+SPEECH = (
+    "We want a lasting peace. We must keep the peace. They pay taxes. It is a heavy tax. Congress made a new law. "
+    "We will enforce the law. They solve problems. It is a serious problem. "
+)
+
+
+@pytest.fixture
+def without_extra(monkeypatch):
+    monkeypatch.setattr(english, "is_available", lambda: False)
+
+
+@pytest.fixture
+def short_addresses(monkeypatch):
+    two = english.addresses().iloc[[0, -1]].assign(text=SPEECH * 3)
+    monkeypatch.setattr(english, "addresses", lambda: two)
+
+
+def row_counts():
+    return {model.__name__: model.objects.count() for model in apps.get_models()}
+
+
+def test_the_russian_example_is_a_whole_study_that_says_it_is_simulated(researcher, signed_in, without_extra):
+    example = demo.load(researcher)
+    project = Project.objects.get()
+    simulated, gold = project.surveys.get(simulated=True), project.gold_standards.get()
+    assert (simulated.state, gold.simulated) == ("closed", True)
+    assert len(project.extractions.get().table) == 772 + 774
+    assert gold.items["ratings"].min() >= 5
+    assert 3 <= gold.computed.raters["excluded"].sum() <= 12
+    assert "model-labelled" in project.dictionaries.get().source
+    page = signed_in.get(example.dashboard_path).text
+    assert "simulated" in page.lower()
+    assert "beard" in page
+
+
+def test_loading_again_keeps_what_is_there(researcher, without_extra):
+    first = demo.load(researcher)
+    Project.objects.update(name="Renamed")
+    before = row_counts()
+    assert demo.load(researcher) == first
+    assert (row_counts(), Project.objects.get().name) == (before, "Renamed")
+
+
+def test_a_deleted_questionnaire_is_made_again(researcher, client, without_extra):
+    demo.load(researcher)
+    Project.objects.get().surveys.get(simulated=False).delete()
+    assert client.get(demo.load(researcher).questionnaire_path).status_code == 200
+
+
+def test_an_interrupted_load_leaves_nothing(researcher, monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    before = row_counts()
+    monkeypatch.setattr(russian, "make_gold", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        demo.load(researcher)
+    assert row_counts() == before
+
+
+def test_a_visitor_without_russian_rates_glossed_phrases_apart_from_the_simulated(
+    researcher, live_server, new_page, without_extra
+):
+    example, page = demo.load(researcher), new_page()
+    project = Project.objects.get()
+    simulated, visitors = project.surveys.get(simulated=True), project.surveys.get(simulated=False)
+    page.goto(live_server.url + example.questionnaire_path)
+    page.get_by_role("button", name="I agree").click()
+    page.get_by_label("No").check()
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Start").click()
+    for _ in range(4):
+        phrase = page.locator("#phrase").inner_text()
+        assert page.locator("#example").inner_text().strip("‘’").isascii(), phrase
+        page.wait_for_timeout(300)
+        page.get_by_role("button", name="4 Probably").click()
+    assert eventually(lambda: len(ratings_frame(visitors)) == 2), "two practice items, and two that count"
+    assert ratings_frame(simulated)["rater"].str.startswith("simulated").all()
+    with pytest.raises(InputError, match="Simulated"):
+        make_gold(project, [simulated, visitors])
+
+
+def test_the_addresses_have_their_president_and_year():
+    table = english.addresses()
+    assert table.iloc[0][["president", "year"]].tolist() == ["George Washington", 1790]
+    assert len(table) > 230
+    assert table["text"].str.len().min() > 1000
+
+
+def test_the_english_example_goes_from_text_to_an_open_questionnaire(researcher, short_addresses):
+    english.load(researcher)
+    project = Project.objects.get(example="english")
+    corpus, survey = project.corpora.get(), project.surveys.get()
+    assert corpus.job.state == "done"
+    assert corpus.index().documents["president"].iloc[0] == "George Washington"
+    assert {"lasting peace", "pay taxes"} <= set(survey.items.values_list("phrase", flat=True))
+    assert (survey.state, survey.simulated, survey.raters.count()) == ("open", False, 0)
+    assert project.dictionaries.count() == 1
+
+
+def test_the_english_example_goes_on_from_where_its_job_stopped(researcher, short_addresses, monkeypatch):
+    def fail(survey):
+        raise InputError("stopped")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(english, "open_survey", fail)
+        english.load(researcher)
+    project = Project.objects.get()
+    running.retry(project.corpora.get().job)
+    english.load(researcher)
+    assert project.surveys.get().state == "open"
+    assert (Project.objects.count(), project.extractions.count(), project.dictionaries.count()) == (1, 1, 1)
