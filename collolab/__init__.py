@@ -1,3 +1,29 @@
-"""Collocation research, from a corpus to the measure that best finds what speakers accept."""
+"""Collocation research, from a corpus to the measure that best finds what speakers accept.
+
+    corpus = collolab.index("novels.zip")
+    candidates = collolab.extract(corpus, nodes=["beard", "voice"])
+    results = collolab.evaluate(candidates, gold=collolab.gold("ratings.csv"))
+
+The functions load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from collolab.core.errors import InputError
+
+if TYPE_CHECKING:
+    from collolab.notebook import Evaluation, annotate, concordance, evaluate, extract, gold, index, score
 
 __version__ = "0.1.0"
+__all__ = ["Evaluation", "InputError", "annotate", "concordance", "evaluate", "extract", "gold", "index", "score"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'collolab' has no attribute '{name}'")
+        return getattr(import_module("collolab.notebook"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

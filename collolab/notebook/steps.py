@@ -1,0 +1,206 @@
+"""The steps of a study, as functions of data frames and paths."""
+
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from collolab.core.association import annotation, scoring
+from collolab.core.association.candidates import find_candidates
+from collolab.core.association.counts import read_counts
+from collolab.core.association.layouts import REQUIRED
+from collolab.core.association.measures import DEFAULT_MEASURES
+from collolab.core.corpus.concordance import concordance as find_lines
+from collolab.core.corpus.index import Index, is_index
+from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.query import Query
+from collolab.core.errors import InputError
+from collolab.core.export import to_csv
+from collolab.core.judgements.gold import Gold, build_gold, read_gold
+from collolab.core.judgements.ratings import read_ratings
+from collolab.core.scoring.dictionary import read_dictionary
+from collolab.core.scoring.matching import match_phrases
+from collolab.core.scoring.metrics import study_nodes
+from collolab.core.scoring.references import rated_items
+from collolab.core.study.methods import gold_facts
+from collolab.core.study.study import Options, Study
+from collolab.core.tables import column_name
+from collolab.core.text import File
+from collolab.notebook.evaluation import Evaluation
+
+FilePath = str | PathLike[str]
+Table = pd.DataFrame | FilePath
+# One name, several in a list, or several between commas.
+Names = str | Iterable[str]
+
+
+def index(source: FilePath | Iterable[FilePath], out: FilePath | None = None, **reading: Any) -> Index:
+    """Read files, folders or archives as a corpus, or open an index made earlier.
+
+    The index is kept in the folder `out`, and without one lasts as long as the object. `reading` overrides what is
+    recognised from the content: lang, format, columns, tagset, tag_map, tagger, encoding, include, skip_malformed.
+    """
+    paths = [Path(path) for path in ([source] if isinstance(source, str | PathLike) else source)]
+    if len(paths) == 1 and is_index(paths[0]):
+        if out or reading:
+            raise InputError("is an index already, so it takes no options.", str(paths[0]))
+        return Index.open(paths[0])
+    options = ReadOptions(**reading)
+    folder = Path(out or tempfile.mkdtemp(prefix="collolab-"))
+    try:
+        corpus = build_index(paths, folder, options)
+    except BaseException:
+        if not out:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    if not out:
+        weakref.finalize(corpus, shutil.rmtree, folder, ignore_errors=True)
+    _warn(corpus.summary["notes"])
+    return corpus
+
+
+def extract(
+    corpus: Index | FilePath,
+    nodes: Names | None = None,
+    patterns: Names = Query.patterns,
+    measures: Names = DEFAULT_MEASURES,
+    min_freq: int = 3,
+    **counting: Any,
+) -> pd.DataFrame:
+    """The candidates of some nouns, or of every node, with a column for each measure.
+
+    `counting` takes unit, stop_words, merges, subcorpus and span.
+    """
+    counting["stop_words"] = _names(counting.get("stop_words"))
+    query = Query(_names(patterns), _names(nodes), min_freq, **counting)
+    found = find_candidates(_opened(corpus), query, _names(measures) or DEFAULT_MEASURES)
+    _warn(found.notes)
+    return found.table
+
+
+def score(counts: Table, measures: Names = DEFAULT_MEASURES, pooled: bool = False) -> pd.DataFrame:
+    """Add measures to a table with node, collocate, f, f_node, f_collocate and n."""
+    return scoring.score(_counts(counts), _names(measures), pooled)
+
+
+def concordance(
+    corpus: Index | FilePath, node: str, collocate: str, pattern: str | None = None, limit: int | None = 20
+) -> pd.DataFrame:
+    """A pair's occurrences in context: document, left, match and right."""
+    found = find_lines(_opened(corpus), node, collocate, pattern, limit)
+    _warn(found.notes)
+    return found.table()
+
+
+def annotate(
+    corpus: Index | FilePath,
+    text: str,
+    patterns: Names | None = None,
+    measure: str = annotation.DEFAULT_MEASURE,
+    threshold: float | None = None,
+    gold: Gold | Table | None = None,
+) -> pd.DataFrame:
+    """The collocations of a text, scored against a corpus, with their offsets and the verdicts of `gold`."""
+    return annotation.annotate(_opened(corpus), text, _names(patterns), measure, threshold, _items(gold))
+
+
+def gold(
+    ratings: Table, scale: tuple[int, int] | None = None, labels: Mapping[str, int] | None = None, seed: int = 0
+) -> Gold:
+    """A gold standard from rater, item and rating, or from a survey tool's export. See `.items`, `.raters`, `.alpha`.
+
+    The scale is 1 to 5 unless given. `labels` gives numbers to answers in words.
+    """
+    table = read_ratings(_file(ratings, "The ratings"), scale, labels)
+    _warn(table.attrs["notes"])
+    return build_gold(table, table.attrs["scale"], seed=seed)
+
+
+def evaluate(
+    candidates: Table,
+    gold: Gold | Table | None = None,
+    dictionary: Table | None = None,
+    measures: Names | None = None,
+    *,
+    k: int = 10,
+    metric: str = "precision",
+    nodes: Names | None = None,
+    corpus: Index | FilePath | None = None,
+    lang: str | None = None,
+    pooled: bool = False,
+    rated_only: bool = False,
+    strict: bool = False,
+    seed: int = 0,
+) -> Evaluation:
+    """Compare measures by how their top `k` agree with speakers, a dictionary or both.
+
+    A measure is built in, or a numeric column in which higher is stronger. By default they are those that the table
+    holds. `corpus` or `lang` helps to find the lemmas of printed phrases. `metric` decides which measure is best.
+    """
+    if gold is None and dictionary is None:
+        raise InputError("Measures need something to be judged by: a gold standard, a dictionary or both.")
+    table, items, opened = _counts(candidates), _items(gold), None if corpus is None else _opened(corpus)
+    if table.empty:
+        raise InputError("There are no candidates to evaluate.")
+    lang = lang or (opened.lang if opened else None)
+    lemmas = study_nodes(table, _names(nodes), lang, opened)
+    rated = None if items is None else rated_items(items, gold.scale if isinstance(gold, Gold) else None, strict)
+    entries = None if dictionary is None else read_dictionary(_file(dictionary, "The dictionary"))
+    matches = [
+        None if phrases is None else match_phrases(phrases, table, nodes=lemmas, index=opened, lang=lang)
+        for phrases in (rated, entries)
+    ]
+    chosen = _names(measures) or scoring.scored_measures(table) or DEFAULT_MEASURES
+    options = Options(chosen, k, metric, pooled=pooled, rated_only=rated_only, strict=strict, seed=seed)
+    facts = gold_facts(gold) if isinstance(gold, Gold) else {}
+    return Evaluation(Study("A collocation study", lang or "", table, lemmas, rated, *matches, options, facts=facts))
+
+
+def _names(names: Names | None) -> list[str]:
+    listed = names.split(",") if isinstance(names, str) else [] if names is None else map(str, names)
+    return [name.strip() for name in listed if name.strip()]
+
+
+def _opened(corpus: Index | FilePath) -> Index:
+    return corpus if isinstance(corpus, Index) else index(corpus)
+
+
+def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """After groupby or pivot, the words or raters are in a named index."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    return (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
+
+
+def _file(table: Table, name: str) -> File | str:
+    """A frame is read as the file that it would make, so that both get the same checks."""
+    return File(name, to_csv(_with_labels(table))) if isinstance(table, pd.DataFrame) else fspath(table)
+
+
+def _counts(table: Table) -> pd.DataFrame:
+    if not isinstance(table, pd.DataFrame):
+        return read_counts(fspath(table))
+    ours = {*REQUIRED, *scoring.DESCRIPTIVE}
+    table = _with_labels(table).rename(
+        columns=lambda name: own if (own := column_name(str(name))) in ours else str(name)
+    )
+    if table.columns.has_duplicates:
+        raise InputError(f"Two columns are called '{table.columns[table.columns.duplicated()][0]}'.")
+    return read_counts(table)
+
+
+def _items(gold: Gold | Table | None) -> pd.DataFrame | None:
+    if gold is None or isinstance(gold, Gold):
+        return gold and gold.items
+    return read_gold(_file(gold, "The gold standard"))
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
