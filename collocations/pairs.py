@@ -7,6 +7,7 @@ import pandas as pd
 
 from collocations.models import Corpus, Extraction, Project
 from collolab.core.association.candidates import find_candidates
+from collolab.core.association.modifiability import supplements
 from collolab.core.association.ranking import Ranking
 from collolab.core.corpus.concordance import Concordance, concordance
 from collolab.core.corpus.counting import Query
@@ -38,6 +39,12 @@ class Pair:
         pattern = self.pattern if self._is_countable() else None
         index, limit = self.corpus.index(), min(limit, MOST_LINES)
         return concordance(index, self.node, self.collocate, pattern, limit, offset, self.query)
+
+    def supplements(self) -> pd.DataFrame | None:
+        """The headword's usual adjectives, if there is a tagged corpus to count them in."""
+        if not (self.corpus and self._is_countable() and (index := self.corpus.index()).summary["tagged"]):
+            return None
+        return supplements(index, self.query, self.node, self.pattern, self.collocate)
 
     def within(self, candidates: pd.DataFrame) -> "Pair | None":
         """This pair as one of its node's candidates. Where either lacks a pattern, any pattern matches."""

@@ -19,6 +19,7 @@ from collolab.core.progress import Progress, silent
 from collolab.core.scoring.disagreement import opinions
 from collolab.core.scoring.matching import listed_in, match_phrases
 from collolab.core.scoring.references import DICTIONARY, GOLD, rated_items
+from collolab.core.scoring.thresholds import thresholds_table
 from collolab.core.study.experiments import EXPERIMENTS, preference_table
 from collolab.core.study.study import LEARNED, Options, Study
 from collolab.jobs import running
@@ -38,6 +39,7 @@ _LABELS = {
     "documents": "Tuning with fewer documents",
     "fillers": "Counting whole patterns",
     "preferences": "Comparing nodes with random samples",
+    "thresholds": "Choosing thresholds",
     LEARNED: "Learning a combination of measures",
 }
 
@@ -191,6 +193,7 @@ class Selection:
         settings = {
             LEARNED: ["learn", "strict", "pooled", "seed"],
             "fillers": ["pooled"],
+            "thresholds": list(vars(self.options)),
             "preferences": list(vars(self.options)),
         }.get(kind, [] if kind in used else ["k", "reference", "pattern", "pooled", "rated_only", "strict", "seed"])
         return inputs, {name: getattr(self.options, name) for name in settings}
@@ -210,12 +213,15 @@ class Selection:
         return {
             "grid": few_lists and 0 < self.options.k <= 20,
             "fillers": small,
+            "thresholds": len(study.candidates) * len(self.measures) <= QUICK_CANDIDATES,
             "preferences": small and few_lists,
         }.get(kind, False)
 
     def _maker(self, kind: str) -> Callable[[Progress], pd.DataFrame]:
         if kind in EXPERIMENTS:
             return lambda progress: EXPERIMENTS[kind](self._plain_study, progress)
+        if kind == "thresholds":
+            return lambda progress: thresholds_table(self.study.outcomes, seed=self.options.seed)
         if kind == "preferences":
             return lambda progress: preference_table(self.study, self.table("fillers"))
         entries = self.dictionary.entries if self.dictionary and kind != GOLD else self.rated

@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+from evaluation.annotate.views import text
+from evaluation.thresholds.views import thresholds
 from evaluation.views import dictionaries, findings, reports
 
 app_name = "evaluation"
@@ -12,6 +14,8 @@ urlpatterns = [
     path("evaluation/tuning/", findings.tuning, name="tuning"),
     path("evaluation/learning/", findings.learning, name="learning"),
     path("evaluation/preference/", findings.preference, name="preference"),
+    path("evaluation/thresholds/", thresholds, name="thresholds"),
+    path("text/", text, name="text"),
     path("dictionaries/", dictionaries.dictionaries, name="dictionaries"),
     path("dictionaries/<int:pk>/", dictionaries.dictionary, name="dictionary"),
     path("dictionaries/<int:pk>/delete/", dictionaries.delete_dictionary, name="delete_dictionary"),

@@ -119,6 +119,15 @@ class PairViewSet(ProjectScoped, viewsets.GenericViewSet):
         lines = self._find(given).lines(limit, offset)
         return Response({"count": lines.total, "results": jsonable(lines.table())})
 
+    @table_schema(PairQuerySerializer)
+    @action(detail=False)
+    def supplements(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """The usual adjectives of a pair's headword, and how often the pair takes each."""
+        found = self._find(validated(PairQuerySerializer, request.query_params, self)).supplements()
+        if found is None:
+            raise exceptions.NotFound("Supplements are counted for a pattern in a corpus with parts of speech.")
+        return table_response(request, found, "supplements")
+
     def _find(self, given: dict[str, Any]) -> Pair:
         return find_pair(self.project, **given | {"subcorpus": selection(given["subcorpus"])})
 

@@ -22,6 +22,12 @@ from collolab.web.tables import Column, Table
 _LINES = 20
 _CELL_COLUMNS = [Column("meaning", "Tokens with"), Column("cell", "Cell"), Column("observed", "Observed")]
 _CELL_COLUMNS += [Column("expected", "By chance", render=lambda row: _figure(row["expected"]))]
+_SUPPLEMENT_COLUMNS = [
+    Column("supplement", "Adjective", kind="phrase"),
+    Column("f_supplement", "Before the noun", "F(Sup): how often it stands directly before the noun."),
+    Column("f_modified", "In this phrase", "F(M): how often the phrase occurs with it added."),
+    Column("log_ratio", "Log ratio", "log₂((F(M) + ½) / (F(Sup) + 1)). Modifiability is the mean of these."),
+]
 
 
 @project_view()
@@ -39,6 +45,8 @@ def pair(request: HttpRequest, project: Project) -> HttpResponse:
         return download(found.lines(MOST_LINES).table(), name, extension)
     context = {"pair": found, "pattern": pattern_label(found.pattern) if found.pattern else ""}
     context |= _concordance(found, request.GET.get("page", "")) | _scores(found.table, found.at, request)
+    if (usual := found.supplements()) is not None and len(usual):
+        context["supplements"] = Table("supplements", usual, _SUPPLEMENT_COLUMNS, "The headword's supplements")
     return page(request, "collocations/pair.html", context)
 
 

@@ -48,7 +48,7 @@ def evaluate(
     from collolab.core.scoring.metrics import metrics_table, tests_table
 
     settings = Settings(names(measures), k, pooled, rated_only)
-    comparison = _comparison(candidates, gold, dictionary, lang, nodes, settings, strict)
+    comparison = read_comparison(candidates, gold, dictionary, lang, nodes, settings, strict)
     outcomes = list(comparison.outcomes.values())
     deciding = [outcome for outcome in outcomes if (metric or "precision") in deciding_metrics(outcome)] or outcomes
     answers = [answer(outcome, metric or "precision", seed) for outcome in deciding]
@@ -81,7 +81,7 @@ def tune(
     from collolab.core.scoring import stability, tuning
     from collolab.core.scoring.comparison import Settings
 
-    comparison = _comparison(candidates, gold, dictionary, lang, nodes, Settings((), k, False, rated_only), strict)
+    comparison = read_comparison(candidates, gold, dictionary, lang, nodes, Settings((), k, False, rated_only), strict)
     outcome = next(iter(comparison.outcomes.values()))
     found = tuning.tune(outcome, metric, seed)
     with progress_bar() as progress:
@@ -112,7 +112,7 @@ def learn(
     """Add a column 'learned': a combination of measures, trained on the gold standard or else the dictionary."""
     from collolab.core.scoring import learning
 
-    comparison = _comparison(candidates, gold, dictionary, lang, None, None, strict)
+    comparison = read_comparison(candidates, gold, dictionary, lang, None, None, strict)
     reference = next(iter(comparison.references.values()))
     table = learning.learn(comparison.table, reference.hits(comparison.table), seed=seed)
     emit(table.assign(simulated=True) if reference.simulated else table, out)
@@ -134,7 +134,7 @@ def run(
     note(f"The report is {out / 'report.html'}.")
 
 
-def _comparison(
+def read_comparison(
     candidates: Path,
     gold: Path | None,
     dictionary: Path | None,

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 import collolab
-from collolab.cli import candidates, corpus, evaluate, gold, server
+from collolab.cli import candidates, corpus, evaluate, gold, poster, server
 from collolab.core.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (server, corpus, candidates, gold, evaluate):
+for module in (server, corpus, candidates, gold, evaluate, poster):
     app.add_typer(module.app)
 
 

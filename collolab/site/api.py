@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import SimpleRouter
 
 import collocations.api
+import evaluation.annotate.api
 import evaluation.api
 import evaluation.gold.api
 import survey.api
@@ -19,7 +20,7 @@ in_project = SimpleRouter(use_regex_path=False)
 in_project.register("members", projects.MemberViewSet, "member")
 in_project.register("invitations", projects.InvitationViewSet, "member-invitation")
 in_project.register("jobs", projects.JobViewSet, "job")
-for module in (collocations.api, survey.api, evaluation.gold.api, evaluation.api):
+for module in (evaluation.annotate.api, collocations.api, survey.api, evaluation.gold.api, evaluation.api):
     in_project.registry.extend(module.router.registry)
 
 app_name = "api"

@@ -107,6 +107,11 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
         return metrics_table(selection.study.comparison)
 
     @table()
+    def thresholds(self, selection: Selection) -> pd.DataFrame:
+        """Precision, recall and F-measure at a threshold chosen on other nodes, by frequency, pattern and length."""
+        return selection.table("thresholds")
+
+    @table()
     def tests(self, selection: Selection) -> pd.DataFrame:
         """Paired tests of each two measures."""
         study = selection.study

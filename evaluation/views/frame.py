@@ -29,6 +29,7 @@ TABS = {
     "tuning": "Tuning",
     "learning": "Learning",
     "preference": "Preference",
+    "thresholds": "Thresholds",
     "dictionaries": "Dictionaries",
     "reports": "Reports",
 }

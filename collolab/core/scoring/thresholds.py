@@ -12,16 +12,26 @@ import pandas as pd
 
 from collolab.core.association.measures import label, lower_is_stronger
 from collolab.core.association.ranking import Ranking, key_order
-from collolab.core.association.scoring import available_measures, measure_names
+from collolab.core.association.scoring import available_measures, measure_names, score
 from collolab.core.errors import InputError
+from collolab.core.scoring.comparison import Outcome
 from collolab.core.scoring.folds import deal
+from collolab.core.scoring.references import GOLD
 from collolab.core.scoring.significance import t_interval
 
 POSTER_MEASURES = ("mi", "df_score", "mod_df_score", "modifiability")
 ACCEPT_ALL = "(accept all)"
 ALL, MODIFIABLE = "all", "modifiable"
+TOO_FEW_HITS = (
+    "A threshold is chosen on other nodes than it is scored on, so at least two nodes need a candidate "
+    "that the speakers accept or the dictionary lists."
+)
 _DRAWS = 40
 _BANDS = {"up to 5": 5, "6 to 10": 10, "11 to 30": 30, "31 to 100": 100, "over 100": np.inf}
+
+
+class TooFewHits(InputError):
+    """One reference cannot be used, though another may."""
 
 
 def evaluate_thresholds(
@@ -47,6 +57,23 @@ def evaluate_thresholds(
             figures = _figures(own.iloc[members], accepted[:, :, members])
             parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
     return pd.concat(parts, ignore_index=True)
+
+
+def thresholds_table(outcomes: Sequence[Outcome], seed: int = 0) -> pd.DataFrame:
+    """`evaluate_thresholds` by each reference with enough hits, for the poster's measures and the comparison's."""
+    comparison, parts, problems = outcomes[0].comparison, [], []
+    table = score(comparison.table, comparison.measures, comparison.settings.pooled)
+    for reference in (outcome.reference for outcome in outcomes):
+        try:
+            hits = reference.hits(table).where(comparison.kept)
+            parts.append(evaluate_thresholds(table, hits, [*default_measures(table), *comparison.measures], seed))
+            parts[-1].insert(0, "reference", reference.name)
+        except TooFewHits as problem:
+            problems.append(problem)
+    if not parts:
+        raise problems[0]
+    table = pd.concat(parts, ignore_index=True)
+    return table.assign(simulated=table["reference"].eq(GOLD)) if comparison.simulated else table
 
 
 def default_measures(candidates: pd.DataFrame) -> list[str]:
@@ -96,10 +123,7 @@ def _subsets(candidates: pd.DataFrame, hits: pd.Series) -> Iterator[tuple[str, n
 
     judged = hits.notna().to_numpy()
     if not enough(judged):
-        raise InputError(
-            "A threshold is chosen on other nodes than it is scored on, so at least two nodes need a candidate "
-            "that the speakers accept or the dictionary lists."
-        )
+        raise TooFewHits(TOO_FEW_HITS)
     yield ALL, judged
     held = candidates.filter(["mod_sum", "modifiability", "mod_df_score"])
     if enough(modifiable := judged & held.notna().any(axis=1).to_numpy()):

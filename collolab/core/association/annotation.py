@@ -1,0 +1,129 @@
+"""The collocations of a text, scored against a corpus."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from collolab.core.association.measures import MEASURES, label
+from collolab.core.association.pair_store import look_up
+from collolab.core.association.passage import Passage
+from collolab.core.association.ranking import Ranking, measure_name
+from collolab.core.corpus.index import Index
+from collolab.core.corpus.patterns import Pattern, patterns_for
+from collolab.core.errors import InputError
+from collolab.core.keys import pair_keys, word_keys
+
+MOST_CHARACTERS = 50_000
+# A pasted text is not parsed, and a window would mark nearly every word.
+TEXT_PATTERNS = ("adj-noun", "verb-noun", "noun-noun", "bigram", "trigram")
+# A pair is scored from its own counts, without the rest of its node's list.
+TEXT_MEASURES = [name for name, one in MEASURES.items() if not one.ranks_of and "supplements" not in one.needs]
+DEFAULT_MEASURE = "log_dice"
+# Eight times commoner than chance, and with p below 0.001.
+LEAST_MI, LEAST_G2 = 3, 10.83
+_OFFSETS = ["start", "end", "node_start", "node_end", "collocate_start", "collocate_end"]
+_COLUMNS = [*_OFFSETS, "text", "node", "pattern", "collocate", "phrase", "f", "score", "verdict"]
+
+
+def default_patterns(index: Index) -> Sequence[str]:
+    return TEXT_PATTERNS[:3] if index.summary["tagged"] else ["bigram"]
+
+
+def annotate(
+    index: Index,
+    text: str,
+    patterns: Sequence[str] = (),
+    measure: str = DEFAULT_MEASURE,
+    threshold: float | None = None,
+    gold: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """One row for each collocation in the text, in order. Offsets count characters, so `text[start:end]` is its text.
+
+    A collocation scores at least `threshold` by `measure`. Without a threshold it passes LEAST_MI and LEAST_G2, or
+    has the verdict `collocation` among the items of `gold`.
+    """
+    check_length(text)
+    chosen, measure = _checked(index, patterns, measure)
+    passage = Passage(text, index)
+    found = pd.concat([_known_matches(index, passage, pattern) for pattern in chosen], ignore_index=True)
+    found["text"] = pd.array([text[start:end] for start, end in zip(found["start"], found["end"], strict=True)], "str")
+    values = Ranking(found).values
+    found = found.assign(score=values(measure), verdict=_verdicts(found, gold))
+    if threshold is None:
+        kept = ((values("mi") >= LEAST_MI) & (values("log_likelihood") >= LEAST_G2)) | found["verdict"].eq(
+            "collocation"
+        )
+    else:
+        kept = found["score"] >= threshold
+    found = found.loc[kept, _COLUMNS].sort_values(["start", "end", "pattern"], ignore_index=True)
+    return (
+        found.assign(simulated=True) if gold is not None and "simulated" in gold and gold["simulated"].any() else found
+    )
+
+
+def stretches(text: str, found: pd.DataFrame) -> list[tuple[str, list[int]]]:
+    """The whole text in pieces, each with the rows of the collocations that it is part of.
+
+    Words between a verb and its noun are no part, and a word can be part of several.
+    """
+    spans = []
+    for row, (start, end, *words) in enumerate(found[_OFFSETS].to_numpy().tolist()):
+        first, second = sorted([words[:2], words[2:]])
+        joined = text[first[1] : second[0]].isspace()
+        spans += [(start, end, row)] if joined else [(*first, row), (*second, row)]
+    cuts = sorted({0, len(text), *(at for start, end, _ in spans for at in (start, end))})
+    place = {at: number for number, at in enumerate(cuts)}
+    pieces = [(text[start:end], list[int]()) for start, end in pairwise(cuts)]
+    for start, end, row in spans:
+        for _, rows in pieces[place[start] : place[end]]:
+            rows.append(row)
+    return pieces
+
+
+def check_length(text: str) -> None:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+
+
+def _checked(index: Index, patterns: Sequence[str], measure: str) -> tuple[list[Pattern], str]:
+    chosen = patterns_for(index, patterns or default_patterns(index))
+    if any(pattern.name not in TEXT_PATTERNS for pattern in chosen):
+        raise InputError(f"A text can be searched for these patterns only: {', '.join(TEXT_PATTERNS)}.")
+    if (measure := measure_name(pd.DataFrame(), measure)) not in TEXT_MEASURES:
+        raise InputError(f"{label(measure)} cannot score a pair by itself. Choose from {', '.join(TEXT_MEASURES)}.")
+    return chosen, measure
+
+
+def _known_matches(index: Index, passage: Passage, pattern: Pattern) -> pd.DataFrame:
+    words, lemmas = passage.matches(pattern), passage.lemmas
+    node, others = words[pattern.node], [words[slot] for slot in pattern.collocates]
+    pairs = {
+        "node": [lemmas[at] for at in node],
+        "collocate": [" ".join(lemmas[at] for at in own) for own in zip(*others, strict=True)],
+    }
+    known = look_up(index, pattern.name, pd.DataFrame(pairs, dtype="str"))
+    tokens = words[0], words[-1], node, node, others[0], others[-1]
+    offsets = [edge[at[known.index]] for edge, at in zip([passage.starts, passage.ends] * 3, tokens, strict=True)]
+    return known.assign(**dict(zip(_OFFSETS, offsets, strict=True)))
+
+
+def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:
+    """By lemmas and pattern or, for items that are only a phrase, by their wording."""
+    verdicts = pd.Series(np.nan, found.index, "str")
+    if gold is None or "verdict" not in gold:
+        return verdicts
+    items = gold.reindex(columns=["item", "role", "node", "pattern", "collocate", "verdict"]).astype("str").fillna("")
+    items = items[items["role"].ne("attention") & items["verdict"].ne("")]
+    by_pair = dict(zip(pair_keys(items) + "\t" + items["pattern"], items["verdict"].tolist(), strict=True))
+    by_wording = dict(zip(word_keys(items["item"]), items["verdict"].tolist(), strict=True))
+    pairs = pair_keys(found) + "\t"
+    for keys, known in (
+        (pairs + found["pattern"], by_pair),
+        (pairs, by_pair),
+        (word_keys(found["phrase"]), by_wording),
+        (word_keys(found["text"]), by_wording),
+    ):
+        verdicts = verdicts.fillna(pd.Series([known.get(key) for key in keys], found.index, "str"))
+    return verdicts

@@ -1,0 +1,99 @@
+"""A pasted text as tokens that know their offsets, with lemmas and tags as a given corpus would have them."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from collolab.core.corpus.blocks import SENTENCE_START
+from collolab.core.corpus.index import Index
+from collolab.core.corpus.lexicon import Lexicon
+from collolab.core.corpus.patterns import PUNCT, Pattern, fits
+from collolab.core.corpus.query import Query
+from collolab.core.corpus.taggers import has_text_extra
+from collolab.core.corpus.taggers.base import tag_by_shape
+from collolab.core.corpus.taggers.choice import built_in
+from collolab.core.corpus.tagsets import COARSE, CODE
+from collolab.core.keys import word_key, word_keys
+
+_MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+_RUN = rf"[^\W_]+(?:[{_MARKS}\u00ad\u200c]+[^\W_]*)*"
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_RUN}(?:[-‐‑'’]{_RUN})*|[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]")
+_ENGLISH_CLITIC = re.compile(r"(?i)(?<=\w)(?:n['’]t|['’](?:s|m|d|re|ve|ll))$")
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    form: str
+
+
+class Passage:
+    """It has as much of an index as the patterns read, so that a match here is what it is in the corpus."""
+
+    def __init__(self, text: str, corpus: Index) -> None:
+        self.lang, self.index = corpus.lang, self
+        sentences = _sentences(text, corpus.lang)
+        tokens = [token for sentence in sentences for token in sentence]
+        self.starts = np.array([token.start for token in tokens], np.int64)
+        self.ends = np.array([token.end for token in tokens], np.int64)
+        readings = _readings([[token.form for token in sentence] for sentence in sentences], corpus)
+        self.lemmas = [lemma for lemma, _ in readings]
+        tags = np.array([*(CODE[tag] for _, tag in readings), PUNCT], np.uint8)
+        tags[np.cumsum([0, *map(len, sentences)])] |= SENTENCE_START
+        self._columns = {"tags": tags, "tokens": np.arange(len(tags))}
+
+    def column(self, name: str) -> np.ndarray:
+        return self._columns[name]
+
+    def matches(self, pattern: Pattern) -> list[np.ndarray]:
+        """For each of the pattern's words, its token in every match."""
+        nodes = np.flatnonzero(fits(self.column("tags"), pattern.node_tag))
+        return pattern.find(cast(Lexicon, self), nodes, Query()).words
+
+
+def _sentences(text: str, lang: str) -> list[list[Token]]:
+    sentences: list[list[Token]] = []
+    for found in _TOKEN.finditer(text):
+        start, end = found.span()
+        if not sentences or _starts_sentence(sentences[-1][-1], text[sentences[-1][-1].end : start], found[0]):
+            sentences.append([])
+        clitic = lang == "en" and _ENGLISH_CLITIC.search(found[0])
+        spans = [(start, start + clitic.start()), (start + clitic.start(), end)] if clitic else [(start, end)]
+        sentences[-1] += [Token(first, last, _plain(text[first:last])) for first, last in spans]
+    return sentences
+
+
+def _starts_sentence(before: Token, gap: str, form: str) -> bool:
+    """Text copied from a PDF breaks its lines anywhere, so one line break before a small letter ends nothing."""
+    breaks = len(f"{gap}.".splitlines()) - 1
+    return breaks > 1 or ((breaks == 1 or before.form in ".!?…") and bool(gap) and not form[0].islower())
+
+
+def _plain(form: str) -> str:
+    """Without the soft hyphens and stress marks that would hide the word from a tagger."""
+    form = unicodedata.normalize("NFC", form)
+    return re.sub("\u00ad|(?<=[\u0400-\u04ff])[\u0300\u0301]", "", form) or form
+
+
+def _readings(sentences: list[list[str]], corpus: Index) -> list[tuple[str, str]]:
+    """Each token's lemma and tag. The corpus says what a form can be, and a tagger, if there is one, chooses."""
+    forms = [form for sentence in sentences for form in sentence]
+    guesses = [(form, tag_by_shape(form) or "X") for form in forms]
+    if has_text_extra():
+        guesses = [(lemma, tag) for tokens in built_in(corpus.lang).tag(sentences) for _, tag, lemma in tokens]
+    keys = word_keys(forms)
+    known = corpus.words_with_form(keys)
+    return [_chosen(corpus, known.get(key), guess) for key, guess in zip(keys, guesses, strict=True)]
+
+
+def _chosen(corpus: Index, words: Counter[int] | None, guess: tuple[str, str]) -> tuple[str, str]:
+    if not words:
+        return guess
+    lemmas, tags = corpus.word_table.text("key"), corpus.word_table["tag"]
+    readings = [(lemmas[word].as_py(), COARSE[tags[word]]) for word, _ in words.most_common()]
+    lemma, tag = word_key(guess[0]), guess[1]
+    # X is what a tagger says when it knows no tags, which is no reason to prefer the corpus's X.
+    return max(readings, key=lambda reading: (reading[1] == tag != "X", reading[0] == lemma and tag != "X"))

@@ -1,0 +1,91 @@
+"""The endpoint that finds the collocations of a text."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from collocations.access import ProjectScoped
+from collocations.api.parts import InProject, validated
+from collocations.models import Corpus, Role
+from collolab.core.association.annotation import DEFAULT_MEASURE, MOST_CHARACTERS, TEXT_MEASURES, TEXT_PATTERNS
+from collolab.jobs.serializers import JobSerializer
+from collolab.web.encoding import jsonable
+from evaluation.annotate.service import MOST_BYTES, collocations_in, preparation
+from evaluation.models import GoldStandard
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+    default_detail = f"The request is too large. A text can have up to {MOST_CHARACTERS:,} characters."
+
+
+class TextSerializer(serializers.Serializer):
+    # Trimming would shift the offsets.
+    text = serializers.CharField(max_length=MOST_CHARACTERS, trim_whitespace=False, allow_blank=True)
+    patterns = serializers.ListField(
+        child=serializers.ChoiceField(TEXT_PATTERNS),
+        default=list,
+        max_length=len(TEXT_PATTERNS),
+        help_text="By default the first three, or bigram in a corpus without tags.",
+    )
+    measure = serializers.ChoiceField(TEXT_MEASURES, default=DEFAULT_MEASURE, help_text="It gives the score.")
+    threshold = serializers.FloatField(required=False, help_text="The least score. By default MI and G² decide.")
+    gold = InProject(
+        queryset=GoldStandard.objects.defer("rows"),
+        required=False,
+        allow_null=True,
+        help_text="The gold standard whose verdicts are given. By default the newest, and none if null.",
+    )
+
+
+class OccurrenceSerializer(serializers.Serializer):
+    start = serializers.IntegerField(help_text="Offsets count Unicode code points from 0.")
+    end = serializers.IntegerField(help_text="Just past the last character.")
+    node_start = serializers.IntegerField()
+    node_end = serializers.IntegerField()
+    collocate_start = serializers.IntegerField()
+    collocate_end = serializers.IntegerField()
+    text = serializers.CharField(help_text="As it stands in the text.")
+    node = serializers.CharField()
+    pattern = serializers.CharField()
+    collocate = serializers.CharField()
+    phrase = serializers.CharField(help_text="Its usual wording.")
+    f = serializers.IntegerField(help_text="Its count in the corpus.")
+    score = serializers.FloatField(allow_null=True)
+    verdict = serializers.CharField(allow_null=True, help_text="collocation, undecided or not, if it was rated.")
+
+
+class AnnotationSerializer(serializers.Serializer):
+    measure = serializers.CharField()
+    simulated = serializers.BooleanField(help_text="Whether the verdicts rest on simulated ratings.")
+    collocations = OccurrenceSerializer(many=True)
+
+
+class AnnotationViewSet(ProjectScoped, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+    filter_backends = ()
+    # The text is sent by POST for its length alone. Nothing of it is stored.
+    write_role = Role.VIEWER
+
+    @extend_schema(request=TextSerializer, responses={200: AnnotationSerializer, 202: JobSerializer})
+    @action(["post"], detail=True)
+    def annotate(self, request: Request, **kwargs: Any) -> Response:
+        """The collocations of a text. A large corpus's first request answers 202 with a job: poll it, and ask again."""
+        if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
+            raise TooLarge
+        corpus, given = self.get_object(), validated(TextSerializer, request.data, self)
+        gold = given.pop("gold") if "gold" in given else self.project.gold_standards.defer("rows").first()
+        if job := preparation(corpus, given["patterns"]):
+            return Response(JobSerializer(job).data, 202)
+        found = collocations_in(corpus, gold, **given)
+        answer = {"measure": given["measure"], "simulated": "simulated" in found}
+        return Response(answer | {"collocations": jsonable(found.drop(columns="simulated", errors="ignore"))})
+
+
+router = SimpleRouter(use_regex_path=False)
+router.register("corpora", AnnotationViewSet, "corpus")
