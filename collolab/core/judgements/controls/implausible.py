@@ -99,7 +99,7 @@ class _Lender:
         keys = [self.keys[at] for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)]]
         keys = [key for key in keys if node not in key.split() and not all(word in companions for word in key.split())]
         models = self._usual_frames(self.real, self.real_rows[node], "outline")
-        yield from self._fitted(keys, models)
+        yield from self._fitted(keys, _by_shape(models))
         if self.evidence.pattern not in AGREEING:
             yield from self._fitted(keys, self._by_analogy(models))
 
@@ -110,14 +110,14 @@ class _Lender:
             if phrase := next((one for one in phrases if reads_well(one, self.evidence.pattern, self.lang)), None):
                 yield self.columns["collocate"][self.rows[key][0]], phrase
 
-    def _by_analogy(self, models: dict[object, Frame]) -> dict[object, Frame]:
+    def _by_analogy(self, models: list[Frame]) -> dict[object, Frame]:
         """No other noun changes as ухо does to уши. But закрыть уши shows that уши goes where книгу does."""
         return {
             shape: model
-            for model in models.values()
+            for model in reversed(models)
             if model.collocate in self.rows
             for shape, other in self.frames(model.collocate).items()
-            if shape not in models and other.around("") == model.around("")
+            if other.around("") == model.around("")
         }
 
     def lend(self, collocate: str) -> None:
@@ -148,18 +148,22 @@ class _Lender:
         return np.where(usable, np.sum(costs, axis=0), np.inf)
 
     def _frames(self, collocate: str) -> dict[object, Frame]:
-        return self._usual_frames(self.columns, self.rows[collocate][:30], "shape")
+        return _by_shape(self._usual_frames(self.columns, self.rows[collocate][:30], "shape"))
 
-    def _usual_frames(self, columns: dict[str, list[str]], rows: np.ndarray, by: str) -> dict[object, Frame]:
-        """A frame for each shape of these phrases, leaving out those whose outline or shape (`by`) is rare."""
+    def _usual_frames(self, columns: dict[str, list[str]], rows: np.ndarray, by: str) -> list[Frame]:
+        """The frames of these phrases whose outline or shape (`by`) is not rare among them, commonest first."""
         phrases = ([columns[name][row] for name in _FRAMED] for row in rows)
         frames = [found for phrase in phrases if (found := frame(*phrase, self.evidence.pattern, self.lang))]
         support = Counter(getattr(found, by) for found in frames)
-        usual: dict[object, Frame] = {}
-        for found in sorted(frames, key=lambda found: -support[getattr(found, by)]):
-            if support[getattr(found, by)] >= _USUAL * max(support.values()):
-                usual.setdefault(found.shape, found)
-        return usual
+        usual = [found for found in frames if support[getattr(found, by)] >= _USUAL * max(support.values())]
+        return sorted(usual, key=lambda found: -support[getattr(found, by)])
+
+
+def _by_shape(frames: list[Frame]) -> dict[object, Frame]:
+    first: dict[object, Frame] = {}
+    for found in frames:
+        first.setdefault(found.shape, found)
+    return first
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list[str]]:
