@@ -3,17 +3,21 @@
 import io
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from collolab.core.errors import InputError
 
 # A spreadsheet would run such a cell, so CSV gets an apostrophe before it, which our reader takes off again.
 _FORMULA = r"'*[=+\-@]."
 ESCAPED_FORMULA = rf"^'({_FORMULA})"
+_CSV_ROWS = 20_000
 _SHEET_ROWS = 1_048_576
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", '"': '{"}'}
@@ -21,15 +25,40 @@ _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8, with numbers at full precision."""
-    safe = table.rename(columns=_as_text)
-    for at, dtype in enumerate(table.dtypes):
-        column = table.iloc[:, at]
-        if isinstance(dtype, pd.StringDtype):
-            safe.isetitem(at, column.str.replace(rf"^({_FORMULA})", r"'\1", regex=True).array)
-        elif dtype.kind == "O":
-            safe.isetitem(at, column.map(_as_text).array)
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+    """UTF-8, with numbers at full precision. Arrow spells them, since pandas' own writer is many times slower."""
+    header = _csv_lines(pd.DataFrame([list(map(str, table.columns))]))
+    parts = (table.iloc[start : start + _CSV_ROWS] for start in range(0, len(table), _CSV_ROWS))
+    with ThreadPoolExecutor(2) as threads:
+        return b"".join([header, *threads.map(_csv_lines, parts)])
+
+
+def _csv_lines(table: pd.DataFrame) -> bytes:
+    if not table.size:
+        return b"\n" * len(table)
+    comma, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (",", "\n", ""))
+    cells = [_csv_cells(table.iloc[:, at]) for at in range(table.shape[1])]
+    rows = pc.binary_join_element_wise(*cells, comma, null_handling="replace")
+    lines = pc.binary_join_element_wise(rows, nothing, newline)
+    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
+
+
+def _csv_cells(column: pd.Series) -> pa.Array:
+    if column.dtype.kind in "iuf":
+        cells = pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.large_string())
+        if column.dtype.kind != "f":
+            return cells
+        # Arrow writes 2.0 as 2, which would read back as a whole number.
+        whole = pc.ascii_is_decimal(pc.ascii_ltrim(cells, "-"))
+        return pc.if_else(whole, pc.binary_replace_slice(cells, 99, 99, ".0"), cells)
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    text = column if is_text else column.astype(object).map(_as_text, na_action="ignore").astype("str")
+    cells = pa.chunked_array(pa.array(text, pa.large_string())).combine_chunks()
+    if is_text and pc.any(pc.match_substring_regex(cells, f"^{_FORMULA}")).as_py():
+        cells = pc.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
+    if not pc.any(special := pc.match_substring_regex(cells, '[",\r\n]')).as_py():
+        return cells
+    quoted = pc.replace_substring_regex(pc.replace_substring(cells, '"', '""'), "(?s)^(.+)$", r'"\1"')
+    return pc.if_else(special, quoted, cells)
 
 
 def to_xlsx(table: pd.DataFrame) -> bytes:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import chardet
 
@@ -46,7 +47,9 @@ Source = File | Path | str
 
 
 def detect_encoding(data: bytes, name: str) -> str:
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    # All of it is examined, since the first letter outside ASCII may come late.
+    options: dict[str, Any] = {"include_encodings": _ENCODINGS, "no_match_encoding": "utf-8"}
+    encoding = chardet.detect(data, max_bytes=max(len(data), 1), **options)["encoding"]
     if encoding is None:
         raise InputError("is not a text file.", name)
     return encoding

@@ -55,7 +55,7 @@ def test_a_restored_site_holds_everything(site, new_site, tmp_path, engine, requ
     other.run("restore", "first.zip")
     other.run("backup", "second.zip")
     saved = contents(tmp_path / "first.zip")
-    assert len(saved["database/survey_rating.jsonl"]) > 1000
+    assert len(saved["database/survey_answer.jsonl"]) > 1000
     assert saved["files/1/корпус.vert"] == b"\0\1"
     assert contents(tmp_path / "second.zip") == saved
     assert int(other.shell(NEW_PROJECT)) == len(saved["database/collocations_project.jsonl"]) + 1
