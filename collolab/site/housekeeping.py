@@ -3,7 +3,17 @@
 import sqlite3
 from contextlib import closing
 
+from django.core.management import call_command
 from django.db import connection, transaction
+
+from evaluation.gold.imports import forget_drafts
+
+
+def sweep() -> None:
+    """Delete what has expired."""
+    forget_drafts()
+    call_command("clearsessions")
+    call_command("prune_db_task_results", queue_name="*", min_age_days=7, verbosity=0)
 
 
 def checkpoint() -> None:

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from itertools import count
 from secrets import token_hex
 from typing import Any
 
@@ -21,11 +22,12 @@ from waitress import create_server
 
 from collolab.core.errors import InputError
 from collolab.jobs.running import recover
-from collolab.site.housekeeping import checkpoint
+from collolab.site.housekeeping import checkpoint, sweep
 
 logger = logging.getLogger(__name__)
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CHORE_SECONDS = 2
+ROUNDS_PER_SWEEP = 1800
 
 
 def migrate() -> None:
@@ -90,6 +92,7 @@ def _listen(host: str, port: int) -> Any:
 
 def _keep_house(queues: list[str]) -> None:
     workers: dict[str, subprocess.Popen[bytes]] = {}
+    rounds = count()
     while True:
         try:
             for queue in queues:
@@ -99,6 +102,8 @@ def _keep_house(queues: list[str]) -> None:
                     workers[queue] = subprocess.Popen(line, stdin=subprocess.PIPE)
             recover()
             checkpoint()
+            if next(rounds) % ROUNDS_PER_SWEEP == 0:
+                sweep()
         except Exception as error:
             logger.warning("Housekeeping will try again: %s", error)
             connection.close()

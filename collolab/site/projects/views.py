@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from collocations.access import project_view
 from collocations.models import Project, Role
 from collolab.site.projects import services
+from collolab.site.projects.steps import steps
 from collolab.web.forms import bound, input_errors
 
 
@@ -38,7 +39,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
 
 @project_view()
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
-    return render(request, "site/overview.html")
+    return render(request, "site/overview.html", {"steps": steps(project)})
 
 
 @project_view(read=Role.OWNER, write=Role.OWNER)
