@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,11 +30,11 @@ class Token(NamedTuple):
     form: str
 
 
-class Passage:
-    """It has as much of an index as the patterns read, so that a match here is what it is in the corpus."""
+class Passage(Index):
+    """The corpus's index with the text's tags in place of its own, so that the patterns match as they do there."""
 
     def __init__(self, text: str, corpus: Index) -> None:
-        self.lang, self.index = corpus.lang, self
+        vars(self).update(vars(corpus))
         sentences = _sentences(text, corpus.lang)
         tokens = [token for sentence in sentences for token in sentence]
         self.starts = np.array([token.start for token in tokens], np.int64)
@@ -43,15 +43,13 @@ class Passage:
         self.lemmas = [lemma for lemma, _ in readings]
         tags = np.array([*(CODE[tag] for _, tag in readings), PUNCT], np.uint8)
         tags[np.cumsum([0, *map(len, sentences)])] |= SENTENCE_START
-        self._columns = {"tags": tags, "tokens": np.arange(len(tags))}
-
-    def column(self, name: str) -> np.ndarray:
-        return self._columns[name]
+        # Patterns read the tokens only to word a phrase, and that comes from the corpus.
+        self._columns = {"tags": tags, "tokens": np.zeros(len(tags), np.int32)}
 
     def matches(self, pattern: Pattern) -> list[np.ndarray]:
         """For each of the pattern's words, its token in every match."""
         nodes = np.flatnonzero(fits(self.column("tags"), pattern.node_tag))
-        return pattern.find(cast(Lexicon, self), nodes, Query()).words
+        return pattern.find(Lexicon(self, Query()), nodes, Query()).words
 
 
 def _sentences(text: str, lang: str) -> list[list[Token]]:
