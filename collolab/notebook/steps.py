@@ -25,6 +25,7 @@ from collolab.core.errors import InputError
 from collolab.core.export import to_csv
 from collolab.core.judgements.gold import Gold, build_gold, read_gold
 from collolab.core.judgements.ratings import read_ratings
+from collolab.core.scoring.definitions import METRICS
 from collolab.core.scoring.dictionary import read_dictionary
 from collolab.core.scoring.matching import match_phrases
 from collolab.core.scoring.metrics import study_nodes
@@ -146,6 +147,8 @@ def evaluate(
     """
     if gold is None and dictionary is None:
         raise InputError("Measures need something to be judged by: a gold standard, a dictionary or both.")
+    if metric not in (deciding := [name for name in METRICS if name != "judged"]):
+        raise InputError(f"'{metric}' cannot decide which measure is best. Choose from {', '.join(deciding)}.")
     table, items, opened = _counts(candidates), _items(gold), None if corpus is None else _opened(corpus)
     if table.empty:
         raise InputError("There are no candidates to evaluate.")

@@ -1,0 +1,72 @@
+"""The web service on a corpus of the paper's size: a pasted text, and a word's collocates.
+
+python -m benchmarks.service [--tokens 156000000] [--folder DIR]
+"""
+
+import tempfile
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.candidates import show, site
+from benchmarks.corpus import arguments, corpus
+from collolab.core.association.annotation import MOST_CHARACTERS, default_patterns
+from collolab.core.association.pair_store import stored_pairs
+from collolab.core.corpus.index import Index, is_index
+from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.patterns import PUNCT, fits
+
+
+def large_index(description: str | None) -> Index:
+    given = arguments(description, 156_000_000)
+    folder = given.folder / f"index-{given.tokens}"
+    return Index.open(folder) if is_index(folder) else build_index(corpus(given.folder, given.tokens), folder)
+
+
+def passage(index: Index, start: int, words: int) -> str:
+    """So many words of the corpus, so that nearly all its pairs are known and must be scored."""
+    is_word = ~fits(index.column("tags")[start : start + 3 * words], PUNCT)
+    tokens = index.column("tokens")[start : start + np.searchsorted(is_word.cumsum(), words) + 1]
+    return " ".join(index.spelling_table.text("text").take(tokens).to_pylist())
+
+
+def unprepared(index: Index, folder: Path) -> Index:
+    folder.mkdir()
+    for file in index.folder.iterdir():
+        if not file.name.startswith("pairs-"):
+            (folder / file.name).symlink_to(file)
+    return Index.open(folder)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        index = unprepared(large_index(__doc__), Path(home) / "index")
+        show("count the corpus's pairs, once", lambda: [stored_pairs(index, p) for p in default_patterns(index)], 1)
+        print(f"  they take {sum(file.stat().st_size for file in index.folder.glob('pairs-*')) / 2**20:,.0f} MiB")
+        client, stored = site(index, home)
+        api, starts = f"/api/projects/{stored.project_id}/corpora/{stored.pk}/", count(0, index.n // 200)
+
+        def endpoint(text: str, status: int = 200) -> dict:
+            answer = client.post(api + "annotate/", {"text": text}, "application/json")
+            assert answer.status_code == status, answer.content
+            return answer.json()
+
+        def page(text: str) -> None:
+            sent = {"text": text, "corpus": stored.pk, "measure": "log_dice"}
+            assert b"<mark" in client.post(f"/projects/{stored.project_id}/text/", sent).content
+
+        # Every request has a text that no earlier one had.
+        found = show("500 words, endpoint", lambda: endpoint(passage(index, next(starts), 500)), 21)
+        print(f"  the last had {len(found['collocations'])} collocations")
+        show("500 words, page", lambda: page(passage(index, next(starts), 500)), 21)
+        show("50,000 characters", lambda: endpoint(passage(index, next(starts), 10_000)[:MOST_CHARACTERS]), 3)
+        show("refusing 5 MB", partial(endpoint, "a" * 5_000_000, 413))
+        for word in ("борода", "рука"):
+            answer = show(f"the collocates of {word}", partial(client.get, api + "collocates/", {"word": word}))
+            assert answer.status_code == 200
+
+
+if __name__ == "__main__":
+    main()
