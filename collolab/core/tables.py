@@ -8,11 +8,14 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from collolab.core.errors import InputError
@@ -26,7 +29,7 @@ HEADER_WITHIN = 30
 _SEPARATORS = "\t;,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-Rows = Iterable[tuple[int, list[str]]]
+Rows = Iterable[tuple[int, Sequence[str]]]
 
 
 def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
@@ -42,17 +45,14 @@ def read_cells(source: Source) -> pd.DataFrame:
     for line, row in _workbook_rows(file) if is_workbook else _text_rows(file):
         if any(row):
             lines.append(line)
-            cells.append(row)
+            cells.append(tuple(row))
             width = max(width, len(row))
             if len(cells) > MAX_ROWS or len(cells) * width > MAX_CELLS:
                 raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", file.name)
-    for row in cells:
-        row += [""] * (width - len(row))
-    table = pd.DataFrame(cells, index=pd.Index(lines, name="line"), dtype="str").apply(
-        lambda column: column.str.strip()
-    )
+    table = _as_frame(cells, width).set_axis(pd.Index(lines, name="line"))
     if not is_workbook:
-        table = table.apply(lambda column: column.str.replace(ESCAPED_FORMULA, r"\1", regex=True))
+        for at in [at for at in table if table[at].str.startswith("'").any()]:
+            table[at] = table[at].str.replace(ESCAPED_FORMULA, r"\1", regex=True)
     filled = table.ne("")
     table = table.loc[filled.any(axis="columns"), filled.any()]
     if table.empty:
@@ -113,6 +113,9 @@ def parse_numbers(cells: pd.Series, whole: bool = False) -> pd.Series:
     """
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype("float64")
+    if not whole:
+        with suppress(pa.ArrowException):
+            return _as_floats(cells)
     # Counts and ratings repeat, so each spelling is parsed once.
     codes, spellings = pd.factorize(cells.astype("str").fillna(""))
     text = pd.Series(spellings, dtype="str").str.replace("−", "-")
@@ -126,9 +129,13 @@ def parse_numbers(cells: pd.Series, whole: bool = False) -> pd.Series:
     text = text.mask(text.str.fullmatch(rf"{point_groups}(,\d+){fraction}"), text.str.replace(".", ""))
     text = text.str.replace(",", ".")
     readable = text.str.fullmatch(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|inf)")
-    # Arrow's cast rounds correctly, so what one command writes the next reads to the last digit.
-    values = text.where(readable).astype("float64[pyarrow]").astype("float64").to_numpy()
-    return pd.Series(values[codes], index=cells.index, name=cells.name)
+    return pd.Series(_as_floats(text.where(readable)).to_numpy()[codes], index=cells.index, name=cells.name)
+
+
+def _as_floats(text: pd.Series) -> pd.Series:
+    """Arrow's cast rounds correctly, so what one command writes the next reads to the last digit."""
+    values = pa.array(text.astype("str")).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(values, index=text.index, name=text.name)
 
 
 def numbers(table: pd.DataFrame, column: str, whole: bool = False, blank: bool = False) -> pd.Series:
@@ -141,6 +148,12 @@ def numbers(table: pd.DataFrame, column: str, whole: bool = False, blank: bool =
     if faulty.any():
         refuse_rows(table.assign(cell=table[column], heading=column), faulty, f"{{heading}} is '{{cell}}', not {kind}.")
     return values.astype("int64") if whole and not blank else values
+
+
+def _as_frame(rows: list[tuple[str, ...]], width: int) -> pd.DataFrame:
+    padded = (row + ("",) * (width - len(row)) for row in rows)
+    cells = pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(padded)), pa.large_string()))
+    return pd.DataFrame({at: pd.array(cells[at::width], dtype="str") for at in range(width)})
 
 
 def _text_rows(file: File) -> Rows:
@@ -164,7 +177,8 @@ def _split(text: str, separator: str) -> Rows:
     line = 1
     try:
         for row in islice(reader, MAX_ROWS + 1):
-            yield line, row
+            # The garbage collector leaves a tuple of strings alone, and would walk each list again and again.
+            yield line, tuple(row)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError("a quoted cell is not closed properly, or is too long.", line=line) from error
