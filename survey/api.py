@@ -20,6 +20,7 @@ from collolab.jobs.serializers import JobSerializer
 from collolab.web.api import table_response, table_schema
 from survey import examples, items, recruitment, runs, services
 from survey import serializers as shapes
+from survey.building import start_building
 from survey.configuring import configure
 from survey.models import Item, Survey
 from survey.monitor import Monitor
@@ -48,11 +49,12 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     def _shown(self, survey: Survey, status: int = 200) -> Response:
         return Response(self.get_serializer(survey).data, status)
 
-    @extend_schema(request=shapes.SurveyDesignSerializer, responses={201: shapes.SurveySerializer})
+    @extend_schema(request=shapes.SurveyDesignSerializer, responses={201: shapes.SurveySerializer, 202: JobSerializer})
     def create(self, request: Request, **kwargs: Any) -> Response:  # type: ignore[override]
-        """Build a draft from the measures' pooled top lists, with distractors and anchors."""
+        """Build a draft from the measures' pooled top lists, with controls. A large one is built by a job."""
         options = _valid(shapes.SurveyDesignSerializer, self)
-        return self._shown(services.build_survey(options.pop("extraction"), Design.taken_from(options), **options), 201)
+        built = start_building(options.pop("extraction"), Design.taken_from(options), **options)
+        return self._shown(built, 201) if isinstance(built, Survey) else Response(JobSerializer(built).data, 202)
 
     def perform_update(self, serializer: Any) -> None:
         configure(serializer.instance, **serializer.validated_data)

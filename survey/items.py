@@ -91,6 +91,9 @@ def unasked_entries(survey: Survey) -> pd.DataFrame:
     entries = entries[pd.Index(word_keys(entries["node"])).isin(word_keys(candidates["node"]))]
     patterns = set(candidates["pattern"])
     entries = entries[entries["pattern"].isin([*patterns, ""]) | ("" in patterns)]
+    # A dictionary's capitals would make its entries stand out.
+    is_common = (entries["collocate"] + entries["node"]).str.islower()
+    entries = entries.assign(phrase=entries["phrase"].mask(is_common, entries["phrase"].str.lower()))
     entries = entries.set_axis(pd.Index(pair_keys(entries), name="key"))
     return entries[~entries.index.isin(pair_keys(items)) & ~entries.index.duplicated()].sort_values(["node", "phrase"])
 

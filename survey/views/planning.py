@@ -9,6 +9,7 @@ from collocations.models import Project
 from collolab.core.errors import InputError
 from collolab.web.forms import bound, input_errors
 from survey import services
+from survey.building import start_building
 from survey.forms import PlanForm
 from survey.models import Stage
 
@@ -26,7 +27,7 @@ def survey_list(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid() and "estimate" not in request.POST:
         with input_errors(form):
             design, options = form.values()
-            return redirect(services.build_survey(extraction, design, **options))
+            return redirect(start_building(extraction, design, **options))
     if not form.errors:
         design, options = form.values()
         try:

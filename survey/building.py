@@ -1,0 +1,31 @@
+"""Building a survey while the researcher waits or, where drawing the controls takes long, in a job."""
+
+from dataclasses import asdict
+from typing import Any
+
+from collocations.models import Extraction
+from collolab.core.errors import InputError
+from collolab.core.judgements.design import Design
+from collolab.core.progress import Progress
+from collolab.jobs import running
+from collolab.jobs.models import Job
+from survey.models import Survey
+from survey.services import build_survey, estimate
+
+QUICK_TOKENS, QUICK_CANDIDATES, QUICK_DISTRACTORS = 10**7, 50_000, 100
+
+
+def start_building(extraction: Extraction, design: Design, **options: Any) -> Survey | Job:
+    counts, _ = estimate(extraction, design, **options)
+    tokens = extraction.corpus.index().n if extraction.corpus else 0
+    if tokens <= QUICK_TOKENS and extraction.size <= QUICK_CANDIDATES and counts["distractor"] <= QUICK_DISTRACTORS:
+        return build_survey(extraction, design, **options)
+    given = {"extraction_id": extraction.pk, "design": asdict(design), "options": options}
+    return running.start(extraction.project, build, "Building the questionnaire", "default", **given)
+
+
+def build(progress: Progress, extraction_id: int, design: dict[str, Any], options: dict[str, Any]) -> str:
+    if not (extraction := Extraction.objects.filter(pk=extraction_id).first()):
+        raise InputError("The candidates have been deleted.")
+    progress(0.2, "Drawing distractors and anchors")
+    return build_survey(extraction, Design(**design), **options).get_absolute_url()
