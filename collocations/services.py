@@ -76,13 +76,14 @@ def set_options(corpus: Corpus, options: ReadOptions) -> None:
 
 def start_import(corpus: Corpus, options: ReadOptions) -> Job:
     set_options(corpus, options)
-    corpus.job = running.start(corpus.project, _import, f"Reading {corpus.name}", "corpus", corpus_id=corpus.pk)
+    corpus.job = running.start(corpus.project, import_corpus, f"Reading {corpus.name}", "corpus", corpus_id=corpus.pk)
     corpus.save(update_fields=["job"])
     corpus.refresh_from_db()
     return corpus.job
 
 
-def _import(progress: Progress, corpus_id: int) -> str:
+def import_corpus(progress: Progress, corpus_id: int) -> str:
+    """The job that builds a corpus's index."""
     row = Corpus.objects.filter(pk=corpus_id)
     if not (corpus := row.first()):
         raise InputError("The corpus has been deleted.")

@@ -28,8 +28,8 @@ class ParsedText(forms.CharField):
             raise forms.ValidationError(message[0].upper() + message[1:]) from error
 
 
-def measure_choices(bare_counts: bool = False) -> Choices:
-    return [(name, measure.label) for name, measure in MEASURES.items() if not (bare_counts and measure.needs)]
+def measure_choices() -> Choices:
+    return [(name, measure.label) for name, measure in MEASURES.items()]
 
 
 def checkboxes(label: str, choices: Choices, **options: Any) -> forms.MultipleChoiceField:
@@ -40,7 +40,9 @@ def checkboxes(label: str, choices: Choices, **options: Any) -> forms.MultipleCh
 def subcorpus_choices(corpus: Corpus) -> Choices:
     """`field=value` for each value of the documents' metadata, grouped by field, the broadest field first."""
     fields = corpus.summary.get("fields", {})
-    names = sorted((name for name in fields if name != "file" or "name" not in fields), key=lambda n: len(fields[n]))
+    # A field that differs in nearly every document, such as a URL, only repeats the documents' names.
+    names = [name for name in fields if name == "name" or len(fields[name]) <= max(corpus.summary["documents"] / 2, 10)]
+    names = sorted((name for name in names if name != "file" or "name" not in names), key=lambda n: len(fields[n]))
     return [(name, [(f"{name}={value}", value[:60]) for value in sorted(fields[name])]) for name in names]
 
 

@@ -55,7 +55,7 @@ def upload_counts(request: HttpRequest, project: Project) -> HttpResponse:
 def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     extraction = get_object_or_404(project.extractions, pk=pk)
     if request.method != "POST":
-        consequence = "This removes the list of candidates. The corpus and all ratings stay."
+        consequence = "This removes the list and its evaluations. The corpus, the surveys and all ratings stay."
         return confirm(request, f"Delete {extraction}?", consequence, "Delete the list", extraction.get_absolute_url())
     try:
         extraction.delete()

@@ -118,3 +118,16 @@ def test_the_command_scores_a_file_and_names_the_options_it_needs(command, tmp_p
     assert "--f-node" in command("score", "list.csv", status=2).stderr
     done = command("score", "list.csv", "--node", "beard", "--f-node", 20, "--n", 10000, "--measures", "freq,rsum")
     assert done.stdout.splitlines()[1] == "beard,window,thick,thick beard,10,20,50,10000,10,2.0"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SKETCH + "Total,15,150,\n", "line 6: 'Total' is the sum"),
+        ("Freq,Coll. freq.\n8,40\n", "no column of collocates"),
+        ("#Total No. of Collocate Types: 1\n1\t5\t2\t3\t4.5\tthick\n", "AntConc 3"),
+    ],
+)
+def test_a_list_that_cannot_be_scored_says_why(text, cause):
+    with pytest.raises(InputError, match=cause):
+        import_counts(file(text), Given("beard", 20, 10000))

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics import BigramAssocMeasures, TrigramAssocMeasures
 from scipy.stats import hypergeom, power_divergence
+from scipy.stats.contingency import odds_ratio
 
 from collolab.core.association.measures import MEASURES
 from collolab.core.association.scoring import available_measures, score
@@ -107,7 +108,8 @@ def test_fisher_is_right_for_huge_cells():
 
 
 def test_log_odds_adds_a_half_to_every_cell():
-    assert value("log_odds", 10, 20, 50, 10000) == pytest.approx(math.log2(10.5 * 9940.5 / (10.5 * 40.5)))
+    doubled_plus_one = odds_ratio([[21, 21], [81, 19881]], kind="sample").statistic
+    assert value("log_odds", 10, 20, 50, 10000) == pytest.approx(math.log2(doubled_plus_one))
 
 
 def test_a_word_repeated_throughout_breaks_no_measure():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.association.measures import DEFAULT_MEASURES, lower_is_stronger
@@ -11,6 +12,7 @@ from collolab.core.association.ranking import Ranking, key_order
 from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked, score
 from collolab.core.corpus.counting import Counted, Query, count_pairs
 from collolab.core.corpus.index import Index
+from collolab.core.corpus.subcorpus import Subcorpus
 from collolab.core.progress import Progress, silent
 
 
@@ -28,11 +30,17 @@ def find_candidates(
     table = counted.table
     if needs_supplements(measures):
         table = with_supplements(index, query, table, lambda share, stage: progress(0.8 + 0.15 * share, stage))
+    table.attrs["documents"] = _documents(index, query)
     names = measure_names(table, measures)
     if query.unit == "form":
         table = best_forms(table, names)
     notes = counted.notes if len(table) else [*counted.notes, f"No pair occurs {query.min_freq} times or more."]
     return replace(counted, table=ranked(table, names, leading_measure(names)), notes=notes)
+
+
+def _documents(index: Index, query: Query) -> int:
+    filled, chosen = np.diff(index.document_starts) > 0, Subcorpus(index, query.subcorpus).chosen
+    return int(np.count_nonzero(filled if chosen is None else filled & chosen))
 
 
 def best_forms(forms: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from collolab.core.errors import InputError
 from collolab.core.keys import pair_keys
-from collolab.core.tables import find_header, numbers, refuse_rows, with_header
+from collolab.core.tables import find_header, numbers, parse_numbers, refuse_rows, with_header
 
 REQUIRED = ("node", "collocate", "f", "f_node", "f_collocate", "n")
 QUESTIONS = {
@@ -81,13 +81,14 @@ def _ucs(table: pd.DataFrame, given: Given) -> Adapted:
 
 def _sketch_engine(table: pd.DataFrame, given: Given) -> Adapted:
     names = {"freq": "f", "cooccurrence_count": "f", "coll._freq.": "f_collocate", "candidate_count": "f_collocate"}
-    theirs = table.rename(columns=names | ({} if "collocate" in table else {table.columns[0]: "collocate"}))
+    # The first column is named after what was counted: word, lemma and so on.
+    theirs = table.rename(columns=names if "collocate" in table else {table.columns[0]: "collocate"} | names)
     table = _completed(_counts_only(theirs, "f_collocate"), given).assign(pattern="window")
     notes = ["Read as a Sketch Engine list. As in Sketch Engine, E leaves out the size of the window."]
     if "mi" in theirs and len(table):
         with np.errstate(all="ignore"):
             mi = np.log2(table["f"] / table["f_collocate"] * table["n"] / table["f_node"])
-        if (gap := (mi - numbers(theirs, "mi")).abs().median()) > 0.01:
+        if (gap := (mi - parse_numbers(theirs["mi"])).abs().median()) > 0.01:
             notes.append(
                 f"MI differs from the file's own by {gap:.2f}. Check the word's frequency and the corpus size."
             )
@@ -111,7 +112,12 @@ def _antconc(table: pd.DataFrame, given: Given) -> Adapted:
 
 def _counts_only(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
     """Without the other tool's scores, whose names would pass for our measures."""
-    return table[["collocate"]].assign(**{name: numbers(table, name, whole=True) for name in ("f", frequency)})
+    if "collocate" not in table:
+        raise InputError("has no column of collocates.", table.attrs.get("file"))
+    counts = pd.DataFrame({name: numbers(table, name, whole=True) for name in ("f", frequency)})
+    is_total = (2 * counts == counts.sum()).all(axis="columns") & (len(counts) > 2)
+    refuse_rows(table, is_total, "'{collocate}' is the sum of the other rows. Remove that row.")
+    return table[["collocate"]].assign(**counts)
 
 
 def _merge_spellings(table: pd.DataFrame, notes: list[str]) -> Adapted:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from collolab.core.association import fisher
-from collolab.core.association.contingency import Counts
+from collolab.core.association.contingency import Counts, is_one_document
 from collolab.core.errors import InputError
 
 Scores = np.ndarray
@@ -222,10 +222,9 @@ def log_ratio(counts: Counts) -> Scores:
 @measure("df_score", "DFScore", "log₂(f / (df_node × df_collocate))", needs=("df_node", "df_collocate"))
 def df_score(counts: Counts) -> Scores:
     """Like MI, but counting the documents that hold each word. Favours terms that cluster in a few texts."""
-    documents = counts.column("df_node") * counts.column("df_collocate")
-    if len(documents) and (documents <= 1).all():
+    if is_one_document(counts.table):
         raise InputError("DFScore compares documents, and these counts come from a single one. Choose another measure.")
-    return np.log2(counts.f / documents)
+    return np.log2(counts.f / (counts.column("df_node") * counts.column("df_collocate")))
 
 
 @measure(

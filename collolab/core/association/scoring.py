@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from collolab.core.association.contingency import is_one_document
 from collolab.core.association.measures import DEFAULT_MEASURES, MEASURES, lookup
 from collolab.core.association.ranking import Ranking, measure_name
 
@@ -31,7 +32,7 @@ def scored_measures(table: pd.DataFrame) -> list[str]:
 def available_measures(table: pd.DataFrame) -> list[str]:
     """The measures that a table holds or that its counts allow."""
     allowed = [name for name, measure in MEASURES.items() if all(column in table for column in measure.needs)]
-    if "df_score" in allowed and table[["df_node", "df_collocate"]].le(1).all(axis=None):
+    if "df_score" in allowed and is_one_document(table):
         allowed.remove("df_score")
     return list(dict.fromkeys([*allowed, *scored_measures(table)]))
 

@@ -2,9 +2,11 @@
 
 import re
 
+import pandas as pd
+
 from collolab.core.errors import InputError
 from collolab.core.keys import word_key
-from collolab.core.tables import find_header, parse_numbers, read_cells
+from collolab.core.tables import column_name, find_header, parse_numbers, read_cells
 from collolab.core.text import Source
 
 MAX_WORDS = 50_000
@@ -19,19 +21,25 @@ def typed_words(text: str) -> list[str]:
 
 
 def read_words(source: Source) -> list[str]:
-    """The column headed node, noun, lemma or word. Without one, the only row or the first column of text."""
+    """The column headed node, noun, lemma or word. Without one, every cell that is no number."""
     cells = read_cells(source)
+    column = _headed_column(cells)
+    words = pd.Series(cells.to_numpy().ravel(), dtype="str") if column is None else column
+    if not (found := _distinct(words[parse_numbers(words).isna()].tolist())):
+        raise InputError("lists no words.", cells.attrs["file"])
+    return found
+
+
+def _headed_column(cells: pd.DataFrame) -> pd.Series | None:
     for heading in _HEADINGS:
         at = find_header(cells, [heading])
-        # Further down a bare list, `word` is just one of the nouns.
-        if at is not None and (cells.iloc[:at].ne("").sum(axis=None) <= at <= 2):
-            column = cells.iloc[at].str.casefold().str.replace(" ", "_").eq(heading).idxmax()
-            if not at or cells.shape[1] > 1 or cells.iloc[:at, 0].str.contains(" ").all():
-                return _distinct(cells[column].iloc[at + 1 :].tolist())
-    if len(cells) == 1:
-        return typed_words(" ".join(cells.iloc[0]))
-    texts = [name for name in cells if parse_numbers(cells[name]).isna().mean() > 0.5]
-    return _distinct(cells[texts[0] if texts else 0].tolist())
+        if at is None or at == len(cells) - 1:
+            continue
+        # Only titles stand above a header. Below other words, `word` is just one of the nouns.
+        above = ([cell for cell in row if cell] for row in cells.iloc[:at].to_numpy().tolist())
+        if all(len(row) == 1 and " " in row[0] for row in above):
+            return cells[cells.iloc[at].map(column_name).eq(heading).idxmax()].iloc[at + 1 :]
+    return None
 
 
 def typed_merges(text: str) -> dict[str, str]:

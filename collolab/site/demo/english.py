@@ -60,7 +60,7 @@ def prepare(progress: Progress, corpus_id: int) -> str:
     if not corpus.ready:
         corpus.source.mkdir(parents=True, exist_ok=True)
         addresses().to_csv(corpus.source / "addresses.csv", index=False)
-        services._import(lambda share, stage: progress(0.95 * share, stage), corpus_id)
+        services.import_corpus(lambda share, stage: progress(0.95 * share, stage), corpus_id)
         corpus.refresh_from_db()
     project = corpus.project
     progress(0.95, "Finding candidates")

@@ -1,0 +1,35 @@
+from playwright.sync_api import expect
+
+from collocations.models import Corpus
+from tests.browser import PHONE, assert_accessible
+
+
+def test_from_a_folder_to_a_pair_in_context(page, at, vertical, tmp_path):
+    for author, text in zip(("Чехов", "Гоголь"), vertical.read_text("utf-8").split("</doc>\n"), strict=False):
+        (tmp_path / "prose" / author).mkdir(parents=True)
+        (tmp_path / "prose" / author / f"{'рассказ' * 12}.vert").write_text(text + "</doc>\n", "utf-8")
+    page.goto(at("corpus/"))
+    page.get_by_label("Or a whole folder").set_input_files(tmp_path / "prose")
+    page.get_by_role("button", name="Upload").click()
+    page.wait_for_selector("#reading")
+    assert_accessible(page)
+    page.get_by_role("button", name="Import").click()
+    page.get_by_label("Nouns", exact=True).fill("бороду")
+    assert Corpus.objects.get().summary["fields"]["folder"] == {"Чехов": 63, "Гоголь": 96}
+    page.get_by_role("button", name="Find candidates").click()
+    page.get_by_role("link", name="Freq.", exact=True).first.click()
+    expect(page.locator("#list1 td").first).to_have_text("седая борода")
+    page.set_viewport_size(PHONE)
+    assert_accessible(page)
+    page.locator("#list1 td:nth-child(4) a").first.click()
+    expect(page.get_by_text("log₂(f / E)").first).to_be_visible()
+    expect(page.locator("mark").first).to_have_text("седая")
+    assert_accessible(page)
+
+
+def test_a_words_charts_draw_markup_as_text(page, at, corpus):
+    page.goto(at("word/?word=борода"))
+    page.get_by_label("Rank by").select_option("mi")
+    page.wait_for_url("**measure=mi*")
+    assert_accessible(page)
+    expect(page.locator("[data-chart=collocation-graph] .textpoint", has_text="<b>")).to_have_count(1)
