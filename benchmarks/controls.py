@@ -1,16 +1,18 @@
 """Fifty distractors and ten anchors to read, and the time that drawing them takes.
 
-    python -m benchmarks.controls INDEX NOUN,NOUN,...
+python -m benchmarks.controls INDEX NOUN,NOUN,...
 """
 
 import sys
 import time
+from unittest.mock import patch
 
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.corpus.counting import Query
 from collolab.core.corpus.index import Index
 from collolab.core.judgements import controls
+from collolab.core.judgements.controls import russian
 from collolab.core.judgements.design import Design, pool
 
 
@@ -18,13 +20,21 @@ def main(folder: str, nouns: str) -> None:
     index = Index.open(folder)
     candidates = find_candidates(index, Query(nodes=nouns.split(",")), DEFAULT_MEASURES).table
     pooled = pool(candidates, Design())
-    for label, source in (("From the corpus", index), ("From the corpus again", index), ("From the counts", None)):
+
+    def draw(label: str, source: Index | None, shown: bool = True) -> None:
         start = time.perf_counter()
         distractors = controls.distractors(candidates, pooled, 2, source, lang=index.lang)
         anchors = controls.anchors(candidates, pooled, 10, source, lang=index.lang)
         print(f"{label}: {len(distractors)} distractors in {time.perf_counter() - start:.2f} s")
-        if "again" not in label:
+        if shown:
             print(f"    {'; '.join(distractors['phrase'][:50])}\n    Anchors: {'; '.join(anchors['phrase'])}")
+
+    draw("From the corpus", index)
+    draw("From the corpus again", index, shown=False)
+    draw("From the counts", None)
+    if index.lang == "ru":
+        with patch.object(russian, "has_text_extra", return_value=False):
+            draw("From the corpus, without the text extra", index)
 
 
 if __name__ == "__main__":

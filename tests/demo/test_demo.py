@@ -39,7 +39,7 @@ def test_the_russian_example_is_a_whole_study_that_says_it_is_simulated(research
     assert len(project.extractions.get().table) == 772 + 774
     assert gold.items["ratings"].min() >= 5
     assert 3 <= gold.computed.raters["excluded"].sum() <= 12
-    assert "model-labelled" in project.dictionaries.get().source
+    assert "model-labelled" in project.dictionaries.get().name
     page = signed_in.get(example.dashboard_path).text
     assert "simulated" in page.lower()
     assert "beard" in page

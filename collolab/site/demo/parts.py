@@ -22,8 +22,8 @@ def existing(user: Any, example: str) -> Project | None:
 
 
 def add_example_dictionary(project: Project) -> None:
-    source = "model-labelled: written by a language model for this example, and no authority"
-    add_dictionary(project, fixture(project.example, "dictionary.csv"), "Model-labelled dictionary", source)
+    source = "written by a language model"
+    add_dictionary(project, fixture(project.example, "dictionary.csv"), "Example dictionary (model-labelled)", source)
 
 
 def for_visitors(project: Project) -> dict[str, Any]:

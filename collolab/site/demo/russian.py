@@ -63,7 +63,7 @@ def _study(user: Any) -> Project:
     name, nodes = "13 nouns in Russian prose", nouns["node"].tolist()
     extraction = save_counts(project, _read("counts"), name, nodes=nodes, notes=[_SOURCE])
     add_example_dictionary(project)
-    make_gold(project, [_simulated_survey(extraction, items)], name="Simulated raters")
+    make_gold(project, [_simulated_survey(extraction, items)], name=f"{RATERS} raters, simulated")
     return project
 
 
