@@ -163,3 +163,10 @@ def test_any_table_gives_at_most_what_was_asked_and_nothing_from_the_pool(pairs,
     assert len(anchors) <= 3
     assert not set(pair_keys(distractors)) & set(pair_keys(candidates))
     assert not set(pair_keys(anchors)) & set(pair_keys(pool))
+
+
+def test_bare_lemmas_get_distractors_of_bare_lemmas(counts):
+    bare = read_counts(counts.drop(columns="phrase"))
+    drawn = controls.distractors(bare, bare, 2, lang="ru")
+    assert len(drawn) == 52
+    assert (drawn["phrase"] == drawn["collocate"] + " " + drawn["node"]).all()

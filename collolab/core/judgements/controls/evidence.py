@@ -17,9 +17,9 @@ from collolab.core.corpus.tagsets import COARSE
 from collolab.core.keys import pair_keys, word_keys
 
 ITEM_COLUMNS = ["node", "pattern", "collocate", "phrase"]
-# How words combine shows in the first few million tokens, and in the commonest nouns.
+# How words combine shows in the first few million tokens, and in the commonest words.
 SAMPLED_SHARDS = 2
-REFERENCE_NOUNS = 1500
+REFERENCE_NOUNS, REFERENCE_COLLOCATES = 1500, 3000
 # Without tags, so many of the commonest words are taken to be function words.
 FUNCTION_WORDS = 150
 _MOST_ROWS = 100_000
@@ -33,8 +33,13 @@ _GENERAL = {
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
     """The table with the keys of its node, its collocate and the pair."""
-    keys = {f"{column}_key": pd.array(word_keys(table[column]), "str") for column in ("node", "collocate")}
-    return table.assign(**keys, key=pair_keys(table))
+    nodes, collocates = (_keys(table[column]) for column in ("node", "collocate"))
+    return table.assign(node_key=nodes, collocate_key=collocates, key=nodes + "\t" + collocates)
+
+
+def _keys(words: pd.Series) -> pd.Series:
+    codes, distinct = words.factorize()
+    return pd.Series(pd.array(word_keys(distinct), "str").take(codes), words.index)
 
 
 def listed(dictionary: pd.DataFrame | None) -> set[str]:
@@ -129,9 +134,10 @@ def _reference_pairs(folder: Path, index_id: str, name: str) -> pd.DataFrame:
     if not (nouns := _common_nouns(index, pattern.node_tag)):
         return keyed(pd.DataFrame(columns=[*ITEM_COLUMNS, "f"]))
     table = count_pairs(sample, Query([name], nouns, min_freq=1)).table
-    table = keyed(table.sort_values("f", ascending=False, kind="stable").head(_MOST_ROWS))
+    common = table.groupby("collocate")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
+    table = keyed(table[table["collocate"].isin(common)].sort_values("f", ascending=False, kind="stable"))
     share = table["f"] / table["f_collocate"] * index.n / min(sample.shards[-1], index.n)
-    return table.assign(share=share, tags=usual_tags(index, table["collocate_key"]))
+    return table.assign(share=share, tags=word_classes(index, name, table["collocate_key"]))
 
 
 def _common_nouns(index: Index, tag: int | None) -> list[str]:
@@ -141,10 +147,16 @@ def _common_nouns(index: Index, tag: int | None) -> list[str]:
     own = own[np.argsort(-words["frequency"][own].astype(np.int64), kind="stable")[skipped:][:REFERENCE_NOUNS]]
     nouns = pd.Series(words.text("key").take(own).to_pylist(), dtype="str")
     # A tagger's slips make nouns of frequent words of all kinds.
-    return (nouns[usual_tags(index, nouns) == "NOUN"] if tagged and tag is None else nouns).tolist()
+    return (nouns[_usual_tags(index, nouns) == "NOUN"] if tagged and tag is None else nouns).tolist()
 
 
-def usual_tags(index: Index, collocates: pd.Series) -> pd.Series:
+def word_classes(index: Index | None, pattern: str, collocates: pd.Series) -> pd.Series | str:
+    """The collocates' tags, where the pattern leaves them open and a corpus can tell."""
+    is_open = index and None in parse_pattern(pattern, index.lang).tags
+    return _usual_tags(index, collocates) if index and is_open else ""
+
+
+def _usual_tags(index: Index, collocates: pd.Series) -> pd.Series:
     """The commonest tag of each word of each collocate's key."""
     table, distinct = index.word_table, collocates.unique().tolist()
     words = table.with_keys({word for collocate in distinct for word in collocate.split()})

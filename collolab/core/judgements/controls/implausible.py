@@ -16,7 +16,7 @@ from collolab.core.judgements.controls.evidence import (
     is_plain,
     keyed,
     listed,
-    usual_tags,
+    word_classes,
 )
 from collolab.core.judgements.controls.frames import AGREEING, Frame, frame
 from collolab.core.judgements.controls.plausibility import Space
@@ -80,11 +80,14 @@ class _Lender:
         self.columns = _columns(evidence.pairs)
         self.lent = self.space.collocates.isin(used).astype(float)
         self.frames = cache(self._frames)
+        # Bare counts give bare lemmas such as густой борода, and a distractor must look like the real items.
+        real_phrases = items["phrase"].sort_values().iloc[:: len(items) // 50 + 1]
+        self.is_worded = np.mean([reads_well(phrase, evidence.pattern, lang) for phrase in real_phrases]) > 0.6
         real = evidence.candidates[evidence.candidates["node_key"].isin(items["node_key"])]
         self.handicap = self._handicap(real[real["key"].isin(items["key"])])
         real = pd.concat([real, items[~items["key"].isin(real["key"])].assign(f=1)])
         real = real.sort_values(["f", "key"], ascending=[False, True]).groupby("node_key").head(60)
-        real = real.assign(tags=usual_tags(evidence.index, real["collocate_key"]) if evidence.index else "")
+        real = real.assign(tags=word_classes(evidence.index, evidence.pattern, real["collocate_key"]))
         self.real, self.real_rows = _columns(real), real.groupby("node_key").indices
 
     def offers(
@@ -107,8 +110,11 @@ class _Lender:
         for key in collocates if models else ():
             frames = self.frames(key)
             phrases = (frames[shape].around(models[shape].noun) for shape in models if shape in frames)
-            if phrase := next((one for one in phrases if reads_well(one, self.evidence.pattern, self.lang)), None):
+            if phrase := next((one for one in phrases if self._passes(one)), None):
                 yield self.columns["collocate"][self.rows[key][0]], phrase
+
+    def _passes(self, phrase: str) -> bool:
+        return not self.is_worded or reads_well(phrase, self.evidence.pattern, self.lang)
 
     def _by_analogy(self, models: list[Frame]) -> dict[object, Frame]:
         """No other noun changes as ухо does to уши. But закрыть уши shows that уши goes where книгу does."""

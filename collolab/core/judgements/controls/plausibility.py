@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-_MOST_NOUNS, _MOST_COLLOCATES = 1500, 3000
+from collolab.core.judgements.controls.evidence import REFERENCE_COLLOCATES, REFERENCE_NOUNS
+
 _DIMENSIONS = 40
 
 
@@ -15,7 +16,7 @@ class Space:
     def __init__(self, pairs: pd.DataFrame) -> None:
         nouns, self.collocates = (
             pairs.groupby(column)["f"].sum().nlargest(most).index
-            for column, most in (("node_key", _MOST_NOUNS), ("collocate_key", _MOST_COLLOCATES))
+            for column, most in (("node_key", REFERENCE_NOUNS), ("collocate_key", REFERENCE_COLLOCATES))
         )
         rows, columns = nouns.get_indexer(pairs["node_key"]), self.collocates.get_indexer(pairs["collocate_key"])
         known = (rows >= 0) & (columns >= 0)
