@@ -55,8 +55,8 @@ class PlanForm(forms.ModelForm):
         model = Survey
         fields = ["items_per_rater", "ratings_per_item", "adaptive", "name"]
 
-    def __init__(self, *data: Any, extraction: Extraction) -> None:
-        super().__init__(*data, initial={"nodes": default_nodes(extraction)})
+    def __init__(self, extraction: Extraction, **sent: Any) -> None:
+        super().__init__(initial={"nodes": default_nodes(extraction)}, **sent)
         names = available_measures(extraction.rows(extraction.nodes[:1]))
         names.sort(key=lambda name: (name not in DEFAULT_MEASURES, name in MEASURES))
         self.fields["measures"].choices = [(name, label(name)) for name in names]  # type: ignore[attr-defined]
@@ -78,9 +78,9 @@ class SettingsForm(forms.ModelForm):
         field_classes = dict.fromkeys(RETURN_LINKS, partial(forms.URLField, assume_scheme="https"))
         widgets = {"entry": forms.RadioSelect}
 
-    def __init__(self, *data: Any, survey: Survey) -> None:
+    def __init__(self, survey: Survey, **sent: Any) -> None:
         # On a copy, since a model form changes its instance even when it is invalid.
-        super().__init__(*data, instance=Survey.objects.get(pk=survey.pk))
+        super().__init__(instance=Survey.objects.get(pk=survey.pk), **sent)
         self.fields["show_examples"].disabled = not survey.is_draft
 
 
@@ -93,8 +93,8 @@ class LanguageForm(forms.ModelForm):
 class WordingForm(forms.Form):
     MAIN = ["title", "consent", "instructions", "question", *(f"scale_{point}" for point in range(1, 6)), "finished"]
 
-    def __init__(self, *data: Any, survey: Survey) -> None:
-        super().__init__(*data, initial=survey.texts)
+    def __init__(self, survey: Survey, **sent: Any) -> None:
+        super().__init__(initial=survey.texts, **sent)
         for name, text in survey.texts.items():
             attrs = {"dir": "auto", "lang": survey.lang}
             rows = min(len(text) // 90 + text.count("\n") + 2, 18)
@@ -139,8 +139,8 @@ class NewItemForm(ItemTextForm):
     pattern = forms.ChoiceField(required=False)
     field_order = ["role", "phrase", "node", "collocate", "pattern", "example"]
 
-    def __init__(self, *data: Any, patterns: list[str]) -> None:
-        super().__init__(*data)
+    def __init__(self, patterns: list[str], **sent: Any) -> None:
+        super().__init__(**sent)
         self.fields["pattern"].choices = [(name, name or "any") for name in patterns or [""]]  # type: ignore[attr-defined]
 
 

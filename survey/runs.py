@@ -61,11 +61,11 @@ def start(rater: Rater) -> None:
 
 def draw_order(survey: Survey, rng: np.random.Generator) -> list[tuple[int, int, str]]:
     """The position, item and reason of each place in the next rater's order."""
-    items = list(survey.items.values_list("pk", "role", "expression__node"))
-    ids, roles, nodes = zip(*items, strict=True) if items else ((), (), ())
+    items = list(survey.items.values_list("pk", "role", "expression__node", "phrase"))
+    ids, roles, nodes, phrases = zip(*items, strict=True) if items else [()] * 4
     loads = _loads(survey)
     columns = np.array([loads.get(pk, (0, 0, 0, 0)) for pk in ids], dtype=float).reshape(-1, 4).T
-    stock = Stock(np.array(roles), np.array([node or "" for node in nodes]), *columns)
+    stock = Stock(np.array(roles), np.array([node or "" for node in nodes]), np.array(phrases), *columns)
     practice = [(at, "uniform") for at, role in enumerate(roles) if role == ItemRole.PRACTICE]
     order = practice + assign(stock, survey.items_per_rater, survey.ratings_per_item, survey.adaptive, rng)
     return [(position, ids[at], reason) for position, (at, reason) in enumerate(order, 1 - len(practice))]

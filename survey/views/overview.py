@@ -59,7 +59,7 @@ def detail(request: HttpRequest, survey: Survey) -> HttpResponse:
 
 
 def _review(request: HttpRequest, survey: Survey) -> HttpResponse:
-    items = items_frame(survey)
+    items = items_frame(survey).sort_values(["pattern", "node", "id"])
     return survey_page(
         request,
         survey,

@@ -28,7 +28,7 @@ _GROUPS = {
 @survey_view(write=Role.VIEWER)
 def preview(request: HttpRequest, survey: Survey) -> HttpResponse:
     vars(request)["preview"] = STAGES
-    rater = Rater(survey=survey, token="", withdrawal_code="PREVIEWCODE1")
+    rater = Rater(survey=survey, token="", withdrawal_code="X" * 12)
     if request.method == "POST":
         return _step(request, rater)
     match stage := request.GET.get("stage"):
@@ -50,13 +50,17 @@ def preview(request: HttpRequest, survey: Survey) -> HttpResponse:
 def _step(request: HttpRequest, rater: Rater) -> HttpResponse:
     step = request.POST.get("step", "")
     if step == "answer":
-        return redirect(f"?stage=rating&item={screens.next_position(request.POST)}")
+        return redirect(f"{request.path}?stage=rating&item={screens.next_position(request.POST)}")
     if step != "questions":
-        return redirect(f"?stage={_NEXT.get(step, 'consent')}")
+        return redirect(f"{request.path}?stage={_NEXT.get(step, 'consent')}")
     answers, missing = screens.background(rater.survey, request.POST)
     if missing:
         return screens.questions(request, rater)
-    return redirect("?stage=instructions" if passes_screening(rater.survey, answers) else "?stage=screened_out")
+    return redirect(
+        f"{request.path}?stage=instructions"
+        if passes_screening(rater.survey, answers)
+        else f"{request.path}?stage=screened_out"
+    )
 
 
 def _places(survey: Survey, reached: str) -> list[screens.Place]:

@@ -115,6 +115,9 @@ def farewell(request: HttpRequest, survey: Survey, outcome: str, participant: st
     """The last page for a rater who is `finished`, `screened_out`, `declined` or `withdrawn`."""
     texts, link = survey.texts, return_link(survey, outcome, participant)
     platform = survey.get_entry_display() if survey.entry in (Entry.PROLIFIC, Entry.SONA) else urlsplit(link).hostname
+    if vars(request).get("preview") and not survey.project.can_edit:
+        # A completion link earns its holder a payment.
+        link = ""
     context |= {"link": link, "link_text": fill(texts["return"], platform=platform)}
     return screen(request, survey, "message", title=texts[f"{outcome}_title"], message=texts[outcome], **context)
 

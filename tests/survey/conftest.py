@@ -1,7 +1,9 @@
 import pytest
 
+from collocations.services import add_corpus, extract
+from collolab.core.corpus.query import Query
 from survey import services
-from tests.survey.helpers import given_items
+from tests.survey.helpers import given_items, small_corpus
 
 
 @pytest.fixture
@@ -14,3 +16,17 @@ def draft(project):
 def survey(draft):
     services.open_survey(draft)
     return draft
+
+
+@pytest.fixture
+def corpus(project, tmp_path):
+    project.language = "en"
+    project.save()
+    (path := tmp_path / "small.vert").write_text(small_corpus(), encoding="utf-8")
+    add_corpus(project, [path], "Small")
+    return project.corpora.get()
+
+
+@pytest.fixture
+def extraction(corpus):
+    return extract(corpus, Query(["adj-noun"], ["beard", "voice"]))

@@ -68,3 +68,34 @@ class Visitor:
 
     def candidates(self):
         return set(self.rater.answers.filter(item__role="candidate").values_list("item", flat=True))
+
+
+ADJECTIVES = {
+    "beard": "thick grey long red bushy",
+    "voice": "loud hoarse soft deep calm",
+    "court": "supreme federal martial royal",
+    "engine": "diesel electric rotary powerful",
+    "tax": "fiscal direct local progressive",
+    "soup": "creamy spicy cold salty",
+}
+
+
+def small_corpus():
+    """A vertical file in which each noun has adjectives of its own, the first ones most often."""
+    verbs = ["saw", "liked", "missed", "found", "noticed", "recalled", "praised", "knew", "hated"]
+    texts = []
+    for document, verb in enumerate(verbs):
+        rows = [f'<text id="{document}">']
+        for noun, adjectives in ADJECTIVES.items():
+            for adjective in adjectives.split()[: len(verbs) - document]:
+                words = [
+                    ("They", "PRON"),
+                    (verb, "VERB"),
+                    ("the", "DET"),
+                    (adjective, "ADJ"),
+                    (noun, "NOUN"),
+                    (".", "PUNCT"),
+                ]
+                rows += ["<s>", *(f"{word}\t{tag}\t{word.lower()}" for word, tag in words), "</s>"]
+        texts += [*rows, "</text>\n"]
+    return "\n".join(texts)

@@ -55,6 +55,14 @@ def test_a_noun_never_comes_twice_in_a_row(seed):
     assert all(first != second for first, second in pairwise(items.node[order]))
 
 
+def test_a_phrase_that_two_patterns_found_goes_to_different_raters():
+    items = stock(216)
+    items.phrase[:216] //= 2
+    lists = arrive(items, 8, 60)
+    assert all(len(set(items.phrase[one])) == 60 for one in lists)
+    assert np.abs(items.reserved[:216] - 2).max() <= 1
+
+
 def test_raters_overlap_with_many_others_rather_than_in_fixed_lists():
     lists = [set(one) & set(range(162)) for one in arrive(stock(162), 12, 60)]
     assert min(sum(bool(one & other) for other in lists) - 1 for one in lists) >= 9

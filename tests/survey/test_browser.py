@@ -16,7 +16,7 @@ from survey.models import Rater
 from survey.ratings import ratings_frame
 from tests.browser import assert_accessible
 from tests.conftest import ROOT
-from tests.survey.helpers import given_items
+from tests.survey.helpers import Visitor, given_items
 
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 
@@ -201,3 +201,23 @@ def test_markup_stays_text_and_right_to_left_phrases_run_right_to_left(live_serv
     expect(page.locator("#phrase")).to_contain_text("</script><b>")
     expect(page.locator("#phrase")).to_have_css("direction", "rtl")
     expect(page.locator("legend")).to_have_text("Používajú sa tieto slová pravidelne spolu?")
+
+
+def test_three_clicks_lead_from_candidates_to_an_open_survey_whose_figures_keep_up(page, extraction):
+    page.clock.install()
+    page.goto(extraction.get_absolute_url())
+    page.get_by_role("link", name="3 Survey").click()
+    page.get_by_label("Ratings per item").fill("3")
+    page.keyboard.press("Tab")
+    expect(page.locator("#estimate")).to_contain_text(re.compile(r"Raters needed\s*3 "))
+    page.get_by_role("button", name="Build questionnaire").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Open to raters").click()
+    survey = extraction.surveys.get(state="open")
+    assert page.input_value("#link").endswith(survey.path)
+    for complete in ("33%", "67%"):
+        Visitor(survey).begin().rate()
+        page.clock.fast_forward(10_000)
+        expect(page.locator("#figures")).to_contain_text(complete)
+        page.wait_for_selector("[data-chart=time-taken][data-drawn]")
+    assert_accessible(page)

@@ -23,6 +23,7 @@ class Stock:
 
     role: np.ndarray
     node: np.ndarray
+    phrase: np.ndarray
     answered: np.ndarray
     reserved: np.ndarray
     """Handed to raters who are still at work, and not yet answered."""
@@ -34,7 +35,7 @@ class Stock:
     @classmethod
     def untouched(cls, roles: Sequence[str], nodes: Sequence[str]) -> "Stock":
         answered, reserved, adaptive, lean = np.zeros((4, len(roles)))
-        return cls(np.array(roles), np.array(nodes), answered, reserved, adaptive, lean)
+        return cls(np.array(roles), np.array(nodes), np.arange(len(roles)), answered, reserved, adaptive, lean)
 
 
 def share(counts: Mapping[str, int], size: int) -> dict[str, int]:
@@ -52,7 +53,7 @@ def assign(stock: Stock, size: int, wanted: int, adaptive: bool, rng: np.random.
     reasons: dict[int, str] = {}
     for role, count in share(Counter(stock.role.tolist()), size).items():
         # Ties fall at random, so each round cuts the items into new lists and every rater overlaps with many others.
-        items = rng.permutation(np.flatnonzero(stock.role == role))
+        items = _one_per_phrase(stock, rng.permutation(np.flatnonzero(stock.role == role)), count)
         if adaptive and role == "candidate":
             reasons |= _adaptively(stock, items, count)
         else:
@@ -70,6 +71,13 @@ def fails_controls(answers: Sequence[tuple[str, Any, int | None]]) -> bool:
 
     screened = screen_raters(panel("anchor"), panel("distractor"), panel("attention"), Scale.of((1, 5)))
     return bool(screened["reason"].iloc[0])
+
+
+def _one_per_phrase(stock: Stock, items: np.ndarray, count: int) -> np.ndarray:
+    """Two patterns can find the same phrase. Nobody is asked it twice, unless there is nothing else to ask."""
+    by_load = items[np.argsort((stock.answered + stock.reserved)[items], kind="stable")]
+    kept = by_load[np.unique(stock.phrase[by_load], return_index=True)[1]]
+    return items[np.isin(items, kept)] if len(kept) >= count else items
 
 
 def _least_rated(stock: Stock, items: np.ndarray, wanted: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Example sentences for items. No corpus holds a distractor, so it borrows the sentence of a real phrase."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
@@ -27,14 +28,16 @@ def find_examples(
     def lines(node: str, collocate: str, pattern: str) -> list[Line]:
         return concordance(index, node, collocate, pattern or None, LINES, query=query).lines
 
-    used: set[tuple[str, str]] = set()
+    used: dict[object, set[tuple[str, str]]] = defaultdict(set)
     examples = []
     for done, item in enumerate(items.itertuples()):
         progress(done / len(items), "Finding example sentences")
         offers = _borrowed(item, candidates, lines) if item.role == "distractor" else _own(item, lines)
         ranked = [(-fit, _awkwardness(*_sentence(line)), *_sentence(line), words) for fit, line, words in offers]
-        left, right, words = min((offer for offer in ranked if offer[2:4] not in used), default=("", "", ""))[-3:]
-        used.add((left, right))
+        left, right, words = min(
+            (offer for offer in ranked if offer[2:4] not in used[item.node]), default=("", "", "")
+        )[-3:]
+        used[item.node].add((left, right))
         examples.append(left + words + right)
     return examples
 

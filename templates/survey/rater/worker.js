@@ -12,10 +12,13 @@ self.addEventListener("fetch", (event) => {
   const url = new URL(request.url);
   if (request.method !== "GET" || !(url.origin + url.pathname === PAGE || FILES.includes(url.pathname))) return;
   const copy = () => caches.match(request, { cacheName: PAGE, ignoreSearch: true, ignoreVary: true });
-  event.respondWith(
-    fetch(request).then(
-      async (response) => (response.status >= 500 && (await copy())) || response,
-      async () => (await copy()) ?? Response.error(),
-    ),
-  );
+  async function received(response) {
+    if (response.status >= 500) return (await copy()) ?? response;
+    // The next participant on a shared computer must not fall back on the last one's page.
+    if (response.ok && request.mode === "navigate" && (await caches.has(PAGE))) {
+      await (await caches.open(PAGE)).put(PAGE, response.clone()).catch(() => {});
+    }
+    return response;
+  }
+  event.respondWith(fetch(request).then(received, async () => (await copy()) ?? Response.error()));
 });
