@@ -76,9 +76,7 @@ def build_follow_up(selection: Selection) -> Survey:
         raise InputError("Everything in these top lists has been rated.")
     refuse_too_many(len(items))
     name = f"Follow-up to {selection.gold}"[:200]
-    return survey_from_items(
-        selection.project, items, name, extraction=selection.extraction
-    )
+    return survey_from_items(selection.project, items, name, extraction=selection.extraction)
 
 
 def start_saving(selection: Selection, name: str = "") -> Job:

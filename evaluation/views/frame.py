@@ -43,7 +43,8 @@ def evaluation_page(tab: str, title: str, template: str = "sections", needs_all:
         @wraps(content)
         def view(request: HttpRequest, project: Project) -> HttpResponse:
             selection = Selection(project, read_options(request.GET))
-            context = frame(selection, tab) | {"title": title} | _filters(selection)
+            context = frame(selection, tab) | _filters(selection)
+            context |= {"title": title, "uses_metric": tab in ("dashboard", "learning", "preference")}
             if needs_all and not selection.is_complete:
                 return page(request, "evaluation/empty.html", context)
             try:

@@ -101,6 +101,12 @@ def test_an_adjective_does_not_count_against_the_verb_list(either_way, entries):
     assert value(table, "recall", pattern="adj-noun") == 0.5
 
 
+def test_an_infinitive_is_no_hit_for_the_participle_that_shares_its_lemma():
+    participle = counts(("рука", "поднять")).assign(phrase="поднятые руки")
+    found = match_phrases(["поднять руку", "поднятые руки"], pd.concat([RUSSIAN, participle], ignore_index=True))
+    assert found["pattern"].tolist() == ["verb-noun", "adj-noun"]
+
+
 def test_every_entry_says_what_became_of_it():
     phrases = ["густая борода", "рыжая борода", "с глазу на руку", "круглый стол", "борода", "???"]
     statuses = match_phrases(phrases, RUSSIAN)["status"].tolist()

@@ -94,7 +94,7 @@ def test_metrics_agree_with_trec_eval(seed, k, size):
 
 
 @settings(max_examples=12)
-@given(st.lists(st.sampled_from([1, -1, None]), min_size=2, max_size=5).filter(lambda marks: 1 in marks))
+@given(st.lists(st.sampled_from([1, -1, None]), min_size=2, max_size=5).filter(lambda marks: {1, None} <= set(marks)))
 def test_the_range_is_that_of_every_way_to_rate_the_rest(marks):
     words = EYE[1].split()[: len(marks)]
 

@@ -58,10 +58,14 @@ def answer(outcome: Outcome, metric: str = "precision", seed: int = 0) -> Answer
     if not beaten:
         detail = f"{lead}, but {over} gaps of this size could be chance."
         return Answer("These measures cannot be told apart.", detail, [best, *close])
+    partly = " Unrated items counted as misses." * (not outcome.is_fully_rated)
     if not close:
-        return Answer(f"{label(best)} is the best measure.", f"{lead}, and {over} it beats every other.", [best])
-    detail = f"{lead}. {over.capitalize()}, {label(best)} beats {listing(beaten)} by more than chance."
-    return Answer(f"{listing([best, *close])} lead, and cannot be told apart.", detail, [best, *close])
+        detail = f"{lead}, and {over} it beats every other.{partly}"
+        return Answer(f"{label(best)} is the best measure.", detail, [best])
+    losers = listing(beaten) if len(beaten) < 7 else f"the other {len(beaten)}"
+    detail = f"{lead}. {over.capitalize()}, {label(best)} beats {losers} by more than chance.{partly}"
+    rivals = listing(close) if len(close) < 4 else f"{len(close)} more measures"
+    return Answer(f"{label(best)} leads, but cannot be told apart from {rivals}.", detail, [best, *close])
 
 
 def coverage_notes(outcome: Outcome) -> list[str]:

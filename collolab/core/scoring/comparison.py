@@ -151,6 +151,11 @@ class Outcome:
         returned, times = np.minimum(comparison.sizes, comparison.k), len(comparison.measures)
         return self.tops_of(rows, np.tile(returned, times), np.tile(self.relevant, times))
 
+    @property
+    def is_fully_rated(self) -> bool:
+        """Whether every item of the scorable top lists is judged."""
+        return not self.reference.is_gold or not (self.values["judged"] < 1).any()
+
     def tops_of(self, rows: np.ndarray, returned: np.ndarray, relevant: np.ndarray) -> Tops:
         return Tops(returned, relevant, self.hit[rows], self.judged[rows], self.score[rows], self.comparison.k)
 

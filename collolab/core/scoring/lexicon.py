@@ -49,15 +49,16 @@ class Lexicon:
         from collolab.core.corpus.taggers import lemmas
 
         known = lemmas(word, self.lang) if self.lang else []
+        # A tagger errs now and then, so the corpus is believed first in the classes that the word can have.
+        possible = {tag for _, tag in known if tag}
         if self.index:
-            # A tagger errs now and then, so the corpus adds lemmas only of the classes that the word can have.
-            possible = {tag for _, tag in known if tag}
             known += [(lemma, tag) for lemma, tag in self.index.readings(word) if tag in possible or not possible]
         found = [Reading(word_key(lemma), "NOUN" if tag == "PROPN" else tag) for lemma, tag in known]
         if any(tag == "ADJ" for _, tag in found):
             # A participle, as in "running water", makes an adjective's entry even where its lemma is the verb.
             found = [Reading(lemma, "ADJ" if tag == "VERB" and lemma != word else tag) for lemma, tag in found]
-        found += self._own.get(word, []) or ([] if found else self._by_stem.get(self._stem(word), []))
+        own = self._own.get(word, []) or ([] if found else self._by_stem.get(self._stem(word), []))
+        found += [reading for reading in own if reading.tag in possible or reading.lemma != word] or own
         if not any(tag for _, tag in found):
             tag = next((tag for tag, ending in _ENDINGS.get(self.lang, {}).items() if re.search(ending, word)), None)
             found = [Reading(lemma, tag) for lemma, _ in found or [(word, None)]]

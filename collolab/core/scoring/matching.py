@@ -132,12 +132,13 @@ class _Matcher:
 
     def exact(self, entries: pd.DataFrame) -> pd.DataFrame:
         """The entries that name a candidate outright, found for all at once as large references consist of them."""
-        pattern = entries["pattern"]
-        if len(self.patterns) == 1:
-            pattern = pattern.mask(pattern.eq("") | (self.patterns == [""]), self.patterns[0])
-        keyed = pd.DataFrame({"entry": entries.index, "key": pair_keys(entries), "pattern": pattern})
+        keyed = pd.DataFrame({"entry": entries.index, "key": pair_keys(entries), "stated": entries["pattern"]})
         pairs = self.candidates[["node", "collocate", "pattern"]].assign(key=pair_keys(self.candidates))
-        return keyed.merge(pairs, on=["key", "pattern"]).assign(status="matched")[["entry", *Match._fields]]
+        both = keyed.merge(pairs, on="key")
+        # Where patterns overlap, an entry without one may also be absent from another, which `match` finds out.
+        apart = len(self.patterns) in (1, len(self.tags))
+        fits = both["stated"].eq(both["pattern"]) | ((both["stated"].eq("") | both["pattern"].eq("")) & apart)
+        return both[fits].assign(status="matched")[["entry", *Match._fields]]
 
     @cached_property
     def spelled(self) -> dict[tuple[str, str], tuple[str, str]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.errors import InputError
 from collolab.core.keys import word_key, word_keys
@@ -53,6 +54,8 @@ def compare(
     """Match the references to the candidates, and set up their comparison."""
     if gold is None and dictionary is None:
         raise InputError("Measures need something to be judged by: a gold standard, a dictionary or both.")
+    if not {"pattern", "phrase"} <= set(candidates):
+        candidates = read_counts(candidates)
     if candidates.empty:
         raise InputError("There are no candidates to evaluate.")
     nodes = study_nodes(candidates, nodes, lang, index)
@@ -88,7 +91,7 @@ def metrics_table(comparison: Comparison) -> pd.DataFrame:
     """Averages, as the node `(all)`, then each scorable node.
 
     An average has its number of `nodes` and its 95% interval from `low` to `high`. `least` and `most` bound
-    what a value could become once the unrated items are rated.
+    what a value could become once the unrated items are rated, if there are any.
     """
     parts = []
     for outcome in comparison.outcomes.values():
@@ -111,12 +114,12 @@ def averages(outcome: Outcome, pattern: str = ALL, with_ranges: bool = True) -> 
     metric = np.repeat(names, len(comparison.measures))
     columns = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL}
     columns |= {"measure": comparison.measures * len(names), "metric": metric, "value": mean}
-    columns |= {"nodes": n * len(comparison.nodes) if comparison.settings.pooled else n}
+    columns |= {"nodes": n * comparison.table["node"][comparison.kept].nunique() if comparison.settings.pooled else n}
     columns |= {
         "low": np.maximum(mean - half, np.where(metric == "gold_score", -1, 0)),
         "high": np.minimum(mean + half, 1),
     }
-    for at, end in enumerate(("least", "most") if with_ranges else ()):
+    for at, end in enumerate(("least", "most") if with_ranges and not outcome.is_fully_rated else ()):
         columns[end] = known_mean(np.hstack([outcome.by_node(outcome.ranges[name][at], pattern) for name in names]))
     return pd.DataFrame(columns)[n > 0]
 
@@ -131,7 +134,7 @@ def per_node(outcome: Outcome) -> pd.DataFrame:
         metric=pd.array(outcome.metrics, "str").take(metrics),
         value=values[known],
     )
-    if not outcome.tops.judged.all():
+    if not outcome.is_fully_rated:
         for at, end in enumerate(("least", "most")):
             table[end] = np.stack([outcome.ranges[name][at] for name in outcome.metrics], axis=-1)[known]
     return table

@@ -90,10 +90,11 @@ def tuning_section(study: Study, grid: pd.DataFrame | None) -> Section:
 def stability_panel(outcome: Outcome, draws: pd.DataFrame) -> Panel:
     deleted, spread = draws["deleted"].iloc[0], stability.spread(draws)
     frame = spread.assign(Deleted=spread["share"].map("{:.0%}".format)).rename(
-        columns={"median": "lambda", "gain": "Gain"}
+        columns={"median": "lambda", "gain": "Gain", "low": "Lowest", "high": "Highest"}
     )
     explained = {"Gain": "How far the best λ is ahead of the published one, on the very data that chose it."}
-    shown = ["Deleted", "lambda", "low", "high", "Gain", *["judged"] * outcome.reference.is_gold]
+    explained |= dict.fromkeys(["Lowest", "Highest"], "95% of the draws' best λ lie between these two.")
+    shown = ["Deleted", "lambda", "Lowest", "Highest", "Gain", *["judged"] * outcome.reference.is_gold]
     plot = Plot(
         f"stability-{deleted}", f"The best λ in each of {spread['draws'][0]} draws.", charts.stability_chart(draws)
     )

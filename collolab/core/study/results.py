@@ -119,7 +119,7 @@ def _all_metrics(outcome: Outcome) -> Panel:
         heading = METRICS[metric].label + " in the pool" * (metric == "recall" and outcome.reference.is_gold)
         columns[heading], columns[heading + MARGIN], _ = t_interval(outcome.by_node(outcome.values[metric]))
         explained[heading] = METRICS[metric].description
-        if not outcome.tops.judged.all() and metric != "judged":
+        if not outcome.is_fully_rated and metric != "judged":
             least, most = (known_mean(outcome.by_node(end)) for end in outcome.ranges[metric])
             ranges[heading] = [
                 f"{low:z.2f}…{high:z.2f}".replace("-", "−") for low, high in zip(least, most, strict=True)

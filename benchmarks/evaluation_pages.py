@@ -1,0 +1,68 @@
+"""Time the evaluation's pages and endpoints, at the size of a 156M-token study and with ten times the nouns."""
+
+import os
+import tempfile
+import time
+
+import django
+import pandas as pd
+
+from benchmarks.evaluation import seconds, study_tables
+from collolab.core.text import File
+
+PAGES = ["", "nouns/", "disagreements/", "tuning/", "learning/", "preference/"]
+
+
+def main() -> None:
+    from django.contrib.auth import get_user_model
+    from django.core.management import call_command
+    from django.test import Client
+
+    from collocations.models import Project
+    from collocations.services import save_counts
+    from collolab.core.judgements.simulation import simulate_ratings
+    from collolab.core.progress import silent
+    from evaluation.gold.imports import confirm_import, start_import
+    from evaluation.gold.services import make_gold
+    from evaluation.selection import Selection
+    from evaluation.services import add_dictionary
+
+    call_command("migrate", verbosity=0)
+    user, client = get_user_model().objects.create_user("benchmark"), Client(SERVER_NAME="127.0.0.1")
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    for nouns in (13, 130):
+        project = Project.start(user, name="Benchmark", language="und")
+        table, gold, dictionary = study_tables(nouns, 1500)
+        save_counts(project, table, "Counts")
+        level = 3 + 2 * gold.pop("score")
+        items = gold.assign(item=gold["collocate"] + " " + gold["node"], level=level)
+        ratings = simulate_ratings(items, round(6.5 * nouns), 60).drop(columns="kind")
+        draft = start_import(project, _file(ratings))
+        confirm_import(draft, draft.layout)
+        make_gold(project, imports=[draft])
+        add_dictionary(project, _file(dictionary))
+        print(f"{nouns} nouns, {len(table):,} candidates, {len(ratings):,} ratings")
+        selection = Selection(project, progress=silent).learning()
+        # The stability experiment would take most of the run with 130 nouns.
+        for kind in ["gold", "dictionary", "listed", "grid", "learned", *["candidates"] * (nouns == 13)]:
+            start = time.perf_counter()
+            selection.table(kind)
+            print(f"  made once: {kind:24} {time.perf_counter() - start:6.3f} s")
+        Selection(project, progress=silent).table("preferences")
+        paths = [f"/projects/{project.pk}/evaluation/{page}" for page in PAGES]
+        for path in [*paths, *(f"/api/projects/{project.pk}/results/{name}" for name in ("", "metrics/"))]:
+            response = client.get(path)
+            assert response.status_code == 200 and "notice error" not in response.text, path
+            print(f"  {path:35} {seconds(lambda path=path: client.get(path), 3):6.3f} s")
+
+
+def _file(table: pd.DataFrame) -> File:
+    return File("table.csv", table.to_csv(index=False).encode())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"COLLOLAB_HOME": home, "DJANGO_SETTINGS_MODULE": "collolab.site.settings"}
+        os.environ.pop("DATABASE_URL", None)
+        django.setup()
+        main()
