@@ -106,6 +106,7 @@ def learn(
     dictionary: Dictionary = None,
     lang: Lang = None,
     strict: Strict = False,
+    columns: Annotated[str | None, typer.Option(help="Numeric columns of your own to learn from as well.")] = None,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
@@ -114,7 +115,7 @@ def learn(
 
     comparison = read_comparison(candidates, gold, dictionary, lang, None, None, strict)
     reference = next(iter(comparison.references.values()))
-    table = learning.learn(comparison.table, reference.hits(comparison.table), seed=seed)
+    table = learning.learn(comparison.table, reference.hits(comparison.table), seed, names(columns))
     emit(table.assign(simulated=True) if reference.simulated else table, out)
     note("Each node that the reference covers is scored by a model that never saw it.")
 

@@ -117,6 +117,7 @@ class EvaluationViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOn
         link, _ = SharedLink.objects.get_or_create(evaluation=self.get_object())
         return Response({"url": public_url(request, link.get_absolute_url())})
 
+    @extend_schema(request=None, responses={204: None})
     @link.mapping.delete
     def revoke(self, request: Request, **kwargs: Any) -> Response:
         """Revoke the link. A new one has another address."""

@@ -13,7 +13,7 @@ from collolab.core.association.scoring import measure_names
 from collolab.core.errors import InputError
 from collolab.core.keys import word_keys
 from collolab.core.scoring.definitions import METRICS, Tops
-from collolab.core.scoring.references import Reference, expression_keys, list_keys
+from collolab.core.scoring.references import LIST, Reference, rows_in
 
 ALL = "(all)"
 _SCENARIOS = 20
@@ -48,8 +48,8 @@ class Comparison:
         spelled = dict(zip(word_keys(named), named, strict=True))
         self.nodes = [spelled[key] for key in sorted(spelled)]
         self.lists = pd.MultiIndex.from_product([self.nodes, self.patterns], names=["node", "pattern"]).to_frame(False)
-        self.table = candidates[self._own_lists(candidates) >= 0].reset_index(drop=True)
-        self.list_of = self.lists_for(self.table)
+        lists = self.lists_for(candidates)
+        self.table, self.list_of = candidates[lists >= 0].reset_index(drop=True), lists[lists >= 0]
         self.ranking = Ranking(self.table, settings.pooled)
         self.measures = measure_names(self.table, settings.measures or DEFAULT_MEASURES)
         self.k = min(settings.k or len(self.table), 2**31) or 1
@@ -68,7 +68,7 @@ class Comparison:
 
     def lists_for(self, table: pd.DataFrame) -> np.ndarray:
         """The list that each row belongs to, or -1 outside the study."""
-        own = self._own_lists(table)
+        own = rows_in(self.lists, table, LIST)
         return np.minimum(own, 0) if self.settings.pooled else own
 
     def positions(self, measure: str) -> np.ndarray:
@@ -93,9 +93,6 @@ class Comparison:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.list_of[self.kept], minlength=self.n_lists)
 
-    def _own_lists(self, table: pd.DataFrame) -> np.ndarray:
-        return pd.Index(list_keys(self.lists)).get_indexer(pd.Index(list_keys(table)))
-
     def _kept(self) -> np.ndarray:
         if not self.settings.rated_only:
             return np.ones(len(self.table), bool)
@@ -114,7 +111,7 @@ class Outcome:
         self.score = np.append(pairs["score"].to_numpy(float), 0)[rows]
         self.judged = (rows >= 0) | (not reference.is_gold)
         if comparison.settings.rated_only:
-            pairs = pairs[expression_keys(pairs).isin(expression_keys(comparison.table[comparison.kept]))]
+            pairs = pairs[rows_in(comparison.table[comparison.kept], pairs) >= 0]
         lists = comparison.lists_for(pairs)
         inside = lists >= 0
         self.covered = np.bincount(lists[inside], minlength=comparison.n_lists) > 0

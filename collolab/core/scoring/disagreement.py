@@ -7,7 +7,7 @@ import pandas as pd
 
 from collolab.core.scoring.comparison import Comparison
 from collolab.core.scoring.dictionary import as_entries
-from collolab.core.scoring.references import DICTIONARY, GOLD, expression_keys
+from collolab.core.scoring.references import DICTIONARY, GOLD, expression_keys, rows_in
 
 _WORDS = ["phrase", "node", "pattern", "collocate"]
 _RATINGS = ["score", "verdict", "mean", "ratings"]
@@ -73,15 +73,18 @@ def _with_corpus(table: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
     counted = comparison.table[[*_WORDS, "f"]].assign(rank=places)[comparison.kept]
     further = [dictionary.pairs[_WORDS]] if dictionary else []
     others = pd.concat([counted.loc[counted["rank"] <= comparison.k, _WORDS], *further])
-    others = others[~expression_keys(others).duplicated() & ~expression_keys(others).isin(expression_keys(table))]
+    others = others[~expression_keys(others).duplicated() & (rows_in(table, others) < 0)]
     table = pd.concat([table, others], ignore_index=True)
     table = table[table["pattern"].isin([*comparison.patterns, ""])]
-    keys = expression_keys(table)
     found = (
-        counted.set_index(expression_keys(counted))[["f", "rank"]].astype("Int64").reindex(keys).set_axis(table.index)
+        counted[["f", "rank"]]
+        .astype("Int64")
+        .reset_index(drop=True)
+        .reindex(rows_in(counted, table))
+        .set_axis(table.index)
     )
     table = table.join(found).assign(top=(found["rank"] <= comparison.k).fillna(False).astype(bool))
     if dictionary:
         by_wording = table["listed"].eq(True) if "listed" in table else False
-        table["listed"] = keys.isin(expression_keys(dictionary.pairs)) | by_wording
+        table["listed"] = (rows_in(dictionary.pairs, table) >= 0) | by_wording
     return table[[*_WORDS, *table.columns.difference(_WORDS, sort=False)]]

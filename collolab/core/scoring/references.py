@@ -1,5 +1,6 @@
 """What candidates are judged by: a gold standard or a dictionary, matched to the study's lemmas."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from collolab.core.keys import pair_keys, word_keys
 
 GOLD, DICTIONARY = "gold", "dictionary"
 REFERENCE_LABELS = {GOLD: "Speakers", DICTIONARY: "Dictionary"}
+LIST, EXPRESSION = ("node", "pattern"), ("node", "pattern", "collocate")
 _PLACED = ["matched", "absent"]
 
 
@@ -33,7 +35,7 @@ class Reference:
 
     def rows_of(self, candidates: pd.DataFrame) -> np.ndarray:
         """Each candidate's row in `pairs`, or -1."""
-        return pd.Index(expression_keys(self.pairs)).get_indexer(pd.Index(expression_keys(candidates)))
+        return rows_in(self.pairs, candidates)
 
     def hits(self, candidates: pd.DataFrame) -> pd.Series:
         """True for a hit, False for a miss, and missing where unjudged.
@@ -41,7 +43,7 @@ class Reference:
         A dictionary judges every candidate of a node and pattern for which it has an entry, and no other.
         """
         rows = self.rows_of(candidates)
-        judged = rows >= 0 if self.is_gold else list_keys(candidates).isin(list_keys(self.pairs)).to_numpy()
+        judged = rows >= 0 if self.is_gold else rows_in(self.pairs, candidates, LIST) >= 0
         hit = np.append(self.pairs["hit"].to_numpy(bool), False)[rows]
         return pd.Series(hit, candidates.index, "boolean").where(judged)
 
@@ -85,6 +87,22 @@ def rated_items(items: pd.DataFrame, scale: tuple[int, int] | None = None, stric
 def is_simulated(items: pd.DataFrame) -> bool:
     """Downloads of simulated results carry a column that says so."""
     return "simulated" in items and bool(items["simulated"].eq(True).any())
+
+
+def rows_in(among: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str] = EXPRESSION) -> np.ndarray:
+    """For each row of `table`, the first row of `among` with the same keys in `columns`, or -1.
+
+    Words repeat, so only the distinct ones are made into keys. Joining whole rows as text takes ten times as long.
+    """
+    numbers = np.zeros(len(among) + len(table), "int64")
+    for name in columns:
+        codes, words = pd.factorize(pd.concat([among[name].astype("str"), table[name].astype("str")]))
+        keys = pd.factorize(np.array(word_keys(words), "object"))[0]
+        numbers = pd.factorize(numbers * len(words) + keys[codes])[0]
+    first = np.full(len(numbers), -1)
+    seen, rows = np.unique(numbers[: len(among)], return_index=True)
+    first[seen] = rows
+    return first[numbers[len(among) :]]
 
 
 def expression_keys(table: pd.DataFrame) -> pd.Series:

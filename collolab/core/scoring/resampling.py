@@ -13,7 +13,7 @@ from collolab.core.corpus.subcorpus import Subcorpus
 from collolab.core.errors import InputError
 from collolab.core.progress import Progress, silent
 from collolab.core.scoring.comparison import Outcome
-from collolab.core.scoring.references import expression_keys
+from collolab.core.scoring.references import rows_in
 from collolab.core.scoring.stability import DRAWS, Lists, repeat
 
 FEWEST_DOCUMENTS = 4
@@ -31,12 +31,11 @@ def without_documents(
         )
     nodes = comparison.lists.loc[outcome.covered, "node"].unique().tolist()
     query = replace(query, nodes=nodes, patterns=comparison.patterns)
-    known = pd.Index(expression_keys(comparison.table))
 
     def draw(share: float, random: np.random.Generator) -> Lists:
         left = random.permutation(documents)[round(share * len(documents)) :].tolist()
         table = find_candidates(index, replace(query, documents=left), ("mi", "t")).table
-        ranking, rows = Ranking(table), known.get_indexer(pd.Index(expression_keys(table)))
+        ranking, rows = Ranking(table), rows_in(comparison.table, table)
         ranks = (2 * np.stack([ranking.ranks("mi"), ranking.ranks("t")])).astype("int64")
         order = np.argsort(ranking.tie_order)
         order = order[(rows[order] >= 0) & comparison.kept[rows[order]]]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.charts import tuning as charts
@@ -156,7 +157,8 @@ def suggestions(study: Study) -> pd.DataFrame:
     outcome = comparison.outcomes[study.options.learn]
     unknown = ~outcome.judged if outcome.reference.is_gold else ~outcome.hit
     table = comparison.table.loc[unknown, ["phrase", "node", "pattern", "collocate", "f", LEARNED]]
-    return table.sort_values([LEARNED, "phrase"], ascending=[False, True])
+    order = np.lexsort((comparison.ranking.tie_order[unknown], -table[LEARNED].to_numpy()))
+    return table.iloc[order]
 
 
 def learning_section(study: Study) -> Section:

@@ -10,7 +10,7 @@ from collolab.core.errors import InputError
 from collolab.core.keys import word_key, word_keys
 from collolab.core.scoring.comparison import Comparison
 from collolab.core.scoring.metrics import study_nodes
-from collolab.core.scoring.references import DICTIONARY, GOLD, expression_keys
+from collolab.core.scoring.references import DICTIONARY, GOLD, rows_in
 from collolab.core.study.parts import Panel, Section, Sheet
 from collolab.core.study.study import Study
 
@@ -22,7 +22,7 @@ def top_lists(study: Study, typed: str = "") -> pd.DataFrame:
     """A row per measure and place. Without a node, the first that a reference covers. `attrs` names the node."""
     comparison = study.comparison
     node = _node(study, typed)
-    own = np.array(word_keys(comparison.table["node"])) == word_key(node)
+    own = rows_in(pd.DataFrame({"node": [node]}), comparison.table, ["node"]) >= 0
     parts = []
     for measure in comparison.measures:
         places = comparison.positions(measure)
@@ -55,12 +55,16 @@ def marked_lists(study: Study, table: pd.DataFrame) -> list[dict[str, Any]]:
 def missed(study: Study, table: pd.DataFrame) -> list[Section]:
     """What the references have for the node that none of its top lists holds."""
     comparison, panels = study.comparison, []
-    counts = comparison.table["f"].astype("Int64").set_axis(expression_keys(comparison.table))
+    counts = comparison.table["f"].astype("Int64")
     for reference in study.references.values():
         pairs = reference.pairs[reference.pairs["hit"] & reference.pairs["pattern"].isin(comparison.patterns)]
         pairs = pairs[pd.Index(word_keys(pairs["node"])) == word_key(table.attrs["node"])]
-        pairs = pairs[~expression_keys(pairs).isin(expression_keys(table))]
-        rows = pairs[_WORDS].assign(f=counts.reindex(expression_keys(pairs)).array).sort_values("f", ascending=False)
+        pairs = pairs[rows_in(table, pairs) < 0]
+        rows = (
+            pairs[_WORDS]
+            .assign(f=counts.reindex(rows_in(comparison.table, pairs)).array)
+            .sort_values("f", ascending=False)
+        )
         sheet = Sheet(f"{reference.name}-missed", "", rows, ["phrase", "pattern", "f"])
         panels += [Panel(reference.label, sheets=[sheet])] * bool(len(rows))
     intro = "Without a count, a phrase is absent from the corpus or too rare to be a candidate."
