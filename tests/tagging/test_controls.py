@@ -26,9 +26,11 @@ SCENES = [
 ]
 
 
-def conllu(subject, verb, adjective, modifier, noun):
+def conllu(subject, verb, adjective, modifier, noun, number):
     plain = [(subject, "NOUN", 2, "nsubj"), (verb, "VERB", 0, "root"), (adjective, "ADJ", 4, "amod")]
     sentences = [[*plain, (noun, "NOUN", 2, "obj")], [(modifier, "NOUN", 2, "compound"), (noun, "NOUN", 0, "root")]]
+    # A mark before each sentence keeps it from repeating its context.
+    sentences = [one for words in sentences for one in ([(str(number), "PUNCT", 0, "root")], words)]
     row = "{0}\t{1}\t{1}\t{2}\t_\t_\t{3}\t{4}\t_\t_\n"
     return "".join("".join(row.format(at, *word) for at, word in enumerate(one, 1)) + "\n" for one in sentences)
 
@@ -37,7 +39,10 @@ def conllu(subject, verb, adjective, modifier, noun):
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scenes")
     # Seen once, fertile beard is no candidate, but no distractor either.
-    text = "".join(conllu(*scene) for scene in SCENES) * 20 + conllu("barber", "shave", "fertile", "ginger", "beard")
+    scenes = [*SCENES * 20, ("barber", "shave", "fertile", "ginger", "beard")]
+    scenes += [("writer", "add", "External", "web", "link")] * 40
+    text = "".join(conllu(*scene, number) for number, scene in enumerate(scenes))
+    text += conllu("editor", "verify", "unsourced", "core", "claim", 0) * 40
     (folder / "scenes.conllu").write_text(text)
     return build_index([folder / "scenes.conllu"], folder / "index", ReadOptions(lang="en"))
 
@@ -84,7 +89,7 @@ def test_a_dictionarys_pair_is_the_first_anchor_unless_turned_down(index):
     assert controls.anchors(pool, pool, 1, index, dictionary, "en")["phrase"].tolist() == ["fertile field"]
     others = controls.anchors(pool, pool, 4, index, dictionary, "en", exclude={"field\tfertile"})
     assert len(others) == 4
-    assert not {"field", "beard"} & set(others["node"])
+    assert not {"field", "beard", "link", "claim"} & set(others["node"])
 
 
 def test_russian_adjectives_agree_with_their_nouns(counts, extra):

@@ -68,7 +68,7 @@ def _study(user: Any) -> Project:
 
 
 def _simulated_survey(extraction: Extraction, items: pd.DataFrame) -> Survey:
-    options = {"extraction": extraction, "design": Design()}
+    options: dict[str, Any] = {"extraction": extraction, "design": Design()}
     survey = surveys.survey_from_items(
         extraction.project, items[["role", *ITEM_COLUMNS]], "Simulated raters", **options
     )

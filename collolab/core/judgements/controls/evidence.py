@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.corpus.index import Index
@@ -23,6 +25,7 @@ REFERENCE_NOUNS, REFERENCE_COLLOCATES = 1500, 3000
 # Without tags, so many of the commonest words are taken to be function words.
 FUNCTION_WORDS = 150
 _MOST_ROWS = 100_000
+_CONTEXT = np.arange(-2, 5)
 # Words of time, order, amount and origin go with anything, however narrowly one corpus uses them.
 _GENERAL = {
     "en": "other same own such many few several whole former latter last first next past present recent previous"
@@ -76,11 +79,10 @@ class Evidence:
         """The keys of all words that the whole corpus shows in the pattern with each node's key, with their counts."""
         found = _companions(self.index, self.pattern, nodes) if self.index else {node: Counter() for node in nodes}
         own = self.candidates[self.candidates["node_key"].isin(nodes)]
-        for node, collocate, f in zip(
-            *(own[name].tolist() for name in ("node_key", "collocate_key", "f")), strict=True
-        ):
-            for word in collocate.split():
-                found[node].setdefault(word, f)
+        for node, rows in own.groupby("node_key"):
+            pairs = zip(rows["collocate_key"].tolist(), rows["f"].tolist(), strict=True)
+            counts = {word: f for collocate, f in pairs for word in collocate.split()}
+            found[str(node)] = Counter(counts | found[str(node)])
         return found
 
     def neighbours(self, nodes: list[str]) -> dict[str, Counter[str]]:
@@ -88,27 +90,43 @@ class Evidence:
         return _companions(_sampled(self.index), "window", nodes) if self.index else {node: Counter() for node in nodes}
 
     def spread(self, pairs: pd.DataFrame) -> np.ndarray:
-        """For each pair, in how many documents of the sample it occurs, or 1 without a corpus."""
+        """For each pair, how many documents of the sample have it in running text, or 1 without a corpus.
+
+        It is 0 for a pair that mostly has a capital or repeats its context: a name, a heading or a standard notice.
+        """
         if not self.index:
             return np.ones(len(pairs))
-        documents: dict[str, set[int]] = {key: set() for key in pairs["key"]}
-        keys = self.index.word_table.text("key")
-        for node, at, lemmas in _matches(_sampled(self.index), self.lending, pairs["node_key"].unique().tolist()):
-            collocates = zip(*(keys.take(slot).to_pylist() for slot in lemmas), strict=True)
-            for words, document in zip(collocates, self.index.document_of(at).tolist(), strict=True):
-                documents.get(f"{node}\t{' '.join(words)}", set()).add(document)
-        return np.array([max(len(documents[key]), 1) for key in pairs["key"]])
+        index, tokens = self.index, self.index.column("tokens")
+        seen: dict[str, list[_Use]] = {key: [] for key in pairs["key"]}
+        for node, at, lemmas in _matches(_sampled(index), self.lending, pairs["node_key"].unique().tolist()):
+            capitals = pc.utf8_is_title(index.spelling_table.text("text").take(tokens.take(at))).to_pylist()
+            contexts = map(tuple, tokens.take(at[:, None] + _CONTEXT, mode="clip").tolist())
+            collocates = zip(*(index.word_table.text("key").take(slot).to_pylist() for slot in lemmas), strict=True)
+            for words, *use in zip(collocates, index.document_of(at).tolist(), capitals, contexts, strict=True):
+                seen.get(f"{node}\t{' '.join(words)}", []).append(_Use(*use))
+        return np.array([_spread(seen[key]) for key in pairs["key"]], int)
+
+
+class _Use(NamedTuple):
+    document: int
+    capital: bool
+    context: tuple[int, ...]
+
+
+def _spread(uses: list[_Use]) -> int:
+    fresh = {use.context: use.document for use in uses if not use.capital}
+    return len(set(fresh.values())) if len(fresh) > len(uses) / 2 else 0
 
 
 def _matches(index: Index, name: str, nodes: list[str]) -> Iterator[tuple[str, np.ndarray, list[np.ndarray]]]:
-    """For each node's key: that key, where its matches stand, and the lemmas of their collocates."""
+    """For each node's key: that key, where its collocates start, and their lemmas."""
     lexicon, pattern = Lexicon(index, Query()), parse_pattern(name, index.lang)
     for node, rows in index.word_table.with_keys(nodes).items():
         words = np.array(rows)[fits(index.word_table["tag"][rows], pattern.node_tag)]
         if len(words) and len(at := index.positions(words)):
             places = pattern.find(lexicon, at, Query()).words
             spellings = [index.column("tokens").take(places[slot]) for slot in pattern.collocates]
-            yield node, places[0], [lexicon.of(slot, Level.LEMMA) for slot in spellings]
+            yield node, places[pattern.collocates[0]], [lexicon.of(slot, Level.LEMMA) for slot in spellings]
 
 
 def _companions(index: Index, pattern: str, nodes: list[str]) -> dict[str, Counter[str]]:
@@ -135,6 +153,9 @@ def _reference_pairs(folder: Path, index_id: str, name: str) -> pd.DataFrame:
         return keyed(pd.DataFrame(columns=[*ITEM_COLUMNS, "f"]))
     table = count_pairs(sample, Query([name], nouns, min_freq=1)).table
     common = table.groupby("collocate")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
+    if (tag := pattern.tags[pattern.collocates[0]]) is not None and len(pattern.tags) == 2:
+        # Now and then a tagger takes video for a verb, but a rater would not.
+        common = common[(_usual_tags(index, _keys(common.to_series())) == COARSE[tag]).to_numpy()]
     table = keyed(table[table["collocate"].isin(common)].sort_values("f", ascending=False, kind="stable"))
     share = table["f"] / table["f_collocate"] * index.n / min(sample.shards[-1], index.n)
     return table.assign(share=share, tags=word_classes(index, name, table["collocate_key"]))

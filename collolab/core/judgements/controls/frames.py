@@ -39,7 +39,7 @@ class Frame:
         return " ".join((*self.words[: self.noun_at], noun, *self.words[self.noun_at + 1 :]))
 
 
-def frame(node: str, collocate: str, phrase: str, tags: str, pattern: str, lang: str) -> Frame | None:
+def frame(node: str, collocate: str, phrase: str, tags: str, *, pattern: str, lang: str) -> Frame | None:
     """The frame of a phrase, given the keys of its node and collocate, or None if they cannot be found in it."""
     words, keys, lemmas = phrase.split(), word_key(phrase).split(), collocate.split()
     if len(keys) <= len(lemmas) or len(keys) != len(words):

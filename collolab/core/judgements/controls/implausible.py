@@ -1,8 +1,8 @@
 """Distractors: phrases that are grammatical, and that nobody would say."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,7 @@ def distractors(
 ) -> pd.DataFrame:
     """Up to `per_noun` distractors for each noun and pattern of `pool`, with none of the pair keys in `exclude`."""
     pool, random = keyed(pool), np.random.default_rng(seed)
-    barred, rows = {*exclude, *pool["key"], *listed(dictionary)}, []
+    barred, rows = {*exclude, *pool["key"], *listed(dictionary)}, list[tuple[str, ...]]()
     for pattern, items in pool.groupby("pattern") if per_noun > 0 else ():
         evidence = Evidence(str(pattern), candidates, index)
         if evidence.pairs.empty:
@@ -64,7 +64,7 @@ def distractors(
                     lender.lend(collocate)
                     # A capital that the lender had from a name would give the distractor away.
                     is_common = nodes[key].islower() and lang != "de"
-                    rows.append((nodes[key], pattern, collocate, phrase.lower() if is_common else phrase))
+                    rows.append((nodes[key], str(pattern), collocate, phrase.lower() if is_common else phrase))
                 if len(rows) == wanted:
                     break
     return pd.DataFrame(rows, columns=ITEM_COLUMNS, dtype="str")
@@ -132,8 +132,8 @@ class _Lender:
     def _handicap(self, items: pd.DataFrame) -> np.ndarray:
         """What speaks against each collocate whatever the noun."""
         pairs = self.evidence.pairs
-        words = pairs.assign(once=pairs["f"] == 1).groupby("collocate_key")
-        words = words.agg({"collocate": "first", "f": "sum", "f_collocate": "max", "share": "sum", "once": "sum"})
+        groups = pairs.assign(once=pairs["f"] == 1).groupby("collocate_key")
+        words = groups.agg({"collocate": "first", "f": "sum", "f_collocate": "max", "share": "sum", "once": "sum"})
         words = words.loc[self.space.collocates]
         f, share, once = (words[column].to_numpy(float) for column in ("f", "share", "once"))
         logs, lemmas = np.log10(words["f_collocate"].to_numpy(float)), words["collocate"]
@@ -156,10 +156,10 @@ class _Lender:
     def _frames(self, collocate: str) -> dict[object, Frame]:
         return _by_shape(self._usual_frames(self.columns, self.rows[collocate][:30], "shape"))
 
-    def _usual_frames(self, columns: dict[str, list[str]], rows: np.ndarray, by: str) -> list[Frame]:
+    def _usual_frames(self, columns: dict[str, list[str]], rows: Iterable[int], by: str) -> list[Frame]:
         """The frames of these phrases whose outline or shape (`by`) is not rare among them, commonest first."""
-        phrases = ([columns[name][row] for name in _FRAMED] for row in rows)
-        frames = [found for phrase in phrases if (found := frame(*phrase, self.evidence.pattern, self.lang))]
+        framed = partial(frame, pattern=self.evidence.pattern, lang=self.lang)
+        frames = [found for row in rows if (found := framed(*(columns[name][row] for name in _FRAMED)))]
         support = Counter(getattr(found, by) for found in frames)
         usual = [found for found in frames if support[getattr(found, by)] >= _USUAL * max(support.values())]
         return sorted(usual, key=lambda found: -support[getattr(found, by)])

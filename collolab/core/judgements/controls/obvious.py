@@ -36,7 +36,7 @@ def anchors(
     patterns = sorted(set(pool["pattern"]))
     strongest = [_strongest(Evidence(name, candidates, index), pool, entries, lang, random) for name in patterns]
     in_turn = filter(None, chain.from_iterable(zip_longest(*strongest)))
-    barred, used, rows = {*exclude, *pool["key"]}, set(), list[Any]()
+    barred, used, rows = {*exclude, *pool["key"]}, set[str](), list[Any]()
     for row in chain(in_turn, _stock(patterns, lang), _entries(dictionary, candidates, pool)):
         if len(rows) >= count:
             break
@@ -63,7 +63,9 @@ def _strongest(
     kept &= pairs["tags"].str.contains("^$|ADJ|NOUN|VERB|X") & (pairs["phrase"].str.islower() | (lang == "de"))
     strength = np.log2(dice) + np.log2(pairs["f"]) / 2 + 10 * is_listed + random.uniform(0, 0.2, len(pairs))
     best = pairs.assign(strength=strength)[kept].nlargest(_CONSIDERED, "strength")
-    best["strength"] += 2 * np.log2(evidence.spread(best))
+    spread = evidence.spread(best)
+    best = best[spread > 0]
+    best["strength"] += 2 * np.log2(spread[spread > 0])
     rows = best.sort_values("strength", ascending=False).itertuples()
     return (row for row in rows if reads_well(str(row.phrase), evidence.pattern, lang))
 

@@ -18,7 +18,8 @@ class Space:
             pairs.groupby(column)["f"].sum().nlargest(most).index
             for column, most in (("node_key", REFERENCE_NOUNS), ("collocate_key", REFERENCE_COLLOCATES))
         )
-        rows, columns = nouns.get_indexer(pairs["node_key"]), self.collocates.get_indexer(pairs["collocate_key"])
+        rows = nouns.get_indexer(pd.Index(pairs["node_key"]))
+        columns = self.collocates.get_indexer(pd.Index(pairs["collocate_key"]))
         known = (rows >= 0) & (columns >= 0)
         counts = np.zeros((len(nouns), len(self.collocates)), np.float32)
         np.add.at(counts, (rows[known], columns[known]), pairs["f"].to_numpy(np.float32)[known])
