@@ -67,9 +67,7 @@ def main() -> None:
     for name in ("right_side", "right_verdict"):
         for budget in (10, 15, 20):
             needed = np.interp(balanced.at[budget, name], adaptive[name].cummax(), BUDGETS, right=np.nan)
-            print(
-                f"{name}: {needed:.1f} adaptive ratings an item match {budget} balanced, saving {1 - needed / budget:.0%}"
-            )
+            print(f"{name}: {needed:.1f} adaptive ratings match {budget} balanced, saving {1 - needed / budget:.0%}")
 
 
 if __name__ == "__main__":

@@ -30,18 +30,14 @@ def new_project(name: str):
     return Project.start(User.objects.get_or_create(username="benchmark")[0], name=name, language="ru")
 
 
-def new_survey(items_per_rater: int = 60):
-    """The paper's size, open."""
+def new_survey(items_per_rater: int = 60, times: int = 1):
+    """Open, and so many times the paper's size."""
     from survey import services
 
-    roles = ["candidate"] * 450 + ["distractor"] * 52 + ["anchor"] * 4
+    roles = ["candidate"] * 450 * times + ["distractor"] * 52 * times + ["anchor"] * 4
+    due = {"anchor": 5, "distractor": 1}
     rows = [
-        (
-            role,
-            f"борода{at % 13}",
-            f"густой{at}",
-            f"густая{at} борода {dict(anchor=5, distractor=1).get(role, at % 5 + 1)}",
-        )
+        (role, f"борода{at % (13 * times)}", f"густой{at}", f"густая{at} борода {due.get(role, at % 5 + 1)}")
         for at, role in enumerate(roles)
     ]
     items = pd.DataFrame(rows, columns=["role", "node", "collocate", "phrase"]).assign(pattern="adj-noun")

@@ -14,7 +14,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.db import connection, transaction
 
 Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
-_writer = threading.Lock()
+_writer, _turn_ended = threading.Lock(), threading.Condition()
 _waiting: deque[tuple[Callable[[], Any], list[Any]]] = deque()
 
 
@@ -28,11 +28,20 @@ def in_turn(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
             return alone(*args, **kwargs)
         committed: list[Result] = []
         _waiting.append((partial(function, *args, **kwargs), committed))
-        with _writer:
+        with _turn_ended:
+            while not _writer.acquire(blocking=False):
+                _turn_ended.wait()
+                if committed:
+                    return committed[0]
+        try:
             if not committed:
                 _commit_waiting()
             # If the shared transaction failed, each tries alone, and only the one at fault gets an error.
             return committed[0] if committed else alone(*args, **kwargs)
+        finally:
+            with _turn_ended:
+                _writer.release()
+                _turn_ended.notify_all()
 
     return shared
 

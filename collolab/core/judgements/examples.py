@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from collolab.core.corpus.concordance import Line, concordance
+from collolab.core.corpus.concordance import CONTEXT, Line, concordance
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.query import Query
 from collolab.core.keys import word_key
@@ -69,7 +69,8 @@ def _borrowed(item: Any, candidates: pd.DataFrame, lines: Lines) -> Iterator[tup
 def _sentence(line: Line) -> tuple[str, str]:
     """What stands before and after the phrase in its sentence, with dots where the line cuts that short."""
     before, after = _SENTENCE_END.split(line.left), _SENTENCE_END.search(line.right)
-    left = before[-1].lstrip(" –—-") if len(before) > 1 else "…" + line.left
+    opens_document = len(line.left.split()) < CONTEXT / 2
+    left = before[-1].lstrip(" –—-") if len(before) > 1 or opens_document else "…" + line.left
     return left, line.right[: after.end()] if after else line.right.rstrip(" ,;:–—-") + "…"
 
 
