@@ -43,10 +43,14 @@ def data() -> Path:
     return Path(os.environ["COLLOLAB_TEST_DATA"])
 
 
+def real_index(folder: Path, lang: str) -> Index:
+    folder, files = folder / f"real-{lang}", [data() / "corpora" / name for name in CORPORA[lang]]
+    return Index.open(folder) if is_index(folder) else build_index(files, folder, ReadOptions(lang=lang))
+
+
 def judged(folder: Path, lang: str, query: Query, by_judges: bool = False) -> Judged:
     """A language's candidates, and which of them its dictionary lists or Farahmand's judges accept."""
-    folder, files = folder / f"real-{lang}", [data() / "corpora" / name for name in CORPORA[lang]]
-    index = Index.open(folder) if is_index(folder) else build_index(files, folder, ReadOptions(lang=lang))
+    index = real_index(folder, lang)
     table, gold, entries = find_candidates(index, query, SINGLE).table, None, None
     if by_judges:
         ratings = read_ratings(data() / "judgements/farahmand-conventionalised.csv", (0, 1), {"x": 1})

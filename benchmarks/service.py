@@ -3,6 +3,7 @@
 python -m benchmarks.service [--tokens 156000000] [--folder DIR]
 """
 
+import os
 import tempfile
 from functools import partial
 from itertools import count
@@ -12,7 +13,8 @@ import numpy as np
 
 from benchmarks.candidates import show, site
 from benchmarks.corpus import arguments, corpus
-from collolab.core.association.annotation import MOST_CHARACTERS, default_patterns
+from benchmarks.learning import real_index
+from collolab.core.association.annotation import MOST_CHARACTERS, annotate, default_patterns
 from collolab.core.association.pair_store import stored_pairs
 from collolab.core.corpus.index import Index, is_index
 from collolab.core.corpus.indexing import build_index
@@ -38,6 +40,12 @@ def unprepared(index: Index, folder: Path) -> Index:
         if not file.name.startswith("pairs-"):
             (folder / file.name).symlink_to(file)
     return Index.open(folder)
+
+
+def real_text(index: Index) -> None:
+    """Real words are ambiguous, so they need the tagger far more often than made-up ones."""
+    starts = count(0, index.n // 30)
+    show(f"500 words of real text in {index.lang}", lambda: annotate(index, passage(index, next(starts), 500)), 21)
 
 
 def main() -> None:
@@ -66,6 +74,9 @@ def main() -> None:
         for word in ("борода", "рука"):
             answer = show(f"the collocates of {word}", partial(client.get, api + "collocates/", {"word": word}))
             assert answer.status_code == 200
+    if "COLLOLAB_TEST_DATA" in os.environ:
+        for lang in ("ru", "en"):
+            real_text(real_index(arguments(__doc__, 0).folder, lang))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def thresholds(request: HttpRequest, selection: Selection) -> dict[str, Any]:
     table, references = selection.table("thresholds"), [outcome.reference for outcome in selection.study.outcomes]
     by_reference = [(one, table[table["reference"] == one.name]) for one in references]
     sections = [Section("", "", [_answer(*pair, ALL) for pair in by_reference])]
-    modifiable = [(one, rows) for one, rows in by_reference if rows["subset"].eq(MODIFIABLE).any()]
+    modifiable = [(one, rows) for one, rows in by_reference if _some_are_modifiable(rows)]
     if modifiable:
         intro = (
             "Those whose noun has usual adjectives, so that modifiability can score them. Thresholds are chosen anew."
@@ -48,6 +48,11 @@ def thresholds(request: HttpRequest, selection: Selection) -> dict[str, Any]:
     }
 
 
+def _some_are_modifiable(table: pd.DataFrame) -> bool:
+    """Some but not all, so that their figures differ from those of the whole."""
+    return table.groupby("subset")["judged"].max().nunique() > 1
+
+
 def _name(measure: str) -> str:
     return "Accept all" if measure == ACCEPT_ALL else label(measure)
 
@@ -58,15 +63,17 @@ def _answer(reference: Reference, table: pd.DataFrame, subset: str) -> Panel:
     rows = table[table["subset"].eq(subset) & table["breakdown"].eq(ALL)]
     name, first = f"{reference.name}-{subset}", rows.iloc[0]
     caption = f"{first['judged']:,} judged candidates of {first['nodes']:,} nodes, with {first['hits']:,} hits."
-    caption += " Bars are 95% intervals."
+    caption += " Bars are 95% intervals." + " The dotted line is plain frequency." * ("freq" in set(rows["measure"]))
     points = rows.assign(value=rows["f_measure"], measure=rows["measure"].replace(ACCEPT_ALL, _name(ACCEPT_ALL)))
     frame = rows[list(_HEADINGS)].rename(columns=_HEADINGS)
     frame.insert(0, "Measure", rows["measure"].map(_name))
+    same = table["subset"].eq(MODIFIABLE).any() and not _some_are_modifiable(table)
+    notes = ["All of these candidates are modifiable: their nouns have usual adjectives."] * bool(same)
     plot, sheet = (
         Plot(f"{name}-f-measure", caption, leaderboard(points, "F-measure")),
         Sheet(name, "", frame, help=_HELP),
     )
-    return Panel(reference.label, [plot], [sheet], text=[finding(table, subset)])
+    return Panel(reference.label, [plot], [sheet], text=[finding(table, subset)], notes=notes)
 
 
 def _breakdowns(reference: Reference, table: pd.DataFrame, subset: str) -> Panel:

@@ -22,6 +22,7 @@ ENGLISH = [
 def english(request, make_index, monkeypatch):
     if request.param != "with a tagger":
         monkeypatch.setattr(passage, "has_text_extra", lambda: False)
+        monkeypatch.setattr(passage, "lemmas", lambda form, lang: [])
     elif not passage.has_text_extra():
         pytest.skip("The text extra is not installed")
     return make_index(ENGLISH)
@@ -68,6 +69,13 @@ def test_a_weak_pair_shows_only_if_speakers_accept_it(english):
     ]
     found = annotate(english, text, gold=pd.DataFrame(items))
     assert found["verdict"].fillna("").tolist() == ["collocation", "not", ""]
+
+
+def test_a_tagger_settles_a_form_that_is_noun_and_verb_and_reads_unseen_forms(make_index):
+    pytest.importorskip("HanTa")
+    sentences = ["plays/VERB/play a/DET role/NOUN"] * 5 + ["plays/NOUN/play" + " ./PUNCT" * 30] * 8
+    found = annotate(make_index([sentences]), "She plays a role. They played roles.")
+    assert found["text"].tolist() == ["plays a role", "played roles"]
 
 
 def test_russian_matches_through_inflection_and_stress(make_index):

@@ -10,12 +10,14 @@ from collolab.core.corpus.query import Query
 from collolab.core.judgements.design import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.text import File
+from collolab.jobs import running
 from collolab.jobs.models import Job
 from evaluation.gold.services import make_gold
 from evaluation.services import add_dictionary
 from survey.ratings import items_frame
 from survey.services import build_survey, record_simulated
 from tests.browser import PHONE, assert_accessible
+from tests.scoring.studies import generated
 
 NOUNS = ["nail", "beard", "voice", "heart"]
 GOOD, WEAK, OTHER = ["rusty", "thick", "loud"], ["old", "new", "big"], ["green", "wet", "tall", "round"]
@@ -25,7 +27,7 @@ TEXT = "He has <b>a rusty nail</b>,\nan old voice & a thick\u00a0beard."
 
 @pytest.fixture
 def corpus(project, make_index, tmp_path, monkeypatch):
-    monkeypatch.setattr("collolab.core.association.passage.has_text_extra", lambda: False)
+    monkeypatch.setattr("collolab.core.association.passage.lemmas", lambda form, lang: [])
     project.language = "en"
     project.save()
     phrases = [f"like/VERB {a}/ADJ {n}/NOUN" for n in NOUNS for a in GOOD * 3 + WEAK]
@@ -99,7 +101,7 @@ def test_a_large_corpus_is_prepared_by_one_job(annotate, corpus, monkeypatch):
     monkeypatch.setattr("evaluation.annotate.service.QUICK_TOKENS", 0)
     jobs = Job.objects.filter(label__startswith="Counting the pairs")
     with monkeypatch.context() as waiting:
-        waiting.setattr("collolab.jobs.running._enqueue", lambda job: None)
+        waiting.setattr(running, "_enqueue", lambda job: None)
         first, second = annotate(), annotate()
     assert (first.status_code, second.status_code, jobs.count()) == (202, 202, 1)
     jobs.delete()
@@ -114,17 +116,38 @@ def test_a_viewer_can_mark_a_text_and_download_its_collocations(corpus, signed_i
     assert table["phrase"].tolist() == ["rusty nail", "thick beard"]
 
 
+def test_modifiable_candidates_get_their_own_figures_on_the_page_and_by_command(signed_in, project, command, tmp_path):
+    table, gold = generated(6, 20)
+    table = table.assign(modifiability=table["f"].where(table.index % 2 == 0))
+    listed = gold.query("score > 0")[["node", "pattern", "collocate"]]
+    for name, frame in {"candidates.csv": table, "listed.csv": listed}.items():
+        frame.to_csv(tmp_path / name, index=False)
+    services.save_counts(project, table, "Counts")
+    add_dictionary(project, File.open(tmp_path / "listed.csv"))
+    url = f"/projects/{project.pk}/evaluation/thresholds/?measures=mi"
+    assert "Modifiable candidates alone" in signed_in.get(url).text
+    done = command("thresholds", "candidates.csv", "--dictionary", "listed.csv")
+    assert "Accepting every candidate would give" in done.stderr
+    files = signed_in.get(url + "&download=thresholds.csv").content, done.stdout.encode()
+    pd.testing.assert_frame_equal(*(pd.read_csv(io.BytesIO(data)) for data in files))
+
+
 def test_the_pages_say_what_they_need(signed_in, project):
     assert "This needs a corpus" in signed_in.get(f"/projects/{project.pk}/text/").text
     assert "no candidates yet" in signed_in.get(f"/projects/{project.pk}/evaluation/thresholds/").text
 
 
-def test_in_a_browser(page, corpus, project):
+def test_in_a_browser(page, corpus, project, monkeypatch):
     rated(corpus, "adj-noun")
+    monkeypatch.setattr("evaluation.annotate.service.QUICK_TOKENS", 0)
+    monkeypatch.setattr(running, "_enqueue", lambda job: None)
     page.set_viewport_size(PHONE)
     page.goto(f"/projects/{project.pk}/text/")
     page.get_by_label("Text").fill(TEXT)
     page.get_by_role("button", name="Mark the collocations").click()
+    page.get_by_text("This is done once for a corpus").wait_for()
+    job = Job.objects.get(label__startswith="Counting the pairs")
+    running.run.call(job.pk, job.attempt)
     assert page.locator(".marked").text_content() == TEXT
     assert page.locator(".marked mark.collocation").all_text_contents() == ["rusty nail", "thick\u00a0beard"]
     assert_accessible(page)
@@ -132,5 +155,5 @@ def test_in_a_browser(page, corpus, project):
     assert "thick" in page.locator("#supplements").text_content()
     assert_accessible(page)
     page.goto(f"/projects/{project.pk}/evaluation/thresholds/")
-    assert page.get_by_role("heading", name="Modifiable candidates alone", exact=True).is_visible()
+    assert page.get_by_text("All of these candidates are modifiable").count() == 2
     assert_accessible(page)

@@ -43,7 +43,7 @@ def look_up(index: Index, pattern: str, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _path(index: Index, pattern: str) -> Path:
-    return index.folder / f"pairs-{pattern}-{_VERSION}.arrow"
+    return index.folder / f"pairs-{pattern}-{index.lang}-{_VERSION}.arrow"
 
 
 def _hashes(pairs: pd.DataFrame) -> np.ndarray:

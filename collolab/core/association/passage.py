@@ -3,16 +3,19 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import cache
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from collolab.core.corpus.blocks import SENTENCE_START
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.lexicon import Lexicon
 from collolab.core.corpus.patterns import PUNCT, Pattern, fits
 from collolab.core.corpus.query import Query
-from collolab.core.corpus.taggers import has_text_extra
+from collolab.core.corpus.taggers import has_text_extra, lemmas
 from collolab.core.corpus.taggers.base import tag_by_shape
 from collolab.core.corpus.taggers.choice import built_in
 from collolab.core.corpus.tagsets import COARSE, CODE
@@ -22,6 +25,10 @@ _MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.categ
 _RUN = rf"[^\W_]+(?:[{_MARKS}\u00ad\u200c]+[^\W_]*)*"
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_RUN}(?:[-‐‑'’]{_RUN})*|[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]")
 _ENGLISH_CLITIC = re.compile(r"(?i)(?<=\w)(?:n['’]t|['’](?:s|m|d|re|ve|ll))$")
+_DOUBT = 0.15
+_thread_pools = cache(ThreadpoolController)
+
+Reading = tuple[str, str]
 
 
 class Token(NamedTuple):
@@ -76,22 +83,41 @@ def _plain(form: str) -> str:
     return re.sub("\u00ad|(?<=[\u0400-\u04ff])[\u0300\u0301]", "", form) or form
 
 
-def _readings(sentences: list[list[str]], corpus: Index) -> list[tuple[str, str]]:
-    """Each token's lemma and tag. The corpus says what a form can be, and a tagger, if there is one, chooses."""
+def _readings(sentences: list[list[str]], corpus: Index) -> list[Reading]:
+    """Each token's lemma and tag. The corpus says what a form can be, and where that is in doubt a tagger chooses."""
     forms = [form for sentence in sentences for form in sentence]
-    guesses = [(form, tag_by_shape(form) or "X") for form in forms]
-    if has_text_extra():
-        guesses = [(lemma, tag) for tokens in built_in(corpus.lang).tag(sentences) for _, tag, lemma in tokens]
-    keys = word_keys(forms)
-    known = corpus.words_with_form(keys)
-    return [_chosen(corpus, known.get(key), guess) for key, guess in zip(keys, guesses, strict=True)]
+    known, table = corpus.words_with_form(keys := word_keys(forms)), corpus.word_table
+    lemma_of, tag_of = table.text("key"), table["tag"]
+    options = [
+        Counter({(lemma_of[word].as_py(), COARSE[tag_of[word]]): f for word, f in known.get(key, {}).items()})
+        for key in keys
+    ]
+    readings = [
+        own.most_common(1)[0][0] if own else _unseen(form, corpus.lang)
+        for form, own in zip(forms, options, strict=True)
+    ]
+    edges = pairwise(accumulate(map(len, sentences), initial=0))
+    doubtful = [range(start, stop) for start, stop in edges if any(map(_in_doubt, options[start:stop]))]
+    if doubtful and has_text_extra():
+        # A few sentences are too little work to share, and on a busy server threads would wait for each other.
+        with _thread_pools().limit(limits=1):
+            tagged = built_in(corpus.lang).tag([forms[places.start : places.stop] for places in doubtful])
+        for at, (_, tag, lemma) in zip(chain(*doubtful), chain(*tagged), strict=True):
+            # X is what a tagger says when it knows no tags.
+            if fitting := [reading for reading, _ in options[at].most_common() if reading[1] == tag != "X"]:
+                readings[at] = (word_key(lemma), tag) if (word_key(lemma), tag) in fitting else fitting[0]
+    return readings
 
 
-def _chosen(corpus: Index, words: Counter[int] | None, guess: tuple[str, str]) -> tuple[str, str]:
-    if not words:
-        return guess
-    lemmas, tags = corpus.word_table.text("key"), corpus.word_table["tag"]
-    readings = [(lemmas[word].as_py(), COARSE[tags[word]]) for word, _ in words.most_common()]
-    lemma, tag = word_key(guess[0]), guess[1]
-    # X is what a tagger says when it knows no tags, which is no reason to prefer the corpus's X.
-    return max(readings, key=lambda reading: (reading[1] == tag != "X", reading[0] == lemma and tag != "X"))
+def _in_doubt(options: Counter[Reading]) -> bool:
+    """Tagging is the slow step, so it is kept for forms that are often a noun, verb or adjective and often not."""
+    tags = Counter[str]()
+    for (_, tag), f in options.items():
+        tags[tag] += f
+    return any(_DOUBT < tags[tag] / max(tags.total(), 1) < 1 - _DOUBT for tag in ("NOUN", "VERB", "ADJ"))
+
+
+def _unseen(form: str, lang: str) -> Reading:
+    """The corpus may know its lemma from other forms."""
+    lemma, tag = next(iter(lemmas(form, lang)), (form, None))
+    return lemma, tag or tag_by_shape(form) or "X"
