@@ -20,7 +20,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from collolab.core.errors import InputError
 from collolab.core.export import ESCAPED_FORMULA
-from collolab.core.text import File, Source
+from collolab.core.text import MAX_TABLE_BYTES, File, Source
 
 MAX_ROWS = 5_000_000
 MAX_CELLS = 60_000_000
@@ -28,6 +28,9 @@ MAX_UNPACKED_WORKBOOK = 2**30
 HEADER_WITHIN = 30
 _SEPARATORS = "\t;,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+# A cell may hold a whole document.
+csv.field_size_limit(MAX_TABLE_BYTES)
 
 Rows = Iterable[tuple[int, Sequence[str]]]
 
@@ -181,7 +184,7 @@ def _split(text: str, separator: str) -> Rows:
             yield line, tuple(row)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError("a quoted cell is not closed properly, or is too long.", line=line) from error
+        raise InputError("a quoted cell is not closed properly.", line=line) from error
 
 
 def _separator(sample: str) -> str:

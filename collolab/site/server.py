@@ -19,6 +19,8 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from filelock import FileLock, Timeout
 from waitress import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer
 
 from collolab.core.errors import InputError
 from collolab.jobs.running import recover
@@ -28,6 +30,17 @@ logger = logging.getLogger(__name__)
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CHORE_SECONDS = 2
 ROUNDS_PER_SWEEP = 1800
+
+
+class _Channel(HTTPChannel):
+    """A request's own thread sends a small answer. Left to poll for it too, the main thread spins and doubles the CPU."""
+
+    def writable(self) -> bool:
+        is_sending_itself = self.requests and self.total_outbufs_len < 65536 and not self.will_close
+        return not is_sending_itself and super().writable()
+
+
+BaseWSGIServer.channel_class = _Channel
 
 
 def migrate() -> None:

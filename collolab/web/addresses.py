@@ -1,7 +1,8 @@
 """Addresses: the site's own, and visitors' in a form that does not identify them."""
 
+from contextlib import suppress
 from datetime import date
-from ipaddress import IPv6Address
+from ipaddress import IPv6Address, ip_network
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -16,4 +17,8 @@ def public_url(request: HttpRequest, path: str) -> str:
 def pseudonym(request: HttpRequest) -> str:
     """A stand-in for the visitor's address, for throttling. It changes daily, and has the shape of an address."""
     address = request.META.get("REMOTE_ADDR", "")
+    if ":" in address and "." not in address:
+        # One IPv6 connection comes with a whole /64 to choose from.
+        with suppress(ValueError):
+            address = str(ip_network((address, 64), strict=False))
     return str(IPv6Address(salted_hmac(f"address {date.today()}", address, algorithm="sha256").digest()[:16]))

@@ -56,6 +56,10 @@ def test_the_encoding_is_judged_by_the_whole_file():
     assert File("late", b"a,b\n" * 60_000 + "café,naïve\n".encode()).text().endswith("café,naïve\n")
 
 
+def test_a_cell_may_hold_a_whole_document():
+    assert len(read_table(File("t", b'id,text\n1,"' + b"ab, " * 100_000 + b'x"\n'))["text"].item()) == 400_001
+
+
 def test_decimals_read_in_either_locale():
     cells = pd.Series(["0,5", "−1.25", "1.234", "1.234,5", "1,234.5", "1e-3", "x"])
     assert parse_numbers(cells).fillna(-99).tolist() == [0.5, -1.25, 1.234, 1234.5, 1234.5, 0.001, -99]
