@@ -156,14 +156,15 @@ def evaluate(
     lemmas = study_nodes(table, _names(nodes), lang, opened)
     rated = None if items is None else rated_items(items, gold.scale if isinstance(gold, Gold) else None, strict)
     entries = None if dictionary is None else read_dictionary(_file(dictionary, "The dictionary"))
-    matches = [
+    of_gold, of_dictionary = [
         None if phrases is None else match_phrases(phrases, table, nodes=lemmas, index=opened, lang=lang)
         for phrases in (rated, entries)
     ]
     chosen = _names(measures) or scoring.scored_measures(table) or DEFAULT_MEASURES
     options = Options(chosen, k, metric, pooled=pooled, rated_only=rated_only, strict=strict, seed=seed)
     facts = gold_facts(gold) if isinstance(gold, Gold) else {}
-    return Evaluation(Study("A collocation study", lang or "", table, lemmas, rated, *matches, options, facts=facts))
+    study = Study("A collocation study", lang or "", table, lemmas, rated, of_gold, of_dictionary, options, facts=facts)
+    return Evaluation(study)
 
 
 def _names(names: Names | None) -> list[str]:
@@ -199,9 +200,9 @@ def _counts(table: Table) -> pd.DataFrame:
 
 
 def _items(gold: Gold | Table | None) -> pd.DataFrame | None:
-    if gold is None or isinstance(gold, Gold):
-        return gold and gold.items
-    return read_gold(_file(gold, "The gold standard"))
+    if isinstance(gold, Gold):
+        return gold.items
+    return None if gold is None else read_gold(_file(gold, "The gold standard"))
 
 
 def _warn(notes: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from collocations.models import Project
+from collocations.models import Corpus, Project
 from collolab.core.association.annotation import (
     DEFAULT_MEASURE,
     LEAST_G2,
@@ -17,6 +17,7 @@ from collolab.core.association.annotation import (
 from collolab.core.association.measures import label
 from collolab.core.corpus.patterns import PATTERNS
 from collolab.core.errors import InputError
+from evaluation.models import GoldStandard
 
 
 class TextForm(forms.Form):
@@ -24,7 +25,7 @@ class TextForm(forms.Form):
     text = forms.CharField(
         widget=forms.Textarea({"rows": 7}), help_text=f"Up to {MOST_CHARACTERS:,} characters. It is not stored."
     )
-    corpus = forms.ModelChoiceField(None, empty_label=None, label="Score it against")
+    corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None, label="Score it against")
     patterns = forms.MultipleChoiceField(
         choices=[(name, PATTERNS[name].label) for name in TEXT_PATTERNS],
         widget=forms.CheckboxSelectMultiple,
@@ -37,7 +38,9 @@ class TextForm(forms.Form):
         label="Least score",
         help_text=f"If empty, it takes MI {LEAST_MI} and log-likelihood {LEAST_G2}, or the speakers' yes.",
     )
-    gold = forms.ModelChoiceField(None, required=False, empty_label="None", label="Verdicts from")
+    gold = forms.ModelChoiceField(
+        GoldStandard.objects.none(), required=False, empty_label="None", label="Verdicts from"
+    )
 
     def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
