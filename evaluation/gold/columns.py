@@ -1,18 +1,33 @@
 """The columns of the gold standard's tables, each with its meaning in plain words."""
 
 from collections.abc import Callable
+from urllib.parse import urlencode
 
 import pandas as pd
+from django.template import Context
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from collocations.models import Project
 from collolab.core.charts.style import ACCENT, GRID, MUTED, VERDICT_COLOURS
+from collolab.core.judgements.panel import PAIR
 from collolab.web.tables import Column, Row
 from collolab.web.templatetags.parts import phrase
 
 
-def item(project: Project) -> Column:
-    return Column("item", "Phrase", render=lambda row: phrase({"project": project}, row["item"]))  # type: ignore[arg-type]
+def item(project: Project, linked: bool = False) -> Column:
+    """The phrase with its gloss. If `linked`, one whose lemmas are known leads to its counts and examples."""
+    context, address = Context({"project": project}), reverse("collocations:pair", args=[project.pk])
+
+    def render(row: Row) -> str:
+        words = phrase(context, row["item"])
+        if not (linked and row.get("node")):
+            return words
+        return format_html(
+            '<a href="{}?{}">{}</a>', address, urlencode({name: row.get(name, "") for name in PAIR}), words
+        )
+
+    return Column("item", "Phrase", render=render)
 
 
 def _signed(value: float) -> str:
@@ -29,10 +44,10 @@ def _interval(row: Row) -> str:
         return "–"
     low, score, high = (f"{44 + 40 * row[name]:.1f}" for name in ("low", "score", "high"))
     return format_html(
-        '<span><svg width="88" height="12" aria-hidden="true">'
+        '{ends} <svg width="88" height="12" aria-hidden="true">'
         '<path d="M4 6H84" stroke="{grid}"/><path d="M44 0V12" stroke="{muted}"/>'
         '<path d="M{low} 6H{high}" stroke="{colour}" stroke-width="2"/>'
-        '<circle cx="{score}" cy="6" r="3.5" fill="{colour}"/></svg>\u00a0{ends}</span>',
+        '<circle cx="{score}" cy="6" r="3.5" fill="{colour}"/></svg>',
         grid=GRID,
         muted=MUTED,
         colour=VERDICT_COLOURS[row["verdict"]],
@@ -87,7 +102,7 @@ CONTROLS = [
 def _standing(row: Row) -> str:
     status = "excluded" if row["excluded"] else "retained"
     why = ("Overridden: " if row["overridden"] else "") + row["reason"]
-    return format_html('<span class="badge badge-{0}">{0}</span> <span class="help">{1}</span>', status, why)
+    return format_html('<span class="badge badge-{0}">{0}</span><div class="help reason">{1}</div>', status, why)
 
 
 def raters(table: pd.DataFrame, override_url: Callable[[Row], str] | None) -> list[Column]:
@@ -95,20 +110,17 @@ def raters(table: pd.DataFrame, override_url: Callable[[Row], str] | None) -> li
     optional = [
         Column("anchors", "Anchors", "Their mean on obvious collocations."),
         Column("distractors", "Distractors", "Their mean on pairs that are no collocations.", lowest_first=True),
-        Column("missed_checks", "Missed checks", "Attention checks that they got wrong. Two exclude a rater."),
         Column("seconds", "Seconds", "Their median time for an answer.", digits=1, lowest_first=True),
     ]
+    missed = Column("missed_checks", "Missed checks", "Attention checks that they got wrong. Two exclude a rater.")
     columns = [
-        Column("rater", "Rater"),
+        Column("rater", "Rater", render=lambda row: format_html('<bdi class="rater">{}</bdi>', row["rater"])),
         Column("excluded", "Status", render=_standing),
         Column("ratings", "Ratings", "How many candidates they rated."),
         Column("leniency", "Leniency", "How many points above the others they rate. It is taken off their ratings."),
         Column("weight", "Weight", "How much they count. It grows with how closely they follow the others."),
-        *(
-            column
-            for column in optional
-            if table[column.name].notna().any() and (column is not optional[2] or table[column.name].any())
-        ),
+        *(column for column in optional if table[column.name].notna().any()),
+        *([missed] if table["missed_checks"].any() else []),
         Column("longest_run", "Longest run", "The most times in a row that they gave the same answer."),
     ]
     if override_url:
@@ -147,8 +159,8 @@ LISTS = [
     Column("items", "Items", "Those with two ratings or more."),
     *_ALPHA_IN_FULL,
     Column("before", "Alpha before screening"),
-    Column("note", "Note", render=lambda row: row["note"] if pd.isna(row["alpha"]) or "skew" in row["note"] else ""),
 ]
+LIST_NOTE = Column("note", "Note", render=lambda row: format_html('<div class="help reason">{}</div>', row["note"]))
 SETTLING = [
     Column("raters", "Raters"),
     Column("ratings_per_item", "Ratings per item", digits=1),

@@ -69,11 +69,13 @@ def items(request: HttpRequest, gold: GoldStandard) -> Context:
     shown = chosen.apply(everything.join(gold.table("spread").drop(columns="item")))
     shown = shown.sort_values("score", ascending=False, kind="stable")
     lists = [Column("pattern", "Pattern")] * (shown.get("pattern", pd.Series()).nunique() > 1)
-    item = columns.item(gold.project)
+    item, linked = columns.item(gold.project), columns.item(gold.project, gold.project.extractions.exists())
     return headline(gold) | {
         "filter": chosen,
         "too_few": 0 < everything["ratings"].max() < 3,
-        "items": Table("gold", shown, [item, *lists, *columns.ITEMS], "Items", empty="No item fits this choice."),
+        "items": Table(
+            "gold", shown, [linked, *lists, *columns.ITEMS], "Items", page_size=25, empty="No item fits this choice."
+        ),
         "controls": Table("controls", controls, [item, *columns.CONTROLS], "Controls", page_size=10),
         "faulty": controls.loc[controls["faulty"], "item"].tolist(),
         "arch": shown["sd"].notna().any() and deviation_against_mean(shown, controls, gold.scale),
@@ -105,12 +107,17 @@ def raters(request: HttpRequest, gold: GoldStandard) -> Context:
 
 @tab("Agreement")
 def agreement(request: HttpRequest, gold: GoldStandard) -> Context:
-    overall = gold.table("agreement")
+    overall, lists = gold.table("agreement"), gold.table("lists")
+    is_odd = lists["alpha"].isna() | lists["note"].astype("str").str.contains("skew")
+    lists, shown = (
+        lists.assign(note=lists["note"].where(is_odd, "")),
+        columns.LISTS + [columns.LIST_NOTE] * int(is_odd.any()),
+    )
     empty = "These ratings name no nouns. They get them when their phrases match a project's candidates."
     return {
         "after": jsonable(overall)[-1],
         "overall": Table("agreement", overall, columns.AGREEMENT, "Agreement before and after screening"),
-        "lists": Table("lists", gold.table("lists"), columns.LISTS, "Agreement by noun and pattern", empty=empty),
+        "lists": Table("lists", lists, shown, "Agreement by noun and pattern", empty=empty),
     }
 
 
@@ -152,7 +159,13 @@ def method(request: HttpRequest, gold: GoldStandard) -> Context:
     scores = [columns.item(gold.project), columns.RATINGS, *(Column(name, way.label) for name, way in METHODS.items())]
     context: Context = {
         "form": SettingsForm(initial={name: getattr(gold, name) for name in SettingsForm.base_fields}),
-        "alternatives": Table("alternatives", gold.table("alternatives"), scores, "Scores by method", page_size=25),
+        "alternatives": Table(
+            "alternatives",
+            gold.table("alternatives").sort_values(gold.method, ascending=False),
+            scores,
+            "Scores by method",
+            page_size=25,
+        ),
     }
     if "download" in request.GET:
         context["ratings"] = Table("ratings", gold.ratings(), [], "Ratings")

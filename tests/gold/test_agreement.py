@@ -43,6 +43,14 @@ def test_each_resample_has_the_alpha_that_the_library_gives_it():
     assert (samples.sum(axis=1) == 40).all()
 
 
+@pytest.mark.parametrize("copies", [1, 50])
+def test_resamples_of_few_and_of_many_items_are_multinomial(copies):
+    profiles = Profiles(np.array([1, 2]), np.array([[2, 0], [1, 1], [0, 2]]), np.array([1, 2, 5]) * copies)
+    samples, shares = np.vstack(list(profiles.resamples(0, 20_000))), np.array([1, 2, 5]) / 8
+    assert samples.mean(axis=0) == pytest.approx(profiles.items, rel=0.02)
+    assert samples.var(axis=0) == pytest.approx(profiles.items * (1 - shares), rel=0.05)
+
+
 def test_the_interval_holds_alpha_and_ignores_row_order():
     ratings = simulated()
     found = build_gold(ratings).agreement

@@ -93,6 +93,16 @@ def test_nothing_personal_is_left_in_a_sheet(lines):
     assert not [text for text in ("@", "192.0", "48.15", " name", "call me") if text in left]
 
 
+def test_street_addresses_and_names_in_a_grid_are_personal():
+    sheet = read_sheet(file("Details [Name],Address,x,y", "first,12 Main Street,5,4", "second,3 High Road,4,4"))
+    assert sheet.personal == [0, 1]
+
+
+def test_a_name_that_our_own_export_uses_can_mean_something_else():
+    table = read_ratings(file("rater,item,rating,position,reason,status", "a,x,5,left,sounds fine,test"))
+    assert table.to_numpy().tolist() == [["a", "x", 5, "candidate"]]
+
+
 def test_a_phrase_that_sounds_personal_is_still_an_item():
     table = read_ratings(file("Name,good name,email address,old age", "first,5,4,3", "second,4,4,2"))
     assert table["item"].unique().tolist() == ["good name", "email address", "old age"]

@@ -166,7 +166,7 @@ def test_a_gold_file_needs_a_score_and_a_pair_or_a_phrase():
         "thick beard",
         0.5,
     ]
-    assert read_gold(file("item,score", "thick beard,1")).loc[0, "node"] == ""
+    assert read_gold(file("item,score", "thick beard,1", "Total,1"))["node"].tolist() == [""]
     with pytest.raises(InputError, match="line 2: score is 4"):
         read_gold(file("node,collocate,score", "beard,thick,4"))
     with pytest.raises(InputError, match=r"line 3: .* listed twice"):

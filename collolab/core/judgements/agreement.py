@@ -11,7 +11,7 @@ from collolab.core.judgements.panel import Panel, first_rows, ratio
 
 RESAMPLES = 1000
 MAX_COUNTS = 60_000_000
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,17 @@ class Profiles:
     def resamples(self, seed: int, resamples: int = RESAMPLES) -> Iterator[np.ndarray]:
         """Items drawn with replacement, a block of samples at a time."""
         random, total = np.random.default_rng(seed), self.items.sum()
-        block = max(_CELLS_AT_ONCE // len(self.items), 1)
+        profiles = len(self.items)
+        block = max(_CELLS_AT_ONCE // profiles, 1)
         for done in range(0, resamples, block):
-            yield random.multinomial(total, self.items / total, min(block, resamples - done))
+            size = min(block, resamples - done)
+            # A multinomial draw costs as much per profile as ten plain draws of an item.
+            if total > 10 * profiles:
+                yield random.multinomial(total, self.items / total, size)
+            else:
+                drawn = np.arange(profiles).repeat(self.items)[random.integers(total, size=(size, total))]
+                drawn += profiles * np.arange(size)[:, None]
+                yield np.bincount(drawn.ravel(), minlength=size * profiles).reshape(size, profiles)
 
     def interval(self, seed: int, resamples: int = RESAMPLES) -> tuple[float, float] | tuple[None, None]:
         if len(self.values) < 2 or self.items.sum() < 2:

@@ -12,6 +12,7 @@ from collolab.core.judgements.agreement import Agreement, Profiles, agreement
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.panel import PAIR, Panel, first_rows, item_codes, ratio
 from collolab.core.judgements.reading.answers import is_yes
+from collolab.core.judgements.reading.headings import is_summary
 from collolab.core.judgements.scale import Scale
 from collolab.core.judgements.scores import METHODS, Estimate
 from collolab.core.judgements.screening import Override, faulty_controls, longest_runs, screen_raters
@@ -187,6 +188,9 @@ def read_gold(source: Source) -> pd.DataFrame:
     refuse_rows(table, table["score"].abs().gt(1), "score is {score:g}. Scores run from −1 to 1, and a hit is above 0.")
     paired = table["node"].ne("") & table["collocate"].ne("")
     refuse_rows(table, ~paired & table["item"].eq(""), "needs a node and a collocate, or an item.")
+    # A total or a remark under the table is no item.
+    if not paired.iloc[-1] and (is_summary(table["item"].iloc[-1]) or pd.isna(table["score"].iloc[-1])):
+        table, paired = table.iloc[:-1], paired.iloc[:-1]
     table["pattern"] = table["pattern"].str.lower()
     table["item"] = table["item"].mask(table["item"].eq(""), table["collocate"] + " " + table["node"])
     again = (table["pattern"] + "\t" + pair_keys(table)).duplicated() & paired

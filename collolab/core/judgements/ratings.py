@@ -205,7 +205,7 @@ def _refuse_unclear(table: pd.DataFrame, answers: pd.DataFrame, scale: Scale) ->
     words = answers.index[answers["number"].isna()]
     if len(words):
         others = f" The same goes for {_listed([repr(word) for word in words[1:]], 10)}." * (len(words) > 1)
-        question = f"What does '{{rating}}' mean on the scale {scale}? Give it a number with a label, TEXT=N.{{others}}"
+        question = f"What does '{{rating}}' mean on the scale {scale}? Give this label a number.{{others}}"
         refuse_rows(
             table.assign(others=others),
             table["rating"].eq(words[0]),

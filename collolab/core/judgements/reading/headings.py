@@ -30,7 +30,7 @@ _PERSONAL = _any(
 )
 _BACKGROUND = _any(
     "age old gender sex region country dialect education degree occupation native mother_tongue l1 lang(?:uages?)? "
-    "fluen(?:t|cy) proficiency years? born from live "
+    "fluen(?:t|cy) proficiency years? "
     "возраст лет пол регион[еа]? стран[аеы] образование родной родным язык[и]? профессия "
     "vek pohlavie kraj alter geschlecht muttersprache"
 )

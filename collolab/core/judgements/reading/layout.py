@@ -40,7 +40,8 @@ USES = {
 RATED = ("rating", "anchor", "distractor")
 REPEATS = {"refuse": "Stop and tell me", "first": "Keep the first answer", "last": "Keep the last answer"}
 _BY_NAME = ("rater", "item", "rating", "node", "collocate", "pattern", "role", "simulated")
-_BY_NAME_IF_LONG = ("seconds", "position", "reason", "expected")
+# Our own export has these. In other people's tables the same names can mean something else.
+_DETAILS = {"seconds": r"[\d.,]*", "position": r"[\d.]*", "expected": r"[\d.]*", "reason": "uniform|adaptive|"}
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,10 @@ class _Guess:
     def shape(self) -> str:
         has_items = bool(self.items) or {"node", "collocate"} <= set(self.names)
         ratings = [title for title in self.titles if heading.names_rating(title)]
-        if "rating" in self.names or (has_items and (len(ratings) == 1 or (self.raters and len(self.rated) == 1))):
+        has_raters = any(self.names[at] != "id" for at in self.raters)
+        if "rating" in self.names or (has_items and (has_raters or len(ratings) == 1)):
             return LONG
-        if self.raters and self.names[self.raters[0]] != "id":
+        if has_raters:
             return ROWS
         if has_items or sum(map(heading.is_one_rater, self.titles)) > len(self.rated) / 2:
             return COLUMNS
@@ -109,7 +111,9 @@ class _Guess:
         return COLUMNS if labels.str.contains(" ").mean() > max(phrases_above, 0.5) else ROWS
 
     def long(self) -> dict[int, str]:
-        uses = self._by_name(*_BY_NAME, *_BY_NAME_IF_LONG)
+        details = self._by_name(*_DETAILS)
+        uses = {at: name for at, name in details.items() if self.rows[at].str.fullmatch(_DETAILS[name]).all()}
+        uses |= self._by_name(*_BY_NAME)
         uses |= {at: "background" for at in self.open if self._is_background(at)}
         free = [at for at in self.sheet.cells if at not in uses]
         ratings = [at for at in free if heading.names_rating(self.titles[at])] or self.rated[-1:]
@@ -204,6 +208,8 @@ class _Guess:
             return False
         if at == 0:
             return fits and not self._is_row_number()
+        if self.sheet.has_headings and not self.items and self.rows[at].str.fullmatch(r"-?\d{0,3}").all():
+            return True
         return fits or (filled < 3 and self.rows[at].str.len().max() < 30 and not self.rows[at].str.match(r"\d").any())
 
     def _is_row_number(self) -> bool:

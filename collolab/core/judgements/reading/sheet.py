@@ -15,7 +15,8 @@ SAMPLE = 2000
 MAX_COLUMNS = 10_000
 # An e-mail address, an IP address of either kind, or a telephone number.
 _CONTACT = r"\S@[^\s@]+\.\w|^(?:\d{1,3}(?:\.\d{1,3}){3}|(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{0,4}|\+\d[\d ()-]{8,})$"
-_TRIALS = ["survey preview", "survey test", "spam", "preview", "test"]
+# Qualtrics' statuses, as words and as numbers.
+_TRIALS = ["survey preview", "survey test", "spam", "preview", "test", "1", "2", "8", "9"]
 
 
 @dataclass(frozen=True)
@@ -116,11 +117,10 @@ def _without_trials(cells: pd.DataFrame, codes: list[str], notes: list[str]) -> 
     """Leave out the researcher's own previews, which Qualtrics exports with the responses, and rows of totals."""
     body = cells.iloc[1:]
     trial = pd.Series(False, body.index)
-    for at, code in enumerate(codes):
-        names = {heading.words(code), heading.words(cells.iat[0, at])}
-        if names & {"status", "distribution channel"}:
-            numbered = "status" in names and bool({"StartDate", "V1"} & set(codes))
-            trial |= body[at].str.lower().isin(_TRIALS + ["1", "2", "8", "9"] * numbered)
+    if {"ResponseId", "StartDate", "V1"} & set(codes):
+        for at, code in enumerate(codes):
+            if {code, cells.iat[0, at]} & {"Status", "DistributionChannel"}:
+                trial |= body[at].str.lower().isin(_TRIALS)
     labels = body[0].tail(3)
     total = labels.index[[heading.is_summary(label) for label in labels]]
     total = total[~labels[total].isin(body[0].iloc[: -len(labels)])]
@@ -137,7 +137,9 @@ def _personal_columns(cells: pd.DataFrame, codes: list[str], has_headings: bool)
     contact = filled.str.contains(_CONTACT).groupby(level=0).mean()
     # A cell like a rating is a small number, or a label that several other columns have too.
     spread = filled.reset_index().drop_duplicates().iloc[:, 1].value_counts()
-    like_rating = (filled.str.match(r"[+\-−]?\d{1,3}(?:$|\s)") | filled.map(spread).gt(2)).groupby(level=0).mean()
+    like_rating = (
+        (filled.str.match(r"[+\-−]?\d{1,3}(?:$|\s?[-=]\s?[^\d\s])") | filled.map(spread).gt(2)).groupby(level=0).mean()
+    )
     titles = cells.iloc[0].tolist() if has_headings else codes
     columns_are_raters = sum(map(heading.is_one_rater, titles)) > 1
     return [
@@ -149,6 +151,6 @@ def _personal_columns(cells: pd.DataFrame, codes: list[str], has_headings: bool)
         or (
             (heading.sounds_personal(code) or heading.sounds_personal(title))
             and like_rating.get(at, 0) < 0.5
-            and not (columns_are_raters or heading.words(title).startswith("item") or title.endswith("]"))
+            and not (columns_are_raters or heading.words(title).startswith("item"))
         )
     ]
