@@ -104,7 +104,7 @@ def test_awkward_tokens_are_ordinary(indexed, form):
 
 def test_a_missing_lemma_is_replaced_by_the_form(indexed):
     index = indexed("Glorp\tNN\t<unknown>\nzib\tNN\t_\n12\tCD\t@card@\nR&amp;D\tNN\tR&amp;D\ncats\tNNS\tcat\n")
-    assert index.words["lemma"].tolist() == ["Glorp", "zib", "12", "R&D", "cat"]
+    assert set(index.words["lemma"]) == {"Glorp", "zib", "12", "R&D", "cat"}
 
 
 def test_ranges_and_empty_nodes_are_no_tokens(indexed):

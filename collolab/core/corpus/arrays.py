@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from collolab.core.keys import word_key
 
 TEXT = pa.large_string()
-_KEYS_AT_ONCE = 100_000
 
 
 def changes(values: np.ndarray) -> np.ndarray:
@@ -173,10 +172,10 @@ def lookup_column(keys: pa.Array) -> np.ndarray:
 
 def keys_of(words: pa.Array) -> pa.Array:
     """`word_key` of words without line breaks, with no Python object for each word."""
-    found = [pa.array([], TEXT)]
-    for start in range(0, len(words), _KEYS_AT_ONCE):
-        text = str(contents(join(words[start : start + _KEYS_AT_ONCE], "\n"))[0], "utf-8")
-        data = word_key(text).encode()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        found.append(slices(data, np.append(0, ends[:-1] + 1), ends).view(TEXT))
-    return pa.concat_arrays(found)
+    # Most words are in small plain letters, and so are their own keys.
+    other = pc.match_substring_regex(words, "[^ -@a-zа-я]")
+    if not other.true_count:
+        return words
+    data = word_key(str(contents(join(words.filter(other), "\n"))[0], "utf-8")).encode()
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return pc.replace_with_mask(words, other, slices(data, np.append(0, ends[:-1] + 1), ends).view(TEXT))

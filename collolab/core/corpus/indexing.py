@@ -44,10 +44,10 @@ def build_index(
 ) -> Index:
     """Read files, folders and archives into the folder `out`, which is new, empty, or an index to be replaced."""
     options = options or ReadOptions()
-    with parallel.workers(scheduler) as workers:
+    with parallel.workers(scheduler) as workers, parallel.threads() as local:
         reader = Reader(paths, options, workers, lambda share, stage: progress(share * _READING_SHARE, stage))
         with _staged(Path(out)) as folder, ExitStack() as files:
-            _Builder(folder, files, reader, progress).build()
+            _Builder(folder, files, reader, progress).build(Vocabulary(local.executor))
     return Index.open(out)
 
 
@@ -97,8 +97,8 @@ class _Builder:
         self.n = self.sentences = 0
         self.parsed = False
 
-    def build(self) -> None:
-        vocabulary, documents = self._read()
+    def build(self, vocabulary: Vocabulary) -> None:
+        documents = self._read(vocabulary)
         if not self.n:
             raise self.reader.nothing_read()
         self.progress(_READING_SHARE, "Sorting the vocabulary")
@@ -120,8 +120,8 @@ class _Builder:
     def _append(self, name: str, values: np.ndarray) -> None:
         self.files[name].write(np.ascontiguousarray(values, COLUMNS[name]).data)
 
-    def _read(self) -> tuple[Vocabulary, Documents]:
-        vocabulary, documents = Vocabulary(), Documents()
+    def _read(self, vocabulary: Vocabulary) -> Documents:
+        documents = Documents()
         for tokens in self.reader:
             documents.add(tokens.documents, self.n)
             self._append("tags", tokens.tags)
@@ -139,7 +139,7 @@ class _Builder:
         self._append("sentences", np.array([self.n]))
         for name in ("heads", "relations"):
             self.files[name].truncate(self.n * np.dtype(COLUMNS[name]).itemsize * self.parsed)
-        return vocabulary, documents
+        return documents
 
     def _append_syntax(self, tokens: Tokens) -> None:
         """Blocks without syntax are gaps in these files, which read as zeros."""
@@ -163,7 +163,6 @@ class _Builder:
         """Write where each word occurs and what each document holds, and add the frequencies to the vocabulary."""
         word_of, size = words.spellings["word"], len(words.words["tag"])
         words.spellings["documents"] = np.zeros(len(word_of), np.int32)
-        words.words["frequency"] = np.add.reduceat(words.spellings["frequency"], words.words["first_spelling"])
         words.words |= {"documents": np.zeros(size, np.int32), "lemma_documents": np.zeros(size, np.int32)}
         entries = np.zeros(len(starts), np.int64)
         inverted = self.reader.context.workers.map(shards.invert, self._renumbered(words, starts, bounds))
@@ -205,7 +204,7 @@ class _Builder:
             )
         lang = language_code(self.reader.options.lang) or self.reader.context.lang
         if not lang:
-            common = np.argsort(-words.spellings["frequency"][: 10**6])[:2000]
+            common = np.argsort(-words.spellings["frequency"][:50_000])[:2000]
             keys, counts = words.spellings["key"].take(common).to_pylist(), words.spellings["frequency"][common]
             lang = guess_language(zip(keys, counts.tolist(), strict=True))
             notes += [] if lang else ["The language was not recognised. Name it (--lang) for patterns that suit it."]

@@ -1,92 +1,145 @@
 """Merging the blocks' spellings into one numbering, and sorting them into forms, words and lemmas."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings
-from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, group, keys_of, lookup_column, numpy
+from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, group, hashes, keys_of, lookup_column, numpy, sums
 from collolab.core.corpus.blocks import Tokens
 
 # Arrow's hash table cannot be kept between calls. Merging only when as many strings wait as are known keeps it linear.
-_LEAST_MERGE = 3_000_000
+_LEAST_MERGE = 2_500_000
+# Spellings are spread over so many tables, which then fit the processor's cache and can be merged side by side.
+_TABLES = 32
+
+
+class _Waiting(NamedTuple):
+    tables: list[pa.Array]  # the block's spellings, by table
+    order: np.ndarray  # the block's own numbers for them
+    counts: np.ndarray
+    ids: np.ndarray
 
 
 class Vocabulary:
-    def __init__(self) -> None:
-        self._known = pa.array([], TEXT)
+    """A spelling's number is its place in its table × _TABLES + the table's number."""
+
+    def __init__(self, threads: Executor) -> None:
+        self._threads = threads
+        self._known = [pa.array([], TEXT)] * _TABLES
         self._counts = np.zeros(0, np.int64)
-        self._waiting: list[tuple[pa.Array, np.ndarray, np.ndarray]] = []
+        self._waiting: list[_Waiting] = []
 
     def add(self, tokens: Tokens) -> Iterator[np.ndarray]:
         """The tokens of any blocks that have now been merged, in order, as numbers of spellings."""
-        self._waiting.append((tokens.spellings, tokens.counts, tokens.ids))
-        if sum(len(counts) for _, counts, _ in self._waiting) >= max(len(self._known), _LEAST_MERGE):
+        tables = (hashes(tokens.spellings) % _TABLES).astype(np.uint8)
+        order, sizes = np.argsort(tables, kind="stable"), np.bincount(tables, minlength=_TABLES).tolist()
+        spread = tokens.spellings.take(order)
+        parts = [spread.slice(end - size, size) for end, size in zip(accumulate(sizes), sizes, strict=True)]
+        self._waiting.append(_Waiting(parts, order, tokens.counts, tokens.ids))
+        if sum(len(block.order) for block in self._waiting) >= max(sum(map(len, self._known)), _LEAST_MERGE):
             yield from self.merge()
 
     def merge(self) -> Iterator[np.ndarray]:
-        waiting, self._waiting = [block for block in self._waiting if len(block[0])], []
-        if not waiting:
-            return
-        known = [self._known] if len(self._known) else []
-        encoded = pc.dictionary_encode(pa.chunked_array(known + [own for own, _, _ in waiting])).chunks
-        self._known = encoded[0].dictionary
-        self._counts = np.pad(self._counts, (0, len(self._known) - len(self._counts)))
-        for chunk, (_, counts, ids) in zip(encoded[len(known) :], waiting, strict=True):
-            numbers = numpy(chunk.indices)
-            np.add.at(self._counts, numbers, counts)
-            yield numbers.take(ids)
+        by_table = list(self._threads.map(self._merge_table, range(_TABLES)))
+        self._counts = np.pad(self._counts, (0, max(map(len, self._known)) * _TABLES - len(self._counts)))
+        waiting, self._waiting = self._waiting, []
+        for block, parts in zip(waiting, zip(*by_table, strict=True), strict=True):
+            numbers = np.empty(len(block.order), np.int32)
+            numbers[block.order] = np.concatenate(parts)
+            np.add.at(self._counts, numbers, block.counts)
+            yield numbers.take(block.ids)
+
+    def _merge_table(self, table: int) -> list[np.ndarray]:
+        parts = [self._known[table], *(block.tables[table] for block in self._waiting)]
+        encoded = pc.dictionary_encode(pa.concat_arrays(parts))
+        self._known[table] = encoded.dictionary
+        return np.split(numpy(encoded.indices) * _TABLES + table, np.cumsum([len(part) for part in parts]))[1:-1]
 
     def sorted(self) -> "Sorted":
         """Put each lemma's words, each word's forms and each form's spellings side by side."""
-        forms, lemmas, tags = spellings.unpack(self._known)
-        self._known = pa.array([], TEXT)
-        with ThreadPoolExecutor(2) as both:
-            (form_keys, form_ids), (lemma_keys, lemma_ids) = both.map(_keyed, (forms, lemmas))
+        known = np.concatenate([np.arange(len(own)) * _TABLES + table for table, own in enumerate(self._known)])
+        texts = pa.concat_tables(self._threads.map(self._unpacked, range(_TABLES)))
+        counts, tags = self._counts.take(known), texts["tag"].to_numpy()
+        form_ids, lemma_ids = self._threads.map(_numbered, (texts["form_key"], texts["lemma_key"]))
+        lemma_ids = _by_frequency(lemma_ids, counts)
         # Spellings that stood only in skipped sentences are dropped.
-        used = np.flatnonzero(self._counts)
+        used = np.flatnonzero(counts)
         order, form_starts = group([lemma_ids[used], tags[used], form_ids[used]])
         order = used[order]
-        counts, lemma_ids, tags = self._counts[order], lemma_ids[order], tags[order]
-        new_lemma = changes(lemma_ids)
+        numbers = np.zeros(len(self._counts), np.int32)
+        numbers[known[order]] = np.arange(len(order))
+
+        counts, tags, new_lemma = counts[order], tags[order], changes(lemma_ids[order])
         new_word = new_lemma | changes(tags)
         word_starts = np.flatnonzero(new_word)
-        numbers = np.zeros(len(self._counts), np.int32)
-        numbers[order] = np.arange(len(order))
-        usual = best_of_runs(counts, form_starts)
+        first_words, spelled = np.flatnonzero(new_lemma[word_starts]), order[best_of_runs(counts, word_starts)]
+        taken = ("form", order), ("form_key", order), ("lemma", spelled), ("lemma_key", spelled)
+        forms, form_keys, lemmas, lemma_keys = self._threads.map(
+            lambda one: texts[one[0]].combine_chunks().take(one[1]), taken
+        )
+        form_lookup, lemma_lookup = self._threads.map(lookup_column, (form_keys, lemma_keys))
         spelling_table = {
-            "text": forms.take(order),
-            "key": form_keys.take(form_ids[order]),
+            "text": forms,
+            "key": form_keys,
+            "lookup": form_lookup,
             "frequency": counts,
-            "form": np.repeat(form_starts, np.diff(form_starts, append=len(order))).astype(np.int32),
-            "usual": np.repeat(usual, np.diff(form_starts, append=len(order))).astype(np.int32),
+            "form": _over_runs(form_starts, form_starts, len(order)),
+            "usual": _over_runs(best_of_runs(counts, form_starts), form_starts, len(order)),
             "word": np.cumsum(new_word, dtype=np.int32) - 1,
+            "is_lemma": texts["is_lemma"].to_numpy().take(order),
         }
-        first_words = np.flatnonzero(new_lemma[word_starts])
         word_table = {
-            "lemma": lemmas.take(order[best_of_runs(counts, word_starts)]),
-            "key": lemma_keys.take(lemma_ids[word_starts]),
+            "lemma": lemmas,
+            "key": lemma_keys,
+            "lookup": lemma_lookup,
             "tag": tags[word_starts],
+            "frequency": sums(counts, word_starts),
             "first_spelling": word_starts.astype(np.int32),
-            "first_word": np.repeat(first_words, np.diff(first_words, append=len(word_starts))).astype(np.int32),
+            "first_word": _over_runs(first_words, first_words, len(word_starts)),
         }
-        spelling_table["is_lemma"] = numpy(pc.equal(spelling_table["key"], lemma_keys.take(lemma_ids))).view(np.uint8)
-        for table in (spelling_table, word_table):
-            table["lookup"] = lookup_column(table["key"])
         return Sorted(numbers, spelling_table, word_table)
+
+    def _unpacked(self, table: int) -> pa.Table:
+        forms, lemmas, tags = spellings.unpack(self._known[table])
+        self._known[table] = pa.array([], TEXT)
+        keys = {"form_key": keys_of(forms), "lemma_key": keys_of(lemmas)}
+        is_lemma = numpy(pc.equal(*keys.values())).view(np.uint8)
+        return pa.table({"form": forms, "lemma": lemmas, "tag": tags, "is_lemma": is_lemma, **keys})
 
 
 @dataclass
 class Sorted:
     numbers: np.ndarray  # the final number of each spelling that `merge` numbered
-    spellings: dict[str, pa.Array | np.ndarray]
-    words: dict[str, pa.Array | np.ndarray]
+    spellings: dict[str, Any]
+    words: dict[str, Any]
 
 
-def _keyed(words: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    encoded = pc.dictionary_encode(keys_of(words))
-    return encoded.dictionary, numpy(encoded.indices)
+def _numbered(keys: pa.ChunkedArray) -> np.ndarray:
+    """Equal numbers for equal keys. Sorting by hash and comparing neighbours is quicker than one large table."""
+    keys = keys.combine_chunks()
+    order, starts = group([hashes(keys)])
+    numbers = np.empty(len(keys), np.int32)
+    numbers[order] = _over_runs(order[starts], starts, len(keys))
+    shared = np.flatnonzero(numbers != np.arange(len(keys)))
+    clashing = shared[numpy(pc.not_equal(keys.take(shared), keys.take(numbers[shared])))]
+    numbers[clashing] = len(keys) + numpy(pc.dictionary_encode(keys.take(clashing)).indices)
+    return numbers
+
+
+def _over_runs(values: np.ndarray, starts: np.ndarray, size: int) -> np.ndarray:
+    return np.repeat(values.astype(np.int32), np.diff(starts, append=size))
+
+
+def _by_frequency(lemmas: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Number common lemmas first, so that what most tokens refer to lies close together."""
+    order, _ = group([counts.sum() - np.bincount(lemmas, counts).astype(np.int64)])
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return ranks.take(lemmas)

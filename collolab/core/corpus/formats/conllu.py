@@ -27,7 +27,7 @@ class Conllu(Format):
 
     def recognises(self, head: bytes, name: str) -> bool:
         return ".conllu" in name[-11:] or bool(
-            b"1\t" in head and _FIRST_TOKEN.search(head) and not _MARKUP.search(head)
+            (b"\n1\t" in head or head.startswith(b"1\t")) and _FIRST_TOKEN.search(head) and not _MARKUP.search(head)
         )
 
     def survey(self, sample: list[Input], options: ReadOptions) -> Survey:

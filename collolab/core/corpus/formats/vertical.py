@@ -40,7 +40,10 @@ class Vertical(Format):
     name, label = "vertical", "Vertical (one token a line)"
 
     def recognises(self, head: bytes, name: str) -> bool:
-        lines = [line.rstrip() for line in head[:20_000].split(b"\n", 60)[:60]]
+        # The usual case is settled without a look at single lines, which counts in a folder of many small files.
+        if head.count(b"\t", 0, 1000) > 20 + 4 * head.count(b" ", 0, 1000):
+            return True
+        lines = [line.rstrip() for line in head[:20_000].split(b"\n", 40)[:40]]
         rows = [line for line in lines if line and (b"\t" in line or line[:1] != b"<")]
         if not rows:
             return any(lines) and all(line.count(b"<") <= 1 for line in lines) and b"<TEI" not in head

@@ -34,7 +34,8 @@ class WordTag(Format):
 
     def recognises(self, head: bytes, name: str) -> bool:
         start = head[:4000]
-        if start.count(b"_") + start.count(b"/") < start.count(b" ") / 4:
+        marks = start.count(b"_") + start.count(b"/") - start.count(b"</")
+        if not marks or marks < (start.count(b" ") + start.count(b"\t")) / 4:
             return False
         tokens = _MARKUP_TEXT.sub(" ", start.decode(errors="replace")).split()
         return any(_tagged_share(tokens, separator) > 0.6 for separator in _SEPARATORS)

@@ -1,0 +1,48 @@
+"""Indexing and counting on a local Dask cluster of one worker and of two, beside this machine's threads.
+
+python -m benchmarks.corpus_cluster [--tokens 10000000] [--folder DIR]
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+from distributed import LocalCluster
+
+from benchmarks.corpus import arguments, corpus
+from collolab.core.corpus.counting import Query, count_pairs
+from collolab.core.corpus.indexing import build_index
+
+TAGGED_WORDS = 300_000
+
+
+def measure(name: str, source: Path, scheduler: str | None) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder) / "text.txt"
+        with source.open(encoding="utf-8") as lines:
+            forms = (line.partition("\t")[0] for line in lines if "\t" in line)
+            text.write_text(" ".join(next(forms) for _ in range(TAGGED_WORDS)).replace(" . ", ".\n"), "utf-8")
+        times = [time.perf_counter()]
+        index = build_index(source, Path(folder) / "index", scheduler=scheduler)
+        times.append(time.perf_counter())
+        table = count_pairs(index, Query(), scheduler=scheduler).table
+        times.append(time.perf_counter())
+        build_index(text, Path(folder) / "tagged", scheduler=scheduler)
+        print(
+            f"{name:12} index {times[1] - times[0]:5.1f} s, count {times[2] - times[1]:5.2f} s "
+            f"({len(table):,} pairs, f = {table['f'].sum():,}), tag {time.perf_counter() - times[2]:5.1f} s",
+            flush=True,
+        )
+
+
+def main() -> None:
+    given = arguments(__doc__, 10_000_000)
+    source = corpus(given.folder, given.tokens)
+    measure("no cluster", source, None)
+    for count in (1, 2):
+        with LocalCluster(n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            measure(f"{count} worker{'s' * (count > 1)}", source, cluster.scheduler_address)
+
+
+if __name__ == "__main__":
+    main()
