@@ -239,7 +239,7 @@ def test_the_crowd_ratings_of_scientific_compounds(real_data):
 def test_the_headings_of_real_exports(real_data, name, items):
     lines = (real_data / f"exports/{name}.csv").read_text("utf-8-sig").splitlines()
     other = {"Q2": "free text", "Q2 - Topics": "", "": "", "Q01AGE": "41", "Q07FEEDBACK": "fine", "V7": "0"}
-    other |= {"Status": "0", "V3": "Anonymous", "V5": "", "V6": "192.0.2.1"}
+    other |= {"Status": "0", "DistributionChannel": "anonymous", "V3": "Anonymous", "V5": "", "V6": "192.0.2.1"}
     for person in "123":
         own = other | dict.fromkeys(["V1", "ResponseId", "Q00ID"], f"R_0000000{person}")
         lines.append(",".join(own.get(code, person) for code in lines[0].split(",")))

@@ -121,9 +121,8 @@ def _without_trials(cells: pd.DataFrame, codes: list[str], notes: list[str]) -> 
         for at, code in enumerate(codes):
             if {code, cells.iat[0, at]} & {"Status", "DistributionChannel"}:
                 trial |= body[at].str.lower().isin(_TRIALS)
-    labels = body[0].tail(3)
-    total = labels.index[[heading.is_summary(label) for label in labels]]
-    total = total[~labels[total].isin(body[0].iloc[: -len(labels)])]
+    last = body[0].tail(3)
+    total = last.index[[heading.is_summary(label) and body[0].eq(label).sum() == 1 for label in last]]
     for kind, lines in [("previews, tests or spam", body.index[trial]), ("totals", total)]:
         if len(lines):
             notes.append(f"Left out as {kind}: line {', '.join(map(str, lines[:20]))}{'…' * (len(lines) > 20)}.")
