@@ -38,7 +38,10 @@ class OptionsSerializer(serializers.Serializer):
     )
     fuse = serializers.BooleanField(required=False, help_text="Add the reciprocal rank fusion of the measures.")
     learn = serializers.ChoiceField(
-        [GOLD, DICTIONARY], required=False, allow_blank=True, help_text="Add a combination learned from this."
+        [(GOLD, "From the ratings"), (DICTIONARY, "From the dictionary")],
+        required=False,
+        allow_blank=True,
+        help_text="Add a learned combination.",
     )
     pooled = serializers.BooleanField(required=False, help_text="Rank all nodes' candidates as one list.")
     rated_only = serializers.BooleanField(required=False, help_text="Take unrated candidates out of the lists.")

@@ -17,6 +17,7 @@ from collolab.core.association.measures import DEFAULT_MEASURES, FUSION
 from collolab.core.errors import InputError
 from collolab.core.progress import Progress, silent
 from collolab.core.scoring.disagreement import opinions
+from collolab.core.scoring.lexicon import COLLOCATE_TAGS
 from collolab.core.scoring.matching import listed_in, match_phrases
 from collolab.core.scoring.references import DICTIONARY, GOLD, rated_items
 from collolab.core.scoring.thresholds import thresholds_table
@@ -89,7 +90,7 @@ class Selection:
         if self.given.get("fuse"):
             measures = [*measures, FUSION + "+".join(name for name in measures if not name.startswith(FUSION))]
         given = {field.name: self.given[field.name] for field in fields(Options) if field.name in self.given}
-        return Options(**given | {"measures": measures})
+        return replace(Options(**given), measures=measures)
 
     @cached_property
     def rated(self) -> pd.DataFrame | None:
@@ -124,7 +125,7 @@ class Selection:
         inputs, settings = self._depends_on(kind)
         # Only a rater's withdrawal changes an input.
         states = {name: [row.pk, row.created, getattr(row, "withdrawals", 0)] for name, row in inputs.items()}
-        named = [collolab.__version__, kind, settings, states]
+        named = [collolab.__version__, self.project.language, kind, settings, states]
         key = sha256(json.dumps([self.project.pk, named], sort_keys=True, default=str).encode()).hexdigest()
         row = Computed.objects.select_related("job").filter(key=key).first()
         if row and row.table is not None:
@@ -208,7 +209,9 @@ class Selection:
         if kind in (GOLD, DICTIONARY):
             return few_items if kind == GOLD else few_entries
         study = self._plain_study
-        small = not study.open_index or study.candidates["n"].max() <= QUICK_TOKENS
+        # A pattern without tags matches nearly everywhere.
+        narrow = set(study.comparison.patterns) <= COLLOCATE_TAGS.keys()
+        small = not study.open_index or (narrow and study.candidates["n"].max() <= QUICK_TOKENS)
         few_lists = study.comparison.n_lists <= QUICK_LISTS
         return {
             "grid": few_lists and 0 < self.options.k <= 20,
@@ -224,9 +227,10 @@ class Selection:
             return lambda progress: thresholds_table(self.study.outcomes, seed=self.options.seed)
         if kind == "preferences":
             return lambda progress: preference_table(self.study, self.table("fillers"))
-        entries = self.dictionary.entries if self.dictionary and kind != GOLD else self.rated
+        rated: Any = self.rated
+        entries = self.dictionary.entries if self.dictionary and kind != GOLD else rated
         if kind == "listed":
-            return lambda progress: listed_in(self.rated, entries, self.project.language).to_frame("listed")
+            return lambda progress: listed_in(rated, entries, self.project.language).to_frame("listed")
         extraction = self._extraction()
         return lambda progress: match_phrases(
             entries,

@@ -83,7 +83,12 @@ def start_saving(selection: Selection, name: str = "") -> Job:
     if not selection.is_complete:
         raise InputError("An evaluation takes candidates, and a gold standard or a dictionary.")
     project = selection.project
-    given = {"project_id": project.pk, "options": selection.pinned, "name": name, "request": str(uuid4())}
+    given: dict[str, Any] = {
+        "project_id": project.pk,
+        "options": selection.pinned,
+        "name": name,
+        "request": str(uuid4()),
+    }
     return running.start(project, save_evaluation, "Saving the evaluation and its report", **given)
 
 
@@ -126,4 +131,6 @@ def _facts(selection: Selection) -> dict[str, Any]:
 
 def entry_statuses(selection: Selection) -> pd.DataFrame:
     """A dictionary's entries, with what became of each if there are candidates to match them to."""
-    return selection.table(DICTIONARY).drop(columns="entry") if selection.extraction else selection.dictionary.entries  # type: ignore[union-attr]
+    if selection.dictionary and not selection.extraction:
+        return selection.dictionary.entries
+    return selection.table(DICTIONARY).drop(columns="entry")

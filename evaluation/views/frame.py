@@ -128,12 +128,13 @@ def _with_margin(column: Column, row: Row) -> str:
 def _filters(selection: Selection) -> Context:
     project, own = selection.project, selection.extraction.measures if selection.extraction else []
     usable = [name for name, measure in MEASURES.items() if not measure.needs and name != "rrf"]
-    rows = {"extraction": project.extractions, "gold": project.gold_standards}
+    rows: Context = {
+        "extraction": project.extractions,
+        "gold": project.gold_standards,
+        "dictionary": project.dictionaries,
+    }
     return {
-        "choices": {
-            name: list(found.values("pk", "name"))
-            for name, found in (rows | {"dictionary": project.dictionaries}).items()
-        },
+        "choices": {name: list(found.values("pk", "name")) for name, found in rows.items()},
         "metrics": [METRICS[name] for name in DECIDING if selection.gold or not METRICS[name].needs_ratings],
         "measures": [(name, label(name)) for name in dict.fromkeys([*selection.measures, *own, *usable])],
     }

@@ -132,14 +132,14 @@ def test_with_a_corpus_the_disagreements_include_what_it_misses(project, add_gol
     project.language = "en"
     save_counts(project, counts(("eye", "blue naked evil big")), "Counts")
     add_gold(pd.DataFrame({"item": ["blue eyes", "evil eye", "big eye", "deaf ear"], "score": [-1, 1, 1, 1]}))
-    services.add_dictionary(project, File("d.csv", b"node,collocate\neye,evil\neye,glass\n"))
+    services.add_dictionary(project, File("d.csv", b"node,collocate\neye,evil\neye,lazy\n"))
     found = {group.name: set(group.rows["phrase"]) for group in groups(Selection(project, {"k": 2}).opinions())}
     assert found == {
         "lacking": {"big eye", "deaf ear"},
         "doubted": set(),
         "overrated": {"blue eyes"},
         "unlisted": {"naked eye"},
-        "missed": {"evil eye", "big eye", "deaf ear", "glass eye"},
+        "missed": {"evil eye", "big eye", "deaf ear", "lazy eye"},
     }
 
 

@@ -92,11 +92,11 @@ def stability_chart(draws: pd.DataFrame) -> Figure:
 
 def preference_chart(table: pd.DataFrame, title: str) -> Figure:
     """Each list's KLD against the measures' `success` on it, with a tail back to the KLD of random samples."""
-    traces = []
+    traces: list[dict[str, Any]] = []
     for at, (pattern, rows) in enumerate(table.groupby("pattern")):
         colour, y = [BLUE, ORANGE, VERMILION, GREY][at % 4], rows["success"].to_numpy()
         gaps = np.full(len(rows), np.nan)
-        tails = {
+        tails: dict[str, Any] = {
             "x": np.column_stack([rows["random"], rows["kld"], gaps]).ravel(),
             "y": np.column_stack([y, y, gaps]).ravel(),
         }

@@ -76,13 +76,8 @@ def _with_corpus(table: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
     others = others[~expression_keys(others).duplicated() & (rows_in(table, others) < 0)]
     table = pd.concat([table, others], ignore_index=True)
     table = table[table["pattern"].isin([*comparison.patterns, ""])]
-    found = (
-        counted[["f", "rank"]]
-        .astype("Int64")
-        .reset_index(drop=True)
-        .reindex(rows_in(counted, table))
-        .set_axis(table.index)
-    )
+    counts = counted[["f", "rank"]].astype("Int64").reset_index(drop=True)
+    found = counts.reindex(rows_in(counted, table)).set_axis(table.index)
     table = table.join(found).assign(top=(found["rank"] <= comparison.k).fillna(False).astype(bool))
     if dictionary:
         by_wording = table["listed"].eq(True) if "listed" in table else False

@@ -61,7 +61,7 @@ class Lexicon:
         found += [reading for reading in own if reading.tag in possible or reading.lemma != word] or own
         if not any(tag for _, tag in found):
             tag = next((tag for tag, ending in _ENDINGS.get(self.lang, {}).items() if re.search(ending, word)), None)
-            found = [Reading(lemma, tag) for lemma, _ in found or [(word, None)]]
+            found = [Reading(lemma, tag) for lemma, _ in found or [Reading(word, None)]]
         return sorted(dict.fromkeys(found), key=lambda reading: reading.lemma != word)
 
     @cached_property
@@ -84,7 +84,7 @@ class Lexicon:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[Reading]]:
-        stems = defaultdict(list)
+        stems: dict[str, list[Reading]] = defaultdict(list)
         for word, readings in sorted(self._own.items()):
             stems[self._stem(word)] += readings
         return stems

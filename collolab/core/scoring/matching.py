@@ -65,7 +65,7 @@ def match_phrases(
     known = {pattern.lower(): pattern for pattern in matcher.patterns}
     table["pattern"] = table["pattern"].str.lower().replace(known)
     exact = matcher.exact(table)
-    rest = table.drop(index=exact["entry"])
+    rest = table[~table.index.isin(exact["entry"])]
     rows = []
     columns = (rest[name].tolist() for name in ("phrase", "node", "collocate", "pattern"))
     for done, (at, *entry) in enumerate(zip(rest.index, *columns, strict=True)):

@@ -112,7 +112,7 @@ def averages(outcome: Outcome, pattern: str = ALL, with_ranges: bool = True) -> 
     comparison, names = outcome.comparison, outcome.metrics
     mean, half, n = t_interval(np.hstack([outcome.by_node(outcome.values[name], pattern) for name in names]))
     metric = np.repeat(names, len(comparison.measures))
-    columns = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL}
+    columns: dict[str, object] = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL}
     columns |= {"measure": comparison.measures * len(names), "metric": metric, "value": mean}
     columns |= {"nodes": n * comparison.table["node"][comparison.kept].nunique() if comparison.settings.pooled else n}
     columns |= {

@@ -21,7 +21,7 @@ def fillers(pairs: pd.DataFrame, nodes: list[str]) -> pd.DataFrame:
 
 def preferences(table: pd.DataFrame, seed: int = 0, progress: Progress = silent) -> pd.DataFrame:
     """For each node and pattern of `fillers`: KLD, and the mean and 95th percentile of random samples' KLD."""
-    random, rows = np.random.default_rng(seed), []
+    random, rows = np.random.default_rng(seed), list[tuple]()
     is_total = table["node"].eq("")
     lists = list_keys(table[~is_total]).nunique()
     for pattern, totals in table[is_total].sort_values("collocate").groupby("pattern"):

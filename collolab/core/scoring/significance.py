@@ -56,4 +56,4 @@ def _sign_flip(values: np.ndarray, first: np.ndarray, second: np.ndarray, seed: 
     batches = max(_DRAWS, 100 * len(first)) // _BATCH
     random = np.random.default_rng(seed)
     flips = (random.integers(2, size=(_BATCH, n), dtype="int8") * 2.0 - 1 for _ in range(batches))
-    return (sum((gaps(signs) >= observed).sum(axis=0) for signs in flips) + 1) / (batches * _BATCH + 1)
+    return (np.sum([(gaps(signs) >= observed).sum(axis=0) for signs in flips], axis=0) + 1) / (batches * _BATCH + 1)

@@ -72,7 +72,8 @@ def tune(outcome: Outcome, metric: str | None = None, seed: int = 0) -> Tuning:
     nodes = {"node": names, "lambda": chosen / 100, "held_out": scores[each, chosen], "paper": scores[:, PAPER]}
     fixed = {"paper": PAPER, "rsum": 50, "mi": 100, "t": 0}
     picks = {"held_out": chosen, "in_sample": best} | fixed
-    summary = _summary(*({name: each_[each, at] for name, at in picks.items()} for each_ in (scores, judged)), seed)
+    picked, rated = ({name: values[each, at] for name, at in picks.items()} for values in (scores, judged))
+    summary = _summary(picked, rated, seed)
     lambdas = np.array([best, best, *fixed.values()]) / 100
     summary.insert(1, "lambda", lambdas)
     summary.insert(2, "k_mi", lambdas)
@@ -125,12 +126,12 @@ def list_values(
 ) -> np.ndarray:
     """Each metric of list `at` by pair of weights. `rows` are in tie order, with doubled ranks by MI and t."""
     returned = min(outcome.comparison.k, len(rows))
-    sectors = (weights[start : start + _SECTOR] for start in range(0, len(weights), _SECTOR))
-    chosen = np.concatenate([_top_rows(ranks, sector, returned) for sector in sectors])
-    tops = outcome.tops_of(
-        rows[chosen].ravel(), np.full(len(weights), returned), np.full(len(weights), outcome.relevant[at])
-    )
-    return np.stack([METRICS[name].compute(tops) for name in metrics])
+    parts = []
+    for start in range(0, len(weights), _SECTOR):
+        chosen = rows[_top_rows(ranks, weights[start : start + _SECTOR], returned)]
+        tops = outcome.tops_of(chosen.ravel(), *(np.full(len(chosen), n) for n in (returned, outcome.relevant[at])))
+        parts.append([METRICS[name].compute(tops) for name in metrics])
+    return np.hstack(parts)
 
 
 def rows_by_list(outcome: Outcome) -> list[np.ndarray]:

@@ -82,7 +82,10 @@ def export_study(study: Study, fillers: pd.DataFrame, report: Report) -> bytes:
     spec: dict[str, Any] = {"format": FORMAT, "title": study.title, "lang": study.lang}
     query = {name: value for name, value in study.query.items() if value is not None}
     spec["candidates"] = query | {"file": "candidates.csv", "fillers": "fillers.csv", "nodes": study.nodes}
-    tables = {"candidates": study.candidates.drop(columns=[LEARNED] * bool(study.options.learn)), "fillers": fillers}
+    tables: dict[str, Any] = {
+        "candidates": study.candidates.drop(columns=[LEARNED] * bool(study.options.learn)),
+        "fillers": fillers,
+    }
     if study.rated is not None:
         spec[GOLD] = {"file": "gold.csv", "matches": "gold-matches.csv"} | ({"scale": scale} if scale else {})
         tables |= {GOLD: study.rated.drop(columns="hit"), "gold-matches": study.gold_matches}
@@ -112,7 +115,7 @@ def _corpus(spec: dict[str, Any], folder: Path, progress: Progress) -> Iterator[
     if not paths or (len(paths) == 1 and is_index(paths[0])):
         yield Index.open(paths[0]) if paths else None
         return
-    options = ReadOptions(**{"lang": spec.get("lang")} | _only(spec["corpus"], READING))
+    options = replace(ReadOptions(spec.get("lang")), **_only(spec["corpus"], READING))
     with tempfile.TemporaryDirectory(prefix="collolab-", ignore_cleanup_errors=True) as scratch:
         yield build_index(paths, Path(scratch) / "index", options, progress)
 
@@ -141,7 +144,7 @@ def _study(
         counted = find_candidates(index, Query(**query), list(measures), progress)
         candidates, nodes = counted.table, [*counted.nodes, *counted.missing]
     else:
-        candidates, nodes = read_counts(folder / spec["candidates"]["file"]), query.get("nodes")
+        candidates, nodes = read_counts(folder / spec["candidates"]["file"]), query.get("nodes", [])
     if candidates.empty:
         raise InputError("There are no candidates to evaluate.")
     nodes = study_nodes(candidates, nodes, lang)

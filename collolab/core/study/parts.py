@@ -1,7 +1,7 @@
 """Findings as data, so that the dashboard, a saved evaluation and the HTML report show the same thing."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,9 @@ class Sheet:
 
     def headings(self) -> list[tuple[str, str, str]]:
         """The name, heading and explanation of each column on show."""
-        shown = [name for name in self.columns or self.frame if name in self.frame and not name.endswith(MARGIN)]
+        shown = [
+            name for name in self.columns or map(str, self.frame) if name in self.frame and not name.endswith(MARGIN)
+        ]
         return [(name, *HEADINGS.get(name, (name, self.help.get(name, "")))) for name in shown]
 
 
@@ -90,7 +92,7 @@ def to_json(value: Any) -> str:
 def sections_from(text: str) -> list[Section]:
     def panel(part: dict[str, Any]) -> Panel:
         sheets = [Sheet(**sheet | {"frame": _frame(sheet["frame"])}) for sheet in part["sheets"]]
-        return Panel(**part | {"plots": [Plot(**plot) for plot in part["plots"]], "sheets": sheets})
+        return replace(Panel(**part), plots=[Plot(**plot) for plot in part["plots"]], sheets=sheets)
 
     return [Section(**part | {"panels": [panel(each) for each in part["panels"]]}) for part in json.loads(text)]
 

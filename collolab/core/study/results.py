@@ -114,7 +114,8 @@ def _by_node(study: Study, outcome: Outcome, link: Link | None) -> Panel:
 
 def _all_metrics(outcome: Outcome) -> Panel:
     measures, name = [label(measure) for measure in outcome.comparison.measures], outcome.reference.name
-    columns, ranges, explained = {"Measure": measures}, {"Measure": measures}, {}
+    columns: dict[str, object] = {"Measure": measures}
+    ranges, explained = {"Measure": measures}, {}
     for metric in outcome.metrics:
         heading = METRICS[metric].label + " in the pool" * (metric == "recall" and outcome.reference.is_gold)
         columns[heading], columns[heading + MARGIN], _ = t_interval(outcome.by_node(outcome.values[metric]))
