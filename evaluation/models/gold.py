@@ -119,8 +119,9 @@ class GoldStandard(models.Model):
     @cached_property
     def computed(self) -> Gold:
         overrides = {rater: Override(**decision) for rater, decision in self.overrides.items()}
-        options = {"method": self.method, "screen": self.screen, "overrides": overrides, "seed": self.seed}
-        return build_gold(self.rows, self.scale, **options)
+        return build_gold(
+            self.rows, self.scale, method=self.method, screen=self.screen, overrides=overrides, seed=self.seed
+        )
 
     def table(self, name: str) -> pd.DataFrame:
         """One of `reports.TABLES`. Each is computed once, when it is first wanted."""

@@ -1,17 +1,23 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pandas as pd
 import pytest
 from django.db.models import F, RestrictedError
 
-from collocations.models import Project
+from collocations.models import Extraction, Project
+from collolab.core.association.counts import read_counts
 from collolab.core.errors import InputError
 from collolab.core.judgements.gold import build_gold
 from collolab.core.judgements.reports import TABLES
+from collolab.core.text import File
 from evaluation.gold import services
-from evaluation.gold.imports import match_import
+from evaluation.gold.imports import confirm_import, forget_drafts, match_import, start_import
 from evaluation.models import GoldStandard, GoldTable
 from survey.ratings import ratings_frame
 from survey.runs import withdraw
 from survey.services import survey_from_items
+from tests.gold.examples import file
 from tests.gold.studies import imported, rated_survey
 
 
@@ -89,6 +95,32 @@ def test_inflected_phrases_match_and_a_second_wording_is_listed(project):
     pair = {"node": "слеза", "pattern": "adj-noun", "collocate": "горький", "phrase": "горькая слеза"}
     survey_from_items(project, pd.DataFrame([pair]))
     assert match_import(extra)[["node", "status"]].to_numpy().tolist() == [["слеза", "matched"], ["", "taken"]]
+
+
+def test_phrases_match_an_extraction_made_after_the_import(project):
+    extra = imported(project, "rater,густую бороду,мокрая борода", "a,5,1")
+    counts = read_counts(file("node,pattern,collocate,f,f_node,f_collocate,n", "борода,adj-noun,густой,9,90,50,9999"))
+    Extraction.objects.create(project=project, name="Counts", table=counts)
+    assert services.make_gold(project, imports=[extra]).items["collocate"].tolist() == ["густой", ""]
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "labels", "alpha"),
+    [("farahmand-conventionalised", (0, 1), {"x": 1}, 0.652), ("scientific-compounds-ratings", (0, 5), {}, 0.108)],
+)
+def test_real_ratings_import_with_their_scale_guessed(project, real_data, name, scale, labels, alpha):
+    draft = start_import(project, File.open(real_data / f"judgements/{name}.csv"))
+    assert draft.layout.scale == scale
+    confirm_import(draft, replace(draft.layout, labels=labels))
+    assert round(services.make_gold(project, imports=[draft]).computed.alpha, 3) == alpha
+
+
+def test_an_abandoned_draft_is_forgotten(project):
+    kept = imported(project, "rater,A,B", "a,5,4")
+    start_import(project, file("rater,A,B", "a,5,4"))
+    project.rating_imports.update(created=F("created") - timedelta(days=2))
+    forget_drafts()
+    assert list(project.rating_imports.all()) == [kept]
 
 
 def test_simulated_ratings_never_mix_with_peoples(project, survey):

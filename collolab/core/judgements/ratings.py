@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -197,8 +198,7 @@ def _one_row_per_answer(cells: pd.DataFrame, layout: Layout, answers: pd.DataFra
 
 
 def _joined(body: pd.DataFrame, columns: list[int]) -> pd.Series:
-    first, *others = (body[at] for at in columns)
-    return first.str.cat(others, sep=" / ") if others else first
+    return reduce(lambda left, right: left + " / " + right, (body[at] for at in columns))
 
 
 def _refuse_unclear(table: pd.DataFrame, answers: pd.DataFrame, scale: Scale) -> None:
@@ -227,5 +227,5 @@ def _roles(table: pd.DataFrame, item: np.ndarray, controls: Mapping[str, str]) -
         keys, marked = pd.Series(word_keys(spellings)), {word_key(name): role for name, role in controls.items()}
         if unknown := [name for name in controls if word_key(name) not in set(keys)]:
             raise InputError(f"has no item '{unknown[0]}' to mark as a control.", table.attrs["file"])
-        roles = roles.mask(keys.isin(marked).to_numpy()[spelt], keys.map(marked).to_numpy()[spelt])
+        roles = roles.mask(keys.isin(marked).to_numpy()[spelt], pd.Series(keys.map(marked).array[spelt], table.index))
     return roles

@@ -49,7 +49,7 @@ def simulate_ratings(
     rater = np.repeat(np.arange(raters), seen.shape[1])
     labels = pd.array([f"simulated-{number:0{len(str(raters))}}" for number in range(1, raters + 1)], dtype="str")
     table = items.drop(columns="level").iloc[seen.ravel()].reset_index(drop=True)
-    table.insert(0, "rater", labels[rater])
+    table.insert(0, "rater", pd.Series(labels[rater]))
     return table.assign(
         rating=rating.ravel(),
         position=np.tile(np.arange(1, seen.shape[1] + 1), raters),
