@@ -47,7 +47,8 @@ def lambda_curve(tuning: Tuning, title: str) -> Figure:
 def grid_map(grid: pd.DataFrame, title: str) -> Figure:
     side = round(len(grid) ** 0.5)
     value, judged = (grid[name].to_numpy().reshape(side, side) for name in ("value", "judged"))
-    cells = {"type": "heatmap", "x0": -10, "dx": 0.1, "y0": -10, "dy": 0.1}
+    # Unsmoothed, Plotly gives the picture an inline style, which the content security policy refuses.
+    cells = {"type": "heatmap", "x0": -10, "dx": 0.1, "y0": -10, "dy": 0.1, "zsmooth": "fast"}
     bar = {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0}
     hover = "kMI %{x:.1f}, kT %{y:.1f}: %{z:.3f}<extra></extra>"
     traces = [cells | {"z": value.round(3), "colorscale": SEQUENTIAL, "colorbar": bar, "hovertemplate": hover}]
