@@ -3,6 +3,7 @@ from django.apps import apps
 
 from collocations.models import Project
 from collolab.core.errors import InputError
+from collolab.core.tables import read_table
 from collolab.jobs import running
 from collolab.site import demo
 from collolab.site.demo import english, russian
@@ -122,3 +123,10 @@ def test_the_english_example_goes_on_from_where_its_job_stopped(researcher, shor
     english.load(researcher)
     assert project.surveys.get().state == "open"
     assert (Project.objects.count(), project.extractions.count(), project.dictionaries.count()) == (1, 1, 1)
+
+
+def test_every_address_reads_whole_from_the_table_that_the_job_writes(tmp_path):
+    written = english.addresses()
+    written.to_csv(tmp_path / "addresses.csv", index=False)
+    read = read_table(tmp_path / "addresses.csv", ["text"])
+    assert [len(text.split()) for text in read["text"]] == [len(text.split()) for text in written["text"]]

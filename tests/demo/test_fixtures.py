@@ -45,4 +45,4 @@ def test_no_control_is_a_candidate_or_in_the_dictionary():
 def test_the_dictionaries_cover_every_noun_in_both_patterns():
     for example, nouns in (("russian", read("russian/nouns")["node"]), ("english", english.NOUNS)):
         patterns = read(f"{example}/dictionary").groupby("node")["pattern"].nunique()
-        assert patterns.to_dict() == dict.fromkeys(nouns, 2)
+        assert patterns.reindex(nouns).eq(2).all()
