@@ -50,7 +50,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         return Response(self.get_serializer(survey).data, status)
 
     @extend_schema(request=shapes.SurveyDesignSerializer, responses={201: shapes.SurveySerializer, 202: JobSerializer})
-    def create(self, request: Request, **kwargs: Any) -> Response:  # type: ignore[override]
+    def create(self, request: Request, **kwargs: Any) -> Response:
         """Build a draft from the measures' pooled top lists, with controls. A large one is built by a job."""
         options = _valid(shapes.SurveyDesignSerializer, self)
         built = start_building(options.pop("extraction"), Design.taken_from(options), **options)

@@ -17,8 +17,8 @@ from survey.services import default_nodes
 class LinesField(forms.CharField):
     """A list, typed one entry a line."""
 
-    def __init__(self, *, separators: str = "\n", rows: int = 3, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": rows, "dir": "auto"}), **{"required": False} | options)
+    def __init__(self, *, separators: str = "\n", rows: int = 3, required: bool = False, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows, "dir": "auto"}), required=required, **options)
         self.separators = separators
 
     def prepare_value(self, value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import pandas as pd
 from django.db import transaction
@@ -55,8 +56,8 @@ def add_items(survey: Survey, table: pd.DataFrame) -> list[Item]:
         refuse_too_many(len(present) + len(table))
         table["expression_id"] = Expression.ids_for(survey.project, table)
         new = table[~table["expression_id"].isin(present)].drop_duplicates("expression_id")
-        rows = new[["role", "phrase", "example", "expression_id"]].itertuples(index=False)
-        return Item.objects.bulk_create(Item(survey=survey, **row._asdict()) for row in rows)  # type: ignore[operator]
+        rows: list[Any] = new[["role", "phrase", "example", "expression_id"]].to_dict("records")
+        return Item.objects.bulk_create(Item(survey=survey, **row) for row in rows)
 
 
 def add_typed(

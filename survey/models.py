@@ -98,7 +98,7 @@ class Survey(models.Model):
     adaptive = models.BooleanField(
         "Assign items adaptively",
         default=False,
-        help_text="After three ratings each, doubtful items get more. It suits a study that wants verdicts.",
+        help_text="After three ratings each, doubtful items get more. Clear items keep wide intervals.",
     )
     show_examples = models.BooleanField("Show an example sentence under each phrase", default=False)
 

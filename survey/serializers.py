@@ -10,8 +10,8 @@ from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole,
 from survey.recruitment import MAX_INVITATIONS, entry_path
 
 
-def _words(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=200), **{"required": False} | options)
+def _words(required: bool = False, **options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=200), required=required, **options)
 
 
 class QuestionSerializer(serializers.Serializer):

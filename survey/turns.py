@@ -13,7 +13,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection, transaction
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 _writer, _turn_ended = threading.Lock(), threading.Condition()
 _waiting: deque[tuple[Callable[[], Any], list[Any]]] = deque()
 

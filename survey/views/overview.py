@@ -1,5 +1,6 @@
 """A survey's first page: the review of a draft, or the live figures once it has opened."""
 
+import io
 from typing import Any
 
 import segno
@@ -109,9 +110,9 @@ def qr_code(request: HttpRequest, survey: Survey) -> HttpResponse:
 def qr_response(request: HttpRequest, survey: Survey) -> HttpResponse:
     if survey.entry != Entry.LINK:
         raise Http404
-    response = HttpResponse(content_type="image/svg+xml")
-    segno.make_qr(public_url(request, survey.path)).save(response, kind="svg", light="white", omitsize=True)
-    return response
+    picture = io.BytesIO()
+    segno.make_qr(public_url(request, survey.path)).save(picture, kind="svg", light="white", omitsize=True)
+    return HttpResponse(picture.getvalue(), content_type="image/svg+xml")
 
 
 @survey_view()
@@ -119,7 +120,7 @@ def raters(request: HttpRequest, survey: Survey) -> HttpResponse:
     monitor = Monitor(survey)
     pace = Column("seconds", "Seconds", "The median time for one answer.", digits=1)
     columns = [RATER, Column("consented", "Consented (UTC)"), STATUS, ANSWERS, MINUTES, pace, MISSED, SUSPECT]
-    context = {}
+    context: dict[str, Any] = {}
     if survey.project.can_edit and not survey.simulated:
         columns.append(Column("erase", "Request", render=lambda row: _erase_link(survey, row)))
         if len(participants := monitor.participants()):

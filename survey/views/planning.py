@@ -1,5 +1,7 @@
 """The list of a project's surveys, and the planning of a new one."""
 
+from typing import Any
+
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -18,7 +20,7 @@ from survey.models import Stage
 def survey_list(request: HttpRequest, project: Project) -> HttpResponse:
     surveys = project.surveys.annotate(finished=Count("raters", filter=Q(raters__stage=Stage.FINISHED))).order_by("-pk")
     extractions = list(project.extractions.defer("directory"))
-    context = {"surveys": surveys, "extractions": extractions}
+    context: dict[str, Any] = {"surveys": surveys, "extractions": extractions}
     if not extractions or not project.can_edit:
         return render(request, "survey/list.html", context)
     extraction = next((one for one in extractions if str(one.pk) == request.GET.get("extraction")), extractions[0])
