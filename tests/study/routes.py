@@ -20,9 +20,7 @@ PERSONAL |= names("api:", "project-list token-list token-detail")
 VIEWABLE = (
     names("", "project members jobs:job jobs:status")
     | names("collocations:", "corpus corpus_detail candidates extraction word compare pair")
-    | names(
-        "survey:", "list detail delete raters erase items item settings invitations wording questions preview print"
-    )
+    | names("survey:", "list detail raters items preview print")
     | names(
         "evaluation:", "gold ratings_import dashboard noun disagreements tuning learning preference thresholds text"
     )
@@ -44,7 +42,7 @@ VIEWABLE = (
 RESTRICTED = (
     names("", "project_settings delete_project change_member revoke_invitation jobs:cancel jobs:retry")
     | names("collocations:", "corpus_delete extract upload_counts extraction_delete")
-    | names("survey:", "qr state change_items language")
+    | names("survey:", "qr state delete erase item change_items settings invitations wording language questions")
     | names("evaluation:gold_", "make refresh revise override delete")
     | names("evaluation:", "ratings_import_delete follow_up delete_dictionary share delete_report")
     | names("api:", "member-invitation-list member-invitation-detail job-cancel job-retry extraction-upload")
