@@ -39,9 +39,10 @@ _LOCKED = (RuntimeError, NotImplementedError)
 
 @contextmanager
 def _naming(name: str, *also: type[Exception]) -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = (*_DAMAGED, *also)
     try:
         yield
-    except (*_DAMAGED, *also) as error:
+    except faults as error:
         reason = getattr(error, "strerror", None)
         raise InputError(
             f"cannot be read ({reason})." if reason else f"is damaged or locked ({error}).", name

@@ -77,7 +77,7 @@ def tally(columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> t
         return [column.take(order.take(starts)).astype(np.int32) for column in columns], _narrow(counts)
 
     # Where a whole row fits into one integer, sorting those does it all.
-    keys = np.zeros(len(parts[0]), np.int32 if sum(widths) < 32 else np.int64)
+    keys: np.ndarray = np.zeros(len(parts[0]), np.int32 if sum(widths) < 32 else np.int64)
     for part, low, width in zip(parts, lowest, widths, strict=True):
         keys <<= width
         keys += part

@@ -63,6 +63,10 @@ class Table:
         return pc.ascii_trim_whitespace(self.span(rows, column, column).view(TEXT))
 
 
+def wrong_width(width: int, expected: str) -> str:
+    return f"has {width} column{'s' if width > 1 else ''}, where {expected}."
+
+
 def whole_numbers(cells: pa.Array) -> np.ndarray:
     """-1 for what is not one."""
     valid = pc.match_substring_regex(cells, r"^\d{1,9}$")
@@ -152,7 +156,7 @@ class Lines:
             firsts = np.flatnonzero(starts)
             endless = firsts[np.diff(firsts, append=len(rows)) > limit]
             self.refuse(rows[endless], f"starts a sentence of more than {limit:,} tokens, the limit.")
-        malformed = np.unique(self.sentence[np.concatenate(self._faulty)]) if self._faulty else []
+        malformed = np.unique(self.sentence[np.concatenate(self._faulty)]) if self._faulty else np.zeros(0, np.int32)
         if len(malformed):
             kept = ~np.isin(sentences, malformed)
             rows, ids, starts = rows[kept], ids[kept], starts[kept]

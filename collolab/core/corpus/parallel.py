@@ -3,14 +3,15 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 from collolab.core.errors import InputError, require
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 # Beyond this the one thread that reads and merges is the bottleneck, and more threads only hold more memory.
 MOST_THREADS = 8
 
@@ -61,4 +62,8 @@ def cluster(address: str) -> Iterator[Workers]:
         raise InputError(f"No Dask scheduler answers at {address}.") from error
     with client:
         # Tasks are not pure to Dask, which would otherwise hash every block to name its task.
-        yield Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1), remote=True)
+        executor = client.get_executor(pure=False)
+        try:
+            yield Workers(executor, 2 * max(sum(client.nthreads().values()), 1), remote=True)
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise InputError(f"The cluster at {address} gave up. Its workers may be short of memory.") from error

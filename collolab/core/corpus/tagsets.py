@@ -13,7 +13,22 @@ from collolab.core.tables import column_name, read_cells, refuse_rows
 from collolab.core.text import Source
 
 # An index stores a tag as its place here, so this order is part of the index format.
-COARSE = ("X", "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT")
+COARSE: tuple[str, ...] = (
+    "X",
+    "ADJ",
+    "ADP",
+    "ADV",
+    "AUX",
+    "CCONJ",
+    "DET",
+    "INTJ",
+    "NOUN",
+    "NUM",
+    "PART",
+    "PRON",
+    "PROPN",
+    "PUNCT",
+)
 COARSE += ("SCONJ", "SYM", "VERB")
 CODE = {tag: code for code, tag in enumerate(COARSE)}
 # The dependency relations that patterns use. An index stores each as its place here, and any other as 0.
@@ -103,7 +118,8 @@ def read_tag_map(source: Source) -> dict[str, str]:
     cells = read_cells(source)
     if cells.shape[1] < 2:
         raise InputError("needs two columns: the corpus's tag and its coarse tag.", cells.attrs["file"])
-    table = cells.iloc[:, :2].set_axis(["tag", "coarse"], axis="columns")
+    left, right = (cells[column].str.upper().isin(COARSE).sum() for column in (0, 1))
+    table = cells.iloc[:, :2].set_axis(["coarse", "tag"] if left > right else ["tag", "coarse"], axis="columns")
     valid = table["coarse"].str.upper().isin(COARSE).to_numpy()
     # What stands above the first valid row is a title or a header, unless it reads like a mistyped row.
     first = int(valid.argmax())

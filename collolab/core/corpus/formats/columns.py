@@ -32,7 +32,7 @@ def checked(roles: Sequence[str], width: int, file: str) -> tuple[str, ...]:
 
 
 def recognise(rows: list[list[str]], options: ReadOptions) -> tuple[str, ...]:
-    columns = dict(enumerate(zip(*rows[:_ROWS], strict=True)))
+    columns: dict[int, Column] = dict(enumerate(zip(*rows[:_ROWS], strict=True)))
     if len(columns) <= 1:
         return ("word",)
     roles = _syntax(columns)

@@ -10,7 +10,7 @@ from collolab.core.corpus import spellings, tagsets
 from collolab.core.corpus.arrays import numpy
 from collolab.core.corpus.blocks import Block, Layout, Metadata, Tokens
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
-from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers
+from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
 from collolab.core.corpus.options import ReadOptions
 
 WIDTH = 10
@@ -82,7 +82,7 @@ def _token_rows(lines: Lines, table: Table) -> np.ndarray:
             is_row[line] = True
         elif not comments[line]:
             faulty.append(line)
-    lines.refuse(np.array(faulty, int), lambda line: f"has {table.widths[line]} columns, where CoNLL-U has {WIDTH}.")
+    lines.refuse(np.array(faulty, int), lambda line: wrong_width(table.widths[line], f"CoNLL-U has {WIDTH}"))
     _mark_documents(lines, np.flatnonzero(comments))
     return np.flatnonzero(is_row)
 

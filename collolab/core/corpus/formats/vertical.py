@@ -13,7 +13,7 @@ from collolab.core.corpus.arrays import TEXT, numpy
 from collolab.core.corpus.blocks import Block, Layout, Tokens
 from collolab.core.corpus.formats import columns, markup
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
-from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers
+from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
 from collolab.core.corpus.options import ReadOptions
 
 # A token such as <3 or <b> has tabs after it, and a tag has none outside its attributes.
@@ -172,7 +172,7 @@ def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
 def _fault(width: int, layout: Layout) -> str:
     if width == len(layout.columns):
         return "has no word."
-    return f"has {width} column{'s' * int(width > 1)}, where the other tokens have {len(layout.columns)}."
+    return wrong_width(width, f"the other tokens have {len(layout.columns)}")
 
 
 def _syntax(
