@@ -12,7 +12,7 @@ from collolab.core.judgements.simulation import simulate_ratings
 from collolab.site.demo.parts import add_example_dictionary, existing, fixture, for_visitors
 from evaluation.gold.services import make_gold
 from survey import services as surveys
-from survey.items import reword
+from survey.items import add_unscored
 from survey.models import HIGHEST, LOWEST, ItemRole, Survey
 from survey.ratings import items_frame
 from survey.wording import default_texts
@@ -90,7 +90,9 @@ def _questionnaire(project: Project) -> Survey:
         wording=texts | {"consent": f"{_INVITATION}\n\n{texts['consent']}"},
         **for_visitors(project),
     )
-    for item in survey.items.filter(role=ItemRole.PRACTICE, phrase__in=_PRACTICE):
-        reword(item, example=f"‘{_PRACTICE[item.phrase]}’")
+    # The usual practice items have Russian sentences.
+    survey.items.filter(role=ItemRole.PRACTICE).delete()
+    for phrase, gloss in _PRACTICE.items():
+        add_unscored(survey, ItemRole.PRACTICE, phrase, f"‘{gloss}’")
     surveys.open_survey(survey)
     return survey
