@@ -52,8 +52,13 @@ def answer(outcome: Outcome, metric: str = "precision", seed: int = 0) -> Answer
     lead = f"{listing(level)} {'share' if len(level) > 1 else 'has'} the highest {figure}, {means[best]:.2f}"
     if n == 1:
         return Answer(f"{lead}.", "A single list allows no test of whether that lead is chance.")
-    tests = tests_table(outcome, metric, seed).query("measure == @best")
-    beaten, close = (tests.loc[(tests["p_holm"] < LEVEL) == side, "other"].tolist() for side in (True, False))
+    tests = tests_table(outcome, metric, seed)
+    others = {
+        other: p
+        for first, other, p in zip(tests["measure"], tests["other"], tests["p_holm"], strict=True)
+        if first == best
+    }
+    beaten, close = ([other for other, p in others.items() if (p < LEVEL) == side] for side in (True, False))
     over = f"over {n:,} {unit}s"
     if not beaten:
         detail = f"{lead}, but {over} gaps of this size could be chance."

@@ -116,6 +116,8 @@ class Outcome:
         inside = lists >= 0
         self.covered = np.bincount(lists[inside], minlength=comparison.n_lists) > 0
         self.relevant = np.bincount(lists[inside], pairs["hit"].to_numpy(float)[inside], comparison.n_lists)
+        # By metric and seed, since both the answer and its table need them.
+        self.tests: dict[tuple[str, int], pd.DataFrame] = {}
         self.metrics = [name for name, metric in METRICS.items() if reference.is_gold or not metric.needs_ratings]
 
     @cached_property

@@ -143,7 +143,8 @@ def per_node(outcome: Outcome) -> pd.DataFrame:
 def tests_table(outcome: Outcome, metric: str, seed: int = 0) -> pd.DataFrame:
     """Paired tests between all measures, over all of the comparison's patterns."""
     pattern = reported_patterns(outcome.comparison)[-1]
-    tests = paired_tests(outcome.by_node(outcome.values[metric]), outcome.comparison.measures, seed)
-    return tests.assign(reference=outcome.reference.name, pattern=pattern, metric=metric)[
-        ["reference", "pattern", "metric", *tests]
-    ]
+    if (metric, seed) not in outcome.tests:
+        tests = paired_tests(outcome.by_node(outcome.values[metric]), outcome.comparison.measures, seed)
+        about = {"reference": outcome.reference.name, "pattern": pattern, "metric": metric}
+        outcome.tests[metric, seed] = pd.DataFrame(about | dict(tests.items()))
+    return outcome.tests[metric, seed]

@@ -60,8 +60,9 @@ def gold_reference(rated: pd.DataFrame, matches: pd.DataFrame) -> Reference:
     pairs = matches[matches["status"].isin(_PLACED)].join(rated[["hit", "score"]], on="entry")
     # Two wordings of one pair share its place.
     keys = expression_keys(pairs)
-    means = pairs[["hit", "score"]].groupby(keys).transform("mean")
-    pairs = pairs.assign(hit=means["hit"] > 0.5, score=means["score"])[~keys.duplicated()]
+    if keys.duplicated().any():
+        means = pairs[["hit", "score"]].groupby(keys).transform("mean")
+        pairs = pairs.assign(hit=means["hit"] > 0.5, score=means["score"])[~keys.duplicated()]
     columns = ["node", "collocate", "pattern", "phrase", "hit", "score", "entry"]
     return Reference(GOLD, pairs[columns].reset_index(drop=True), is_simulated(rated), _unplaced(matches))
 

@@ -76,7 +76,7 @@ def _answer(study: Study, outcome: Outcome) -> Panel:
     found, metric, name = study.answer(outcome), study.metric(outcome), outcome.reference.name
     plots = []
     if outcome.covered.any():
-        rows = averages(outcome, with_ranges=False).query("metric == @metric")
+        rows = averages(outcome, with_ranges=False).loc[lambda table: table["metric"].eq(metric)]
         unit = node_word(study.comparison)
         caption = f"Means over {_nodes(outcome):,} {unit}s, with 95% intervals." if _nodes(outcome) > 1 else "One list."
         caption += " The dotted line is plain frequency." * ("freq" in study.comparison.measures)
