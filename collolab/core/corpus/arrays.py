@@ -165,9 +165,9 @@ def hashes(strings: pa.Array) -> np.ndarray:
     return (mixed >> np.uint64(33)).astype(np.int64)
 
 
-def lookup_column(keys: pa.Array) -> np.ndarray:
+def lookup_column(hashed: np.ndarray) -> np.ndarray:
     """Each row's number below the hash of its key, sorted, so that a key is found by bisection."""
-    return np.sort((hashes(keys) << 32) | np.arange(len(keys)))
+    return np.sort((hashed.astype(np.int64) << 32) | np.arange(len(hashed)))
 
 
 def keys_of(words: pa.Array) -> pa.Array:

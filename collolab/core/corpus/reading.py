@@ -16,7 +16,7 @@ from collolab.core.errors import InputError
 from collolab.core.progress import Progress, silent
 
 Paths = Sequence[Path | str] | Path | str
-_SAMPLE_BYTES = 2**17
+_SAMPLE_BYTES = 2**16
 
 
 def parse(block: Block) -> Tokens:

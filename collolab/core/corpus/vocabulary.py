@@ -64,10 +64,14 @@ class Vocabulary:
 
     def sorted(self) -> "Sorted":
         """Put each lemma's words, each word's forms and each form's spellings side by side."""
-        known = np.concatenate([np.arange(len(own)) * _TABLES + table for table, own in enumerate(self._known)])
-        texts = pa.concat_tables(self._threads.map(self._unpacked, range(_TABLES)))
-        counts, tags = self._counts.take(known), texts["tag"].to_numpy()
-        form_ids, lemma_ids = self._threads.map(_numbered, (texts["form_key"], texts["lemma_key"]))
+        known = np.concatenate(
+            [np.arange(len(own), dtype=np.int32) * _TABLES + at for at, own in enumerate(self._known)]
+        )
+        texts = self._columns()
+        counts, tags, is_lemma = self._counts.take(known), numpy(texts["tag"]), numpy(texts["is_lemma"])
+        form_hashes, lemma_hashes = numpy(texts["form_hash"]), numpy(texts["lemma_hash"])
+        keys = texts["form_key"], texts["lemma_key"]
+        form_ids, lemma_ids = self._threads.map(_numbered, keys, (form_hashes, lemma_hashes))
         lemma_ids = _by_frequency(lemma_ids, counts)
         # Spellings that stood only in skipped sentences are dropped.
         used = np.flatnonzero(counts)
@@ -80,25 +84,23 @@ class Vocabulary:
         new_word = new_lemma | changes(tags)
         word_starts = np.flatnonzero(new_word)
         first_words, spelled = np.flatnonzero(new_lemma[word_starts]), order[best_of_runs(counts, word_starts)]
-        taken = ("form", order), ("form_key", order), ("lemma", spelled), ("lemma_key", spelled)
-        forms, form_keys, lemmas, lemma_keys = self._threads.map(
-            lambda one: texts[one[0]].combine_chunks().take(one[1]), taken
-        )
-        form_lookup, lemma_lookup = self._threads.map(lookup_column, (form_keys, lemma_keys))
+        del keys, form_ids, lemma_ids, known, used
+        lemmas, lemma_keys = (_released(texts.pop(name).take(spelled)) for name in ("lemma", "lemma_key"))
+        forms, form_keys = (_released(texts.pop(name).take(order)) for name in ("form", "form_key"))
         spelling_table = {
             "text": forms,
             "key": form_keys,
-            "lookup": form_lookup,
+            "lookup": lookup_column(form_hashes.take(order)),
             "frequency": counts,
             "form": _over_runs(form_starts, form_starts, len(order)),
             "usual": _over_runs(best_of_runs(counts, form_starts), form_starts, len(order)),
             "word": np.cumsum(new_word, dtype=np.int32) - 1,
-            "is_lemma": texts["is_lemma"].to_numpy().take(order),
+            "is_lemma": is_lemma.take(order),
         }
         word_table = {
             "lemma": lemmas,
             "key": lemma_keys,
-            "lookup": lemma_lookup,
+            "lookup": lookup_column(lemma_hashes.take(spelled)),
             "tag": tags[word_starts],
             "frequency": sums(counts, word_starts),
             "first_spelling": word_starts.astype(np.int32),
@@ -106,12 +108,32 @@ class Vocabulary:
         }
         return Sorted(numbers, spelling_table, word_table)
 
-    def _unpacked(self, table: int) -> pa.Table:
+    def _columns(self) -> dict[str, pa.Array]:
+        """All tables end to end. This is where a build needs most memory, so it goes a column at a time."""
+        tables = list(self._threads.map(self._unpacked, range(_TABLES)))
+        return {name: _released(pa.concat_arrays([table.pop(name) for table in tables])) for name in list(tables[0])}
+
+    def _unpacked(self, table: int) -> dict[str, pa.Array]:
         forms, lemmas, tags = spellings.unpack(self._known[table])
         self._known[table] = pa.array([], TEXT)
-        keys = {"form_key": keys_of(forms), "lemma_key": keys_of(lemmas)}
-        is_lemma = numpy(pc.equal(*keys.values())).view(np.uint8)
-        return pa.table({"form": forms, "lemma": lemmas, "tag": tags, "is_lemma": is_lemma, **keys})
+        form_keys, lemma_keys = keys_of(forms), keys_of(lemmas)
+        return {
+            "form": forms,
+            "lemma": lemmas,
+            "form_key": form_keys,
+            "lemma_key": lemma_keys,
+            "tag": pa.array(tags),
+            "is_lemma": pc.equal(form_keys, lemma_keys).cast(pa.uint8()),
+            "form_hash": pa.array(hashes(form_keys), pa.int32()),
+            "lemma_hash": pa.array(hashes(lemma_keys), pa.int32()),
+        }
+
+
+def _released(result: pa.Array) -> pa.Array:
+    """Arrow would keep the memory that making `result` has freed, where NumPy cannot use it."""
+    if result.nbytes > 2**25:
+        pa.default_memory_pool().release_unused()
+    return result
 
 
 @dataclass
@@ -121,10 +143,9 @@ class Sorted:
     words: dict[str, Any]
 
 
-def _numbered(keys: pa.ChunkedArray) -> np.ndarray:
+def _numbered(keys: pa.Array, hashed: np.ndarray) -> np.ndarray:
     """Equal numbers for equal keys. Sorting by hash and comparing neighbours is quicker than one large table."""
-    keys = keys.combine_chunks()
-    order, starts = group([hashes(keys)])
+    order, starts = group([hashed])
     numbers = np.empty(len(keys), np.int32)
     numbers[order] = _over_runs(order[starts], starts, len(keys))
     shared = np.flatnonzero(numbers != np.arange(len(keys)))
