@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.text import capfirst
 
 from collocations import services
 from collocations.access import project_view
@@ -74,7 +75,7 @@ def _check(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 
 def _samples(shown: Preview) -> dict[str, Any]:
     tokens = [Column("sentence", "Sentence"), Column("word", "Word", kind="phrase")]
-    tokens += [Column("lemma", "Lemma", kind="phrase"), Column("tag", "Part of speech")]
+    tokens += [Column("lemma", "Lemma", kind="phrase"), Column("tag", "Tag")]
     tags = [Column("tag", "In the corpus"), Column("coarse", "Read as"), Column("count", "In the sample")]
     tagset = TAGSETS.get(shown.tagset or "")
     return {
@@ -88,7 +89,7 @@ def _samples(shown: Preview) -> dict[str, Any]:
 
 
 def _document_columns(documents: pd.DataFrame) -> list[Column]:
-    return [Column(name, name.capitalize()) for name in documents.columns.drop("file", errors="ignore")[:6]]
+    return [Column(name, capfirst(name)) for name in documents.columns.drop("file", errors="ignore")[:6]]
 
 
 def _contents(corpus: Corpus) -> dict[str, Any]:

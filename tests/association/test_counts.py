@@ -124,6 +124,7 @@ def test_the_command_scores_a_file_and_names_the_options_it_needs(command, tmp_p
     ("text", "cause"),
     [
         (SKETCH + "Total,15,150,\n", "line 6: 'Total' is the sum"),
+        ("l1,l2,f,f1,f2,node\na,b,1,2,3,c\n", "two columns"),
         ("Freq,Coll. freq.\n8,40\n", "no column of collocates"),
         ("#Total No. of Collocate Types: 1\n1\t5\t2\t3\t4.5\tthick\n", "AntConc 3"),
     ],

@@ -75,14 +75,14 @@ def _ours(table: pd.DataFrame, given: Given) -> Adapted:
 def _ucs(table: pd.DataFrame, given: Given) -> Adapted:
     node, collocate = "12" if given.node_first else "21"
     names = {f"l{node}": "node", f"l{collocate}": "collocate", f"f{node}": "f_node", f"f{collocate}": "f_collocate"}
-    table = table.assign(phrase=table["l1"] + " " + table["l2"]).rename(columns=names)
+    table = _renamed(table.assign(phrase=table["l1"] + " " + table["l2"]), names)
     return _completed(table, given), [f"Read as a UCS data set, with l{node} as the node."]
 
 
 def _sketch_engine(table: pd.DataFrame, given: Given) -> Adapted:
     names = {"freq": "f", "cooccurrence_count": "f", "coll._freq.": "f_collocate", "candidate_count": "f_collocate"}
     # The first column is named after what was counted: word, lemma and so on.
-    theirs = table.rename(columns=names if "collocate" in table else {table.columns[0]: "collocate"} | names)
+    theirs = _renamed(table, names if "collocate" in table else {table.columns[0]: "collocate"} | names)
     table = _completed(_counts_only(theirs, "f_collocate"), given).assign(pattern="window")
     notes = ["Read as a Sketch Engine list. As in Sketch Engine, E leaves out the size of the window."]
     if "mi" in theirs and len(table):
@@ -98,7 +98,7 @@ def _sketch_engine(table: pd.DataFrame, given: Given) -> Adapted:
 def _antconc(table: pd.DataFrame, given: Given) -> Adapted:
     _ask(table, given, "node", "f_node", "n", "window")
     names = {"freqlr": "f", "freq(scaled)": "scaled", "freq_(scaled)": "scaled"}
-    theirs = table.rename(columns=names)
+    theirs = _renamed(table, names)
     if "scaled" not in theirs:
         raise InputError("lacks AntConc's column Freq(Scaled).", table.attrs.get("file"))
     table = _completed(_counts_only(theirs, "scaled"), given).assign(pattern="window")
@@ -108,6 +108,13 @@ def _antconc(table: pd.DataFrame, given: Given) -> Adapted:
     table["f_collocate"] = table.pop("scaled") // given.window
     table, notes = _merge_spellings(table, ["Read as an AntConc list."])
     return table.assign(expected=table["f_node"] / table["n"] * given.window * table["f_collocate"]), notes
+
+
+def _renamed(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    table = table.rename(columns=names)
+    if len(repeated := table.columns[table.columns.duplicated()]):
+        raise InputError(f"has two columns that would both be read as {repeated[0]}.", table.attrs.get("file"))
+    return table
 
 
 def _counts_only(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
