@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from collolab.core.errors import InputError
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
@@ -77,8 +78,9 @@ def ratings_in(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Read the cells of a sheet as the layout says."""
     scale, file = Scale.of(layout.scale), cells.attrs.get("file")
     _check_uses(layout, file)
-    answers = answers_in(cells, layout)
-    table = _one_row_per_answer(cells, layout, answers)
+    spelt = _answer_cells(cells, layout)
+    answers = tally(spelt, scale, layout.labels)
+    table = _one_row_per_answer(cells, layout, spelt, answers)
     table.attrs["file"] = file
     _refuse_unclear(table, unclear(answers, scale), scale)
     table["rating"] = answers["number"].to_numpy()[answers.index.get_indexer(pd.Index(table["rating"]))]
@@ -161,11 +163,13 @@ def _check_uses(layout: Layout, file: str | None) -> None:
 
 def _answer_cells(cells: pd.DataFrame, layout: Layout) -> pd.Series:
     """Column after column."""
-    body = cells.iloc[int(layout.has_headings) :]
-    return pd.concat([body[at] for at in layout.columns(*RATED)] or [body[0].iloc[:0]], ignore_index=True)
+    # Through Arrow, since pandas takes longer over each of a wide table's columns than over all of its cells.
+    table = pa.table({str(at): cells[at].array for at in layout.columns(*RATED)}).slice(int(layout.has_headings))
+    chunks = [chunk for column in table.columns for chunk in column.chunks]
+    return pd.Series(pa.chunked_array(chunks, pa.large_string()).combine_chunks(), dtype="str")
 
 
-def _one_row_per_answer(cells: pd.DataFrame, layout: Layout, answers: pd.DataFrame) -> pd.DataFrame:
+def _one_row_per_answer(cells: pd.DataFrame, layout: Layout, spelt: pd.Series, answers: pd.DataFrame) -> pd.DataFrame:
     body, titles, rated = cells.iloc[int(layout.has_headings) :], layout.titles(cells), layout.columns(*RATED)
     rows = pd.DataFrame(
         {use: _joined(body, layout.columns(use)) for use in ("rater", "item", *_AS_THEY_ARE) if use in layout.uses},
@@ -178,7 +182,6 @@ def _one_row_per_answer(cells: pd.DataFrame, layout: Layout, answers: pd.DataFra
     if "rater" not in rows:
         rows["rater"] = [f"rater {number}" for number in range(1, len(rows) + 1)]
 
-    spelt = _answer_cells(cells, layout)
     filled = ~spelt.isin(answers.index[answers["blank"]]).to_numpy().reshape(len(rated), len(body)).T
     # Blanks are left out, but for one that stands for an item without ratings.
     if layout.shape == ROWS:

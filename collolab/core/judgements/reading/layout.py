@@ -208,9 +208,9 @@ class _Guess:
             return False
         if at == 0:
             return fits and not self._is_row_number()
-        if self.sheet.has_headings and not self.items and self.rows[at].str.fullmatch(r"-?\d{0,3}").all():
+        if fits or (self.sheet.has_headings and not self.items and self.rows[at].str.fullmatch(r"-?\d{0,3}").all()):
             return True
-        return fits or (filled < 3 and self.rows[at].str.len().max() < 30 and not self.rows[at].str.match(r"\d").any())
+        return filled < 3 and self.rows[at].str.len().max() < 30 and not self.rows[at].str.match(r"\d").any()
 
     def _is_row_number(self) -> bool:
         first = self.sheet.body[0]
