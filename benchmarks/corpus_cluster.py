@@ -13,15 +13,16 @@ from benchmarks.corpus import arguments, corpus
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.corpus.indexing import build_index
 
-TAGGED_WORDS = 300_000
+# Tagging is far slower than the rest, so it gets one token in so many.
+TAGGED_SHARE = 50
 
 
-def measure(name: str, source: Path, scheduler: str | None) -> None:
+def measure(name: str, source: Path, tokens: int, scheduler: str | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder) / "text.txt"
         with source.open(encoding="utf-8") as lines:
             forms = (line.partition("\t")[0] for line in lines if "\t" in line)
-            text.write_text(" ".join(next(forms) for _ in range(TAGGED_WORDS)).replace(" . ", ".\n"), "utf-8")
+            text.write_text(" ".join(next(forms) for _ in range(tokens // TAGGED_SHARE)).replace(" . ", ".\n"), "utf-8")
         times = [time.perf_counter()]
         index = build_index(source, Path(folder) / "index", scheduler=scheduler)
         times.append(time.perf_counter())
@@ -38,10 +39,10 @@ def measure(name: str, source: Path, scheduler: str | None) -> None:
 def main() -> None:
     given = arguments(__doc__, 10_000_000)
     source = corpus(given.folder, given.tokens)
-    measure("no cluster", source, None)
+    measure("no cluster", source, given.tokens, None)
     for count in (1, 2):
         with LocalCluster(n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-            measure(f"{count} worker{'s' * (count > 1)}", source, cluster.scheduler_address)
+            measure(f"{count} worker{'s' * (count > 1)}", source, given.tokens, cluster.scheduler_address)
 
 
 if __name__ == "__main__":

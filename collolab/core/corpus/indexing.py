@@ -48,6 +48,7 @@ def build_index(
         reader = Reader(paths, options, workers, lambda share, stage: progress(share * _READING_SHARE, stage))
         with _staged(Path(out)) as folder, ExitStack() as files:
             _Builder(folder, files, reader, progress).build(Vocabulary(local.executor))
+    pa.default_memory_pool().release_unused()
     return Index.open(out)
 
 

@@ -1,6 +1,7 @@
 """Work on blocks and shards goes through a standard Executor: this machine's threads, or a Dask cluster."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
@@ -60,6 +61,8 @@ def cluster(address: str) -> Iterator[Workers]:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}.") from error
+    # Sending blocks with their tasks is what lets Dask repeat a task whose worker died.
+    warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
     with client:
         # Tasks are not pure to Dask, which would otherwise hash every block to name its task.
         executor = client.get_executor(pure=False)
