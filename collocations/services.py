@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from django.core.files.storage import FileSystemStorage
@@ -122,12 +123,12 @@ def extract(
         raise InputError(" ".join(found.notes[:1]))
     progress(0.9, "Saving")
     patterns = [pattern.name for pattern in patterns_for(index, query.patterns)]
-    return Extraction.objects.create(
+    return _saved(
+        found.table,
         project=corpus.project,
         corpus=corpus,
         name=(name or f"{_some(found.nodes) or 'Every node'} in {corpus.name}")[:NAME_LENGTH],
         query=asdict(query) | {"patterns": patterns},
-        table=found.table,
         asked=found.nodes,
         resolved=found.resolved,
         missing=found.missing,
@@ -173,7 +174,14 @@ def save_counts(
         raise InputError("has a header, but no candidates.", name)
     table = ranked(table, measures, leading_measure(measure_names(table, measures)))
     fields = {"name": name[:NAME_LENGTH], "asked": list(nodes), "notes": list(notes)}
-    return Extraction.objects.create(project=project, table=table, **fields)
+    return _saved(table, project=project, **fields)
+
+
+def _saved(table: pd.DataFrame, **fields: Any) -> Extraction:
+    extraction = Extraction(**fields)
+    extraction.table = table
+    extraction.save()
+    return extraction
 
 
 def _some(nodes: Sequence[str]) -> str:

@@ -32,7 +32,11 @@ def collocates(corpus: Corpus, side: Side, measures: list[str], patterns: list[s
     if len(slow) == len(query.patterns):
         raise InputError(notes[0])
     query = replace(query, patterns=[name for name in query.patterns if name not in slow])
-    found = word_sketch(index, side.word, query, measures)
+    try:
+        found = word_sketch(index, side.word, query, measures)
+    except InputError as error:
+        # A function word has no other pattern.
+        raise InputError(" ".join([*notes, str(error)])) from error
     return replace(found, notes=found.notes + notes)
 
 

@@ -129,7 +129,7 @@ class PairViewSet(ProjectScoped, viewsets.GenericViewSet):
         return table_response(request, found, "supplements")
 
     def _find(self, given: dict[str, Any]) -> Pair:
-        return find_pair(self.project, **given | {"subcorpus": selection(given["subcorpus"])})
+        return find_pair(self.project, subcorpus=selection(given.pop("subcorpus")), **given)
 
 
 def _side(word: str, subcorpus: list[str]) -> words.Side:

@@ -13,11 +13,12 @@ class InProject(serializers.PrimaryKeyRelatedField):
         super().__init__(pk_field=serializers.IntegerField(min_value=1, max_value=2**62), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(project=self.context["project"])
+        records: Any = super().get_queryset()
+        return records.filter(project=self.context["project"])
 
 
 def texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=500), **{"required": False} | options)
+    return serializers.ListField(child=serializers.CharField(max_length=500), required=False, **options)
 
 
 def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class _FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = _FilesField(
+    files: Any = _FilesField(
         label="Files or an archive",
         help_text="Plain text, CoNLL-U, a vertical file, word_TAG text, TEI, or a spreadsheet with a column of text. "
         "They may be packed with zip, gzip, bzip2 or xz.",

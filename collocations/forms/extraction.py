@@ -108,7 +108,7 @@ class ExtractionForm(MeasuresForm):
             stop_words=values["stop_words"],
             merges=values["merges"],
             subcorpus=selection(values["subcorpus"]),
-            span=[Query.span if values[side] is None else values[side] for side in ("left", "right")],
+            span=[self.fields[side].initial if values[side] is None else values[side] for side in ("left", "right")],
         )
 
 

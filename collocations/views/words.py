@@ -104,4 +104,8 @@ def _comparison(project: Project, corpus: Corpus, form: CompareForm) -> dict[str
     ]
     bars = pd.concat([first.head(_IN_BARS), rest.head(_IN_BARS // 2), second.head(_IN_BARS).iloc[::-1]])
     unit = f"Per 1,000 {'tokens near' if pattern == 'window' else 'uses of'} the word"
-    return {"names": names, "tables": tables, "bars": comparison_bars(bars, *names, unit) if len(bars) else None}
+    return {
+        "names": names,
+        "tables": tables,
+        "bars": comparison_bars(bars, names[0], names[1], unit) if len(bars) else None,
+    }

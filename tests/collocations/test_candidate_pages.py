@@ -135,6 +135,13 @@ def test_an_adjective_has_a_page_and_an_unknown_word_a_message(signed_in, corpus
     assert "has no word" in signed_in.get(at("word/?word=хвост")).text
 
 
+def test_words_nearby_are_left_out_for_a_very_common_word(signed_in, corpus, at, monkeypatch):
+    monkeypatch.setattr(services, "QUICK_TOKENS", 0)
+    answer = signed_in.get(at("word/?word=борода"))
+    assert len(answer.context["tables"]) == 2 and "too common" in answer.text
+    assert "too common" in signed_in.get(at("word/?word=в")).text
+
+
 def test_one_word_is_compared_in_two_subcorpora(signed_in, corpus, at):
     choices = {"word": "борода", "other": "", "subcorpus": "author=Chekhov", "other_subcorpus": "author=Gogol"}
     first, second, _ = signed_in.get(at("compare/"), choices).context["tables"]

@@ -75,7 +75,7 @@ def _check_counts(table: pd.DataFrame) -> None:
             refuse_rows(table, table[name] <= 0, f"{name} is {{{name}}}, and must be above 0.")
     for name in ("f", *words):
         refuse_rows(table, table[name] > table["n"], f"{name} is {{{name}}}, more than the corpus's size n, {{n}}.")
-    for name in words:
+    for name in words.columns:
         excess = (f > table[name]) & ~table["pattern"].isin(_REPEATING)
         refuse_rows(
             table, excess, f"f is {{f}}, more than {name}, {{{name}}}. A pair is never commoner than its words."

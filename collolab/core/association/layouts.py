@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -102,12 +103,13 @@ def _antconc(table: pd.DataFrame, given: Given) -> Adapted:
     if "scaled" not in theirs:
         raise InputError("lacks AntConc's column Freq(Scaled).", table.attrs.get("file"))
     table = _completed(_counts_only(theirs, "scaled"), given).assign(pattern="window")
+    window = cast(int, given.window)
     # AntConc multiplies a collocate's frequency by the size of the window.
-    cause = f"Freq(Scaled) is {{scaled}}, which a window of {given.window} words cannot give. Check its size."
-    refuse_rows(table, table["scaled"] % given.window != 0, cause)
-    table["f_collocate"] = table.pop("scaled") // given.window
+    cause = f"Freq(Scaled) is {{scaled}}, which a window of {window} words cannot give. Check its size."
+    refuse_rows(table, table["scaled"] % window != 0, cause)
+    table["f_collocate"] = table.pop("scaled") // window
     table, notes = _merge_spellings(table, ["Read as an AntConc list."])
-    return table.assign(expected=table["f_node"] / table["n"] * given.window * table["f_collocate"]), notes
+    return table.assign(expected=table["f_node"] / table["n"] * window * table["f_collocate"]), notes
 
 
 def _renamed(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:

@@ -26,7 +26,7 @@ def measure_names(table: pd.DataFrame, typed: Iterable[str]) -> list[str]:
 def scored_measures(table: pd.DataFrame) -> list[str]:
     """The measures that a table holds already, the user's own numeric columns among them."""
     inputs = {*DESCRIPTIVE, *(column for measure in MEASURES.values() for column in measure.needs)}
-    return [name for name in table.select_dtypes("number") if name not in inputs]
+    return [name for name in table.select_dtypes("number").columns if name not in inputs]
 
 
 def available_measures(table: pd.DataFrame) -> list[str]:

@@ -41,7 +41,9 @@ def word_sketch(index: Index, word: str, query: Query, measures: Sequence[str]) 
     """The word's candidates under `query`, each pattern's in the order of the first measure."""
     found = find_candidates(index, replace(query, nodes=[word]), measures)
     if not found.nodes:
-        raise InputError(f"The {'subcorpus' if query.subcorpus else 'corpus'} has no word '{word}'.")
+        where = "subcorpus" if query.subcorpus else "corpus"
+        fitting = "" if "window" in query.patterns else " that suits these patterns"
+        raise InputError(f"The {where} has no word '{word}'{fitting}.")
     return replace(found, table=ranked(found.table, (), measures[0]))
 
 
