@@ -8,7 +8,7 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -26,13 +26,14 @@ MAX_ROWS = 5_000_000
 MAX_CELLS = 60_000_000
 MAX_UNPACKED_WORKBOOK = 2**30
 HEADER_WITHIN = 30
+_BLOCK_ROWS = 50_000
 _SEPARATORS = "\t;,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A cell may hold a whole document.
 csv.field_size_limit(MAX_TABLE_BYTES)
 
-Rows = Iterable[tuple[int, Sequence[str]]]
+Rows = Iterable[tuple[int, tuple[str, ...]]]
 
 
 def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
@@ -44,15 +45,7 @@ def read_cells(source: Source) -> pd.DataFrame:
     """Read a text table or a workbook's first filled sheet, without its empty rows and columns."""
     file = File.open(source)
     is_workbook = file.data.startswith(_WORKBOOKS)
-    lines, cells, width = [], [], 0
-    for line, row in _workbook_rows(file) if is_workbook else _text_rows(file):
-        if any(row):
-            lines.append(line)
-            cells.append(tuple(row))
-            width = max(width, len(row))
-            if len(cells) > MAX_ROWS or len(cells) * width > MAX_CELLS:
-                raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", file.name)
-    table = _as_frame(cells, width).set_axis(pd.Index(lines, name="line"))
+    table = _as_frame(_workbook_rows(file), file.name) if is_workbook else _text_frame(file)
     if not is_workbook:
         for at in [at for at in table if table[at].str.startswith("'").any()]:
             table[at] = table[at].str.replace(ESCAPED_FORMULA, r"\1", regex=True)
@@ -153,13 +146,23 @@ def numbers(table: pd.DataFrame, column: str, whole: bool = False, blank: bool =
     return values.astype("int64") if whole and not blank else values
 
 
-def _as_frame(rows: list[tuple[str, ...]], width: int) -> pd.DataFrame:
-    padded = (row + ("",) * (width - len(row)) for row in rows)
-    cells = pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(padded)), pa.large_string()))
-    return pd.DataFrame({at: pd.array(cells[at::width], dtype="str") for at in range(width)})
+def _as_frame(rows: Rows, name: str) -> pd.DataFrame:
+    """Rows turn into Arrow's strings a block at a time, since Python's take ten times the memory."""
+    filled = (row for row in rows if any(row[1]))
+    blocks: list[pd.DataFrame] = []
+    height = width = 0
+    while block := list(islice(filled, _BLOCK_ROWS)):
+        height, width = height + len(block), max(width, *(len(row) for _, row in block))
+        if height > MAX_ROWS or height * width > MAX_CELLS:
+            raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", name)
+        padded = chain.from_iterable(row + ("",) * (width - len(row)) for _, row in block)
+        cells = pc.utf8_trim_whitespace(pa.array(list(padded), pa.large_string()))
+        columns = {at: pd.array(cells.take(np.arange(at, len(cells), width)), dtype="str") for at in range(width)}
+        blocks.append(pd.DataFrame(columns, pd.Index([line for line, _ in block], name="line")))
+    return pd.concat(blocks).fillna("") if blocks else pd.DataFrame()
 
 
-def _text_rows(file: File) -> Rows:
+def _text_frame(file: File) -> pd.DataFrame:
     text = file.text()
     if "\0" in text:
         raise InputError("is not a text file.", file.name)
@@ -167,31 +170,40 @@ def _text_rows(file: File) -> Rows:
     hint = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
     separator, text = (hint[1], text[hint.end() :]) if hint else (_separator(text[:200_000]), text)
     try:
-        yield from list(_split(text, separator))
-    except InputError as error:
+        return _as_frame(_split(text, separator), file.name)
+    except _Unquoted as error:
         if separator != "\t":
-            raise InputError(error.cause, file.name, error.line) from error
-        # Tab-separated corpus tools do not quote, and a quotation mark is an ordinary token to them.
-        yield from enumerate((line.split("\t") for line in islice(io.StringIO(text, newline=None), MAX_ROWS + 1)), 1)
+            raise InputError("a quoted cell is not closed properly.", file.name, error.args[0]) from error
+    # Tab-separated corpus tools do not quote, and a quotation mark is an ordinary token to them.
+    return _as_frame(enumerate((tuple(line.split("\t")) for line in _lines(text)), 1), file.name)
+
+
+class _Unquoted(Exception):
+    """The text breaks CSV's rules of quoting, on the line that is its argument."""
+
+
+def _lines(text: str) -> Iterator[str]:
+    # StringIO would hold a second copy, at four bytes a character.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
 
 
 def _split(text: str, separator: str) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
-        for row in islice(reader, MAX_ROWS + 1):
+        for row in reader:
             # The garbage collector leaves a tuple of strings alone, and would walk each list again and again.
             yield line, tuple(row)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError("a quoted cell is not closed properly.", line=line) from error
+        raise _Unquoted(line) from error
 
 
 def _separator(sample: str) -> str:
     """The separator that gives the most rows the same number of cells. A plain list of phrases gets a tab."""
 
     def evenness(separator: str) -> float:
-        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
         try:
             widths = Counter(len(row) for row in islice(reader, 500) if "".join(row).strip())
         except csv.Error:
@@ -213,7 +225,7 @@ def _workbook_rows(file: File) -> Rows:
         rows = next((sheet.to_python(skip_empty_area=False) for sheet in sheets if sheet.height), [])
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"is not a workbook that can be read ({error}).", file.name) from error
-    return enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
+    return enumerate((tuple(map(_cell_text, row)) for row in rows), 1)
 
 
 def _cell_text(cell: object) -> str:

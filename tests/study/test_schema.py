@@ -22,7 +22,7 @@ KINDS |= {"rating-imports": "import"}
 
 
 @pytest.fixture
-def application():
+def application(study):
     """The WSGI application, kept inside the test's transaction as Django's own test client does."""
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
