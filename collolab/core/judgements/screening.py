@@ -49,7 +49,7 @@ def _reason(scale: Scale, controls: int, anchors: float, distractors: float, mis
         return ""
     least = LEAST_GAP * scale.range
     if round(anchors - distractors, 9) < least:
-        return f"Anchors lead by {anchors - distractors:.3g}, and need {least:g}."
+        return f"Did not rate anchors {least:g} above distractors."
     if np.isnan(distractors) and anchors <= scale.midpoint:
         return f"Gave anchors {anchors:.3g}, which is not above the midpoint."
     if np.isnan(anchors) and distractors >= scale.midpoint:
