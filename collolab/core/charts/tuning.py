@@ -44,17 +44,18 @@ def lambda_curve(tuning: Tuning, title: str) -> Figure:
     return figure(traces, x=_LAMBDA, y=title, height=440, xaxis={"zeroline": False})
 
 
-def grid_map(grid: pd.DataFrame, title: str) -> Figure:
+def grid_map(grid: pd.DataFrame) -> Figure:
     side = round(len(grid) ** 0.5)
     value, judged = (grid[name].to_numpy().reshape(side, side) for name in ("value", "judged"))
-    # Unsmoothed, Plotly gives the picture an inline style, which the content security policy refuses.
-    cells = {"type": "heatmap", "x0": -10, "dx": 0.1, "y0": -10, "dy": 0.1, "zsmooth": "fast"}
-    bar = {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0}
+    # Plotly gives a colour bar and an unsmoothed picture inline styles, which the content security policy refuses.
+    cells = {"type": "heatmap", "x0": -10, "dx": 0.1, "y0": -10, "dy": 0.1, "zsmooth": "fast", "showscale": False}
     hover = "kMI %{x:.1f}, kT %{y:.1f}: %{z:.3f}<extra></extra>"
-    traces = [cells | {"z": value.round(3), "colorscale": SEQUENTIAL, "colorbar": bar, "hovertemplate": hover}]
+    traces = [cells | {"z": value.round(3), "colorscale": SEQUENTIAL, "hovertemplate": hover}]
+    low, high = np.nanmin(value), np.nanmax(value)
+    traces += [_mark(np.nan, np.nan, f"{low + at * (high - low):z.2f}", colour, "square") for at, colour in SEQUENTIAL]
     if (doubtful := judged < ENOUGH_RATED).any():
         veil = {"z": doubtful * 1, "colorscale": [[0, "rgba(0, 0, 0, 0)"], [1, _VEIL]], "zmin": 0, "zmax": 1}
-        traces.append(cells | veil | {"showscale": False, "hoverinfo": "skip"})
+        traces.append(cells | veil | {"hoverinfo": "skip"})
         traces.append(_mark(np.nan, np.nan, "Under 90% rated", _VEIL, "square"))
     traces.append(_mark(1.5, 1, "Published [1.5, 1]", ORANGE, "diamond"))
     axis = {"range": [-10, 10], "showgrid": False, "zeroline": False, "constrain": "domain"}

@@ -79,12 +79,12 @@ def tuning_section(study: Study, grid: pd.DataFrame | None) -> Section:
     shown = ["Weights", "lambda", axis, "low", "high", *["judged"] * outcome.reference.is_gold]
     panels = [Panel("The balance of MI and t-score", [curve], [Sheet("tuning", "", summary, shown, digits=3)])]
     if grid is not None:
-        caption = "Only the ratio of the weights matters, so equal values lie on rays from the centre."
+        caption = f"{axis}. Only the ratio of the weights matters, so equal values lie on rays from the centre."
         headings = {"held_out": "With that λ", "paper": "With 1.5 and 1"}
         nodes = Sheet(
             "held-out", "The λ chosen without each node, and its score there", found.nodes.rename(columns=headings)
         )
-        panels.append(Panel("Every pair of weights", [Plot("grid", caption, charts.grid_map(grid, axis))], [nodes]))
+        panels.append(Panel("Every pair of weights", [Plot("grid", caption, charts.grid_map(grid))], [nodes]))
     return Section("The best weights for RRsum", f"{outcome.reference.label}. {found.sentence}", panels)
 
 
