@@ -144,9 +144,8 @@ class Files:
 
 def is_office_file(head: bytes) -> bool:
     """Workbooks and other office documents are zip files that are not to be unpacked."""
-    first_entry = head[30:]
     inside = (b"[Content_Types].xml", b"mimetype", b"_rels/", b"docProps/", b"xl/", b"word/")
-    return head.startswith(b"\xd0\xcf\x11\xe0") or (head.startswith(b"PK") and first_entry.startswith(inside))
+    return head.startswith(b"\xd0\xcf\x11\xe0") or (head.startswith(b"PK") and head.startswith(inside, 30))
 
 
 def _uncounted(size: int, name: str) -> None:

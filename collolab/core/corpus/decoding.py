@@ -51,9 +51,10 @@ def _encoding_of(chunk: bytes, name: str) -> str:
     if b"\0" in chunk[:SAMPLE_BYTES] or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return detect_encoding(chunk[:SAMPLE_BYTES], name)
     # The detector takes 5 s over 35,000 small files, so it sees only what is not UTF-8.
-    text = codecs.utf_8_decode(chunk, "replace", False)[0]
-    if "\ufffd" not in text:
+    start = codecs.utf_8_decode(chunk[:1000], "replace", False)[0]
+    if not start.isascii() and "\ufffd" not in start:
         return "utf-8"
+    text = codecs.utf_8_decode(chunk, "replace", False)[0]
     broken = text.count("\ufffd") - chunk.count("\ufffd".encode())
     # A stray byte among many good letters is a fault to be named, and no reason to read them all as a code page.
     if broken <= (len(chunk) - len(text)) / 2:

@@ -26,9 +26,10 @@ class Conllu(Format):
     name, label = "conllu", "CoNLL-U"
 
     def recognises(self, head: bytes, name: str) -> bool:
-        return ".conllu" in name[-11:] or bool(
-            (b"\n1\t" in head or head.startswith(b"1\t")) and _FIRST_TOKEN.search(head) and not _MARKUP.search(head)
-        )
+        if ".conllu" in name[-11:]:
+            return True
+        numbered = head.startswith(b"1\t") or (not head.startswith(b"<") and b"\n1\t" in head)
+        return bool(numbered and _FIRST_TOKEN.search(head) and not _MARKUP.search(head))
 
     def survey(self, sample: list[Input], options: ReadOptions) -> Survey:
         rows = [line.split("\t") for line in sample_lines(sample)]

@@ -80,7 +80,7 @@ def tagged(passages: Iterator[Passage], context: Context) -> Iterator[Piece]:
     # Taggers are pure Python, so on one machine they need processes of their own rather than these threads.
     executor = context.workers.executor if context.workers.remote else None
     results = taggers.tag_documents(texts(), lang, context.options.tagger, executor, context.advance)
-    with closing(results):  # type: ignore[type-var]
+    with closing(results):
         for rows in results:
             passage = waiting.popleft()
             yield Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)

@@ -33,7 +33,7 @@ class WordTag(Format):
     name, label = "word_tag", "Text with tags (word_TAG or word/TAG)"
 
     def recognises(self, head: bytes, name: str) -> bool:
-        start = head[:4000]
+        start = head[:1500]
         marks = start.count(b"_") + start.count(b"/") - start.count(b"</")
         if not marks or marks < (start.count(b" ") + start.count(b"\t")) / 4:
             return False
