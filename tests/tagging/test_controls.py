@@ -127,11 +127,26 @@ def test_an_irregular_noun_goes_where_its_verbs_other_nouns_go(extra):
 @pytest.mark.parametrize(
     ("lang", "pattern", "rows", "expected"),
     [
-        ("en", "verb-noun", ["effort,make,make an effort", "egg,poach,poach an egg", "law,repeal,repeal a law"], "poach an effort"),
-        ("sk", "adj-noun", ["brada,hustý,hustá brada", "daň,štátny,štátna daň", "reč,úradný,úradná reč", "dom,obytný,obytný dom"], "úradná brada"),
-        ("de", "verb-noun", ["Frage,stellen,eine Frage stellen", "Suppe,kochen,eine Suppe kochen", "Tisch,decken,den Tisch decken"], "eine Frage kochen"),
+        (
+            "en",
+            "verb-noun",
+            ["effort,make,make an effort", "egg,poach,poach an egg", "law,repeal,repeal a law"],
+            "poach an effort",
+        ),
+        (
+            "sk",
+            "adj-noun",
+            ["brada,hustý,hustá brada", "daň,štátny,štátna daň", "reč,úradný,úradná reč", "dom,obytný,obytný dom"],
+            "úradná brada",
+        ),
+        (
+            "de",
+            "verb-noun",
+            ["Frage,stellen,eine Frage stellen", "Suppe,kochen,eine Suppe kochen", "Tisch,decken,den Tisch decken"],
+            "eine Frage kochen",
+        ),
     ],
-)  # fmt: skip
+)
 def test_articles_and_endings_fit_in_other_languages(lang, pattern, rows, expected):
     assert phrases_for(rows[0].split(",")[0], table(*rows, pattern=pattern), lang) == {expected}
 

@@ -102,8 +102,9 @@ class Evidence:
             capitals = pc.utf8_is_title(index.spelling_table.text("text").take(tokens.take(at))).to_pylist()
             contexts = map(tuple, tokens.take(at[:, None] + _CONTEXT, mode="clip").tolist())
             collocates = zip(*(index.word_table.text("key").take(slot).to_pylist() for slot in lemmas), strict=True)
-            for words, *use in zip(collocates, index.document_of(at).tolist(), capitals, contexts, strict=True):
-                seen.get(f"{node}\t{' '.join(words)}", []).append(_Use(*use))
+            uses = map(_Use, index.document_of(at).tolist(), capitals, contexts)
+            for words, use in zip(collocates, uses, strict=True):
+                seen.get(f"{node}\t{' '.join(words)}", []).append(use)
         return np.array([_spread(seen[key]) for key in pairs["key"]], int)
 
 
