@@ -222,6 +222,8 @@ def test_in_a_browser_filters_stay_in_the_address_and_pictures_carry_the_warning
     page.get_by_role("link", name="Nouns", exact=True).first.click()
     assert "pattern=verb-noun" in page.url
     assert_accessible(page)
+    page.goto(url(study, "tuning"))
+    page.wait_for_selector("[data-chart=stability-candidates][data-drawn]")
 
 
 def test_in_a_browser_the_report_draws_its_charts_offline(new_page, signed_in, saved, tmp_path):

@@ -69,7 +69,7 @@ def _gold(study: Study) -> list[str]:
         else "",
         f"Krippendorff's ordinal alpha was {facts['alpha']:.3f}." if facts.get("alpha") is not None else "",
         f"An item counted as a hit if {rule}, which held for {rated['hit'].sum():,}.",
-        f"{(reference.rows_of(study.comparison.table) >= 0).sum():,} of the candidates were rated, and recall is "
+        f"Of the candidates, {(reference.rows_of(study.comparison.table) >= 0).sum():,} were rated, and recall is "
         "recall within the rated pool.",
         "Unrated candidates were taken out of the lists." * study.options.rated_only,
     ]
