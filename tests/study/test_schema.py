@@ -39,6 +39,8 @@ def test_the_schema_is_valid(tmp_path):
 def test_every_operation_keeps_to_the_schema(application, study, researcher):
     schema = schemathesis.openapi.from_wsgi("/api/schema/?format=json", application)
     headers = {"Authorization": f"Bearer {ApiToken(user=researcher, name='tests').issue()}"}
+    # This transport does not unpack compressed answers.
+    headers["Accept-Encoding"] = "identity"
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) > 90
     faults = []
@@ -57,7 +59,7 @@ def test_every_operation_keeps_to_the_schema(application, study, researcher):
         try:
             check()
         except BaseExceptionGroup as failures:
-            faults.append(f"{operation.label}: {failures.message} {failures.exceptions}")
+            faults.append(f"{operation.label}: {failures.message}")
     assert not faults, "\n\n".join(faults)
 
 

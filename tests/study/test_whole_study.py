@@ -81,9 +81,9 @@ def run_study(site, new_page, language, corpus, nouns, dictionary):
 
     page.reload()
     press(page, "Make the gold standard")
-    expect(page.get_by_text("Krippendorff").first).to_be_visible()
+    expect(page.get_by_text("alpha").first).to_be_visible()
     raters = pd.read_csv(io.StringIO(page.request.get(page.url + "raters/?download=raters.csv").text()))
-    assert raters["excluded"].tolist() == [False, False, False, True]
+    assert raters.sort_values("rater")["excluded"].tolist() == [False, False, False, True]
 
     press(page, "Overview")
     page.goto(page.url + "dictionaries/")
