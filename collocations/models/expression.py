@@ -26,6 +26,6 @@ class Expression(models.Model):
         """The expression of each row with `node`, `pattern`, `collocate` and `phrase`, made if it is new."""
         rows = table[["pattern", "node", "collocate", "phrase"]].assign(key=pair_keys(table)).to_dict("records")
         new = [cls(project=project, **{str(name): value for name, value in row.items()}) for row in rows]
-        cls.objects.bulk_create(new, ignore_conflicts=True, batch_size=1000)
+        Expression.objects.bulk_create(new, ignore_conflicts=True, batch_size=1000)
         ids = {(pattern, key): pk for pattern, key, pk in project.expressions.values_list("pattern", "key", "pk")}
         return [ids[row["pattern"], row["key"]] for row in rows]

@@ -1,5 +1,6 @@
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
 from django.db import models, transaction
@@ -23,6 +24,8 @@ class Project(models.Model):
     glosses = models.JSONField(default=dict, blank=True, help_text="English glosses by lemma or phrase.")
     example = models.CharField(max_length=40, blank=True, help_text="Which of the demo's studies this is, if any.")
     created = models.DateTimeField(auto_now_add=True)
+    # Not the row's number, which another database on the same home folder would give to another project.
+    folder_name = models.UUIDField(default=uuid4, unique=True, editable=False)
 
     # The role of whoever is asking, set by access.project_for.
     role: str = Role.VIEWER
@@ -47,7 +50,7 @@ class Project(models.Model):
     @property
     def folder(self) -> Path:
         """Holds all the project's files, so that backups and deletion find them. Store only paths relative to it."""
-        return Path(settings.MEDIA_ROOT) / str(self.pk)
+        return Path(settings.MEDIA_ROOT) / self.folder_name.hex
 
     def allows(self, needed: str) -> bool:
         return Role.values.index(self.role) >= Role.values.index(needed)

@@ -12,8 +12,8 @@ import environ
 from csp.constants import NONE, SELF
 
 import collolab
-from collolab.core.errors import InputError, require
 from collolab.core import languages
+from collolab.core.errors import InputError, require
 from collolab.site.home import home_folder, secret_key
 
 env = environ.Env()

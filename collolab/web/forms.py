@@ -22,7 +22,7 @@ class Renderer(TemplatesSetting):
 
 def bound(form_class: type[Form], request: HttpRequest, **options: Any) -> Form:
     """The form, filled from the request if that is a POST."""
-    sent = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+    sent: dict[str, Any] = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
     return form_class(**(sent | options))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +71,16 @@ def test_a_backup_shows_one_moment_while_others_write(new_site, tmp_path, engine
     projects = [len(backup["database/collocations_project.jsonl"]) for backup in saved]
     assert projects == [len(backup["database/collocations_membership.jsonl"]) for backup in saved]
     assert projects[0] < projects[2]
+
+
+def test_restoring_into_another_database_leaves_the_first_ones_files(site, tmp_path):
+    site.run("backup", "empty.zip")
+    make_folder = "folder = Project.objects.get().folder; folder.mkdir(parents=True); print(folder)"
+    folder = site.shell(f"{NEW_PROJECT}; {make_folder}").splitlines()[-1]
+    site.env["DATABASE_URL"] = f"sqlite:///{tmp_path / 'other.sqlite3'}"
+    site.run("restore", "empty.zip")
+    assert Path(folder).is_dir()
+    assert site.shell(f"{NEW_PROJECT}; {make_folder}").splitlines()[-1] != folder
 
 
 def test_a_site_is_never_overwritten_unasked(site, tmp_path):

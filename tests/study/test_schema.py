@@ -1,6 +1,7 @@
 """Requests generated from the OpenAPI schema get answers that the schema describes, and never a fault."""
 
 import re
+import shutil
 
 import pytest
 import schemathesis
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from collocations.models import Project
 from collolab.site.models import ApiToken
 
 CHECKS = [not_a_server_error, checks.status_code_conformance, checks.content_type_conformance]
@@ -36,14 +38,15 @@ def test_the_schema_is_valid(tmp_path):
     assert "bearer" in (tmp_path / "schema.yaml").read_text()
 
 
-def test_every_operation_keeps_to_the_schema(application, study, researcher):
+def test_every_operation_keeps_to_the_schema(application, study, researcher, tmp_path):
     schema = schemathesis.openapi.from_wsgi("/api/schema/?format=json", application)
     headers = {"Authorization": f"Bearer {ApiToken(user=researcher, name='tests').issue()}"}
     # This transport does not unpack compressed answers.
     headers["Accept-Encoding"] = "identity"
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) > 90
-    faults = []
+    faults, files = [], Project.objects.get().folder
+    shutil.copytree(files, tmp_path / "kept")
     for operation in operations:
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
@@ -55,6 +58,8 @@ def test_every_operation_keeps_to_the_schema(application, study, researcher):
             with transaction.atomic():
                 case.call_and_validate(headers=headers, checks=CHECKS)
                 transaction.set_rollback(True)
+            shutil.rmtree(files)
+            shutil.copytree(tmp_path / "kept", files)
 
         try:
             check()

@@ -25,7 +25,7 @@ class ProfileForm(forms.ModelForm):
 
 class JoinForm(UserCreationForm):
     class Meta(UserCreationForm.Meta):
-        fields = ["username", "email"]
+        fields = ("username", "email")
 
 
 class TokenForm(forms.ModelForm):

@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from django import forms
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
@@ -98,5 +97,5 @@ class ResetConfirm(auth_views.PasswordResetConfirmView):
     post_reset_login_backend = BACKEND
     success_url = reverse_lazy("projects")
 
-    def get_form(self, form_class: Any = None) -> forms.BaseForm:
+    def get_form(self, form_class: Any = None) -> SetPasswordForm:
         return briefly(super().get_form(form_class))

@@ -99,11 +99,15 @@ def _unpack(source: Path, folder: Path) -> list[rows.Migration]:
 
 
 def _load(unpacked: Path, migrations: list[rows.Migration]) -> None:
+    replaced = [project.folder for project in Project.objects.all()]
     rows.reshape(migrations)
     rows.replace(rows.tables_after(migrations), unpacked / "database")
     files = Path(settings.MEDIA_ROOT)
-    (unpacked / "files").mkdir(exist_ok=True)
-    shutil.rmtree(files, ignore_errors=True)
-    shutil.move(unpacked / "files", files)
+    files.mkdir(exist_ok=True)
+    restored = list(unpacked.glob("files/*"))
+    for folder in [*replaced, *(files / folder.name for folder in restored)]:
+        shutil.rmtree(folder, ignore_errors=True)
+    for folder in restored:
+        shutil.move(folder, files)
     (settings.HOME / "secret-key").write_bytes((unpacked / "secret-key").read_bytes())
     rows.upgrade()

@@ -30,7 +30,7 @@ def knows(migrations: list[Migration]) -> bool:
 
 
 def tables_after(migrations: list[Migration]) -> Tables:
-    apps = MigrationExecutor(connection).loader.graph.make_state(migrations).apps  # type: ignore[arg-type]
+    apps = MigrationExecutor(connection).loader.graph.make_state(migrations).apps
     return {model._meta.db_table: model for model in apps.get_models(include_auto_created=True)}
 
 
