@@ -80,9 +80,8 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
 def to_latex(table: pd.DataFrame) -> bytes:
     """A `tabular` for the booktabs package, with three decimals."""
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
-    header, *rows = (
-        " & ".join(map(_latex_cell, row)) + r" \\" for row in [table.columns, *table.itertuples(index=False)]
-    )
+    cells = [tuple(table.columns), *table.itertuples(index=False, name=None)]
+    header, *rows = (" & ".join(map(_latex_cell, row)) + r" \\" for row in cells)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*lines, r"\end{tabular}", ""]).encode()
 

@@ -78,10 +78,10 @@ def with_header(cells: pd.DataFrame, required: Collection[str] = ()) -> pd.DataF
     at = find_header(cells, required)
     if at is None:
         rows = cells.head(HEADER_WITHIN).map(column_name)
-        line = rows.isin(list(required)).sum(axis="columns").idxmax()
-        missing = [name for name in required if name not in set(rows.loc[line])]
+        nearest = int(rows.isin(list(required)).sum(axis="columns").argmax())
+        missing = [name for name in required if name not in set(rows.iloc[nearest])]
         cause = f"the header lacks {', '.join(missing)}. It needs the columns {', '.join(required)}."
-        raise InputError(cause, file, int(line))
+        raise InputError(cause, file, int(rows.index[nearest]))
     names = [column_name(heading) for heading in cells.iloc[at]]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"two columns are called '{repeated[0]}'.", file, int(cells.index[at]))

@@ -33,7 +33,7 @@ ROUNDS_PER_SWEEP = 1800
 
 
 class _Channel(HTTPChannel):
-    """A request's own thread sends a small answer. Left to poll for it too, the main thread spins and doubles the CPU."""
+    """A request's own thread sends a small answer. If the main thread polls too, it spins and doubles the CPU."""
 
     def writable(self) -> bool:
         is_sending_itself = self.requests and self.total_outbufs_len < 65536 and not self.will_close

@@ -52,9 +52,8 @@ def annotate(
     values = Ranking(found).values
     found = found.assign(score=values(measure), verdict=_verdicts(found, gold))
     if threshold is None:
-        kept = ((values("mi") >= LEAST_MI) & (values("log_likelihood") >= LEAST_G2)) | found["verdict"].eq(
-            "collocation"
-        )
+        is_strong = (values("mi") >= LEAST_MI) & (values("log_likelihood") >= LEAST_G2)
+        kept = found["verdict"].eq("collocation") | is_strong
     else:
         kept = found["score"] >= threshold
     found = found.loc[kept, _COLUMNS].sort_values(["start", "end", "pattern"], ignore_index=True)
@@ -68,7 +67,7 @@ def stretches(text: str, found: pd.DataFrame) -> list[tuple[str, list[int]]]:
 
     Words between a verb and its noun are no part, and a word can be part of several.
     """
-    spans = []
+    spans: list[tuple[int, ...]] = []
     for row, (start, end, *words) in enumerate(found[_OFFSETS].to_numpy().tolist()):
         first, second = sorted([words[:2], words[2:]])
         joined = text[first[1] : second[0]].isspace()

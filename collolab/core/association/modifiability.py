@@ -132,7 +132,7 @@ class _Search:
         }
         columns["lemma"] = self.lexicon.of(spellings, Level.LEMMA)
         names = word_keys(self.lexicon.names(spellings, Level.WORD).to_pylist())
-        return pd.DataFrame(columns, pd.Index(names, "str")).sort_values("f", ascending=False, kind="stable")
+        return pd.DataFrame(columns, pd.Index(names, dtype="str")).sort_values("f", ascending=False, kind="stable")
 
     def _shapes(self, table: pd.DataFrame) -> tuple[pd.DataFrame, list[_Shape]]:
         """The nouns among the candidates' words, and the candidates that have a headword."""

@@ -23,7 +23,7 @@ _MEASURES |= dict(
     zip(["log_likelihood", "log_dice", "df_score", "mod_df_score", "modifiability"], _FURTHER, strict=False)
 )
 VERDICT_COLOURS = {"collocation": BLUE, "undecided": GREY, "not": VERMILION}
-SEQUENTIAL = [[0, "#f6f4ee"], [0.5, "#74b0b6"], [1, "#0d4650"]]
+SEQUENTIAL = [(0, "#f6f4ee"), (0.5, "#74b0b6"), (1, "#0d4650")]
 DIVERGING = [[0, VERMILION], [0.5, "#f6f4ee"], [1, BLUE]]
 
 

@@ -106,7 +106,8 @@ class Agreement:
 def agreement(panel: Panel, seed: int = 0) -> Agreement:
     profiles = Profiles.of(panel)
     alpha, raw = profiles.alpha(), profiles.raw()
-    return Agreement(alpha, *profiles.interval(seed), raw, int(profiles.items.sum()), _explain(profiles, alpha, raw))
+    low, high = profiles.interval(seed)
+    return Agreement(alpha, low, high, raw, int(profiles.items.sum()), _explain(profiles, alpha, raw))
 
 
 def _explain(profiles: Profiles, alpha: float | None, raw: float | None) -> str:

@@ -24,7 +24,9 @@ def checked(ratings: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     refuse_rows(table, ~table["role"].isin(ROLES), f"the role is '{{role}}', not one of {', '.join(ROLES)}.")
     if "simulated" in table:
         flags = table["simulated"].eq(True)
-        refuse_rows(table, ~flags & flags.any(), "a person's ratings cannot share a gold standard with simulated ones.")
+        refuse_rows(
+            table, ~flags & bool(flags.any()), "a person's ratings cannot share a gold standard with simulated ones."
+        )
     return table
 
 

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.judgements.gold import BACKGROUND
 from collolab.core.judgements.reading import headings as heading
 from collolab.core.judgements.reading.answers import BLANKS, Labels, tally
-from collolab.core.judgements.reading.sheet import Sheet, sample
+from collolab.core.judgements.reading.sheet import Sheet, sample, stacked
 from collolab.core.judgements.scale import Scale
 from collolab.core.tables import column_name
 
@@ -70,7 +71,7 @@ def guess_layout(sheet: Sheet, scale: Scale | None = None, labels: Labels | None
     guess = _Guess(sheet, scale, labels or {})
     shape = shape or guess.shape()
     uses = {LONG: guess.long, ROWS: guess.raters_in_rows, COLUMNS: guess.raters_in_columns}[shape]()
-    listed = [uses.get(at, "ignore") for at in sheet.cells]
+    listed = [uses.get(at, "ignore") for at in guess.columns]
     return Layout(shape, listed, sheet.has_headings, scale or Scale(), dict(labels or {}))
 
 
@@ -79,12 +80,13 @@ class _Guess:
         self.sheet, self.rows = sheet, sample(sheet.body)
         self.titles: list[str] = sheet.cells.iloc[0].tolist() if sheet.has_headings else sheet.codes
         self.names = [column_name(title) for title in self.titles]
-        self.open = [at for at in sheet.cells if at not in sheet.personal]
-        self.raters = [at for at in sheet.cells if self._says(heading.names_rater, at) or self.names[at] == "id"]
+        self.columns = range(sheet.cells.shape[1])
+        self.open = [at for at in self.columns if at not in sheet.personal]
+        self.raters = [at for at in self.columns if self._says(heading.names_rater, at) or self.names[at] == "id"]
         self.items = [at for at in self.open if heading.names_item(self.titles[at])]
         self.questions = heading.split_questions(self.titles)
         self.rated = self._rated_columns(scale or Scale(-10, 10), labels)
-        self.texts = [at for at in sheet.cells if at not in self.rated and self.rows[at].ne("").mean() > 0.9]
+        self.texts = [at for at in self.columns if at not in self.rated and self.rows[at].ne("").mean() > 0.9]
 
     def shape(self) -> str:
         has_items = bool(self.items) or {"node", "collocate"} <= set(self.names)
@@ -115,13 +117,14 @@ class _Guess:
         uses = {at: name for at, name in details.items() if self.rows[at].str.fullmatch(_DETAILS[name]).all()}
         uses |= self._by_name(*_BY_NAME)
         uses |= {at: "background" for at in self.open if self._is_background(at)}
-        free = [at for at in self.sheet.cells if at not in uses]
+        free = [at for at in self.columns if at not in uses]
         ratings = [at for at in free if heading.names_rating(self.titles[at])] or self.rated[-1:]
         if "rating" not in uses.values() and ratings:
             uses[ratings[0]] = "rating"
         # With no heading to go by, the column with more spaces holds the phrases.
         unnamed = sorted(
-            (at for at in self.texts if at not in uses), key=lambda at: self.rows[at].str.count(" ").mean()
+            (at for at in self.texts if at not in uses),
+            key=lambda at: np.mean([cell.count(" ") for cell in self.rows[at]]),
         )
         if "rater" not in uses.values():
             named = sorted(self.raters, key=lambda at: self.names[at] == "id")
@@ -162,7 +165,8 @@ class _Guess:
         """A second column joins the first if it tells more items apart, as a constituent does within a compound."""
         if "item" in uses.values():
             return uses
-        body, chosen, distinct = self.sheet.body, {}, 0
+        chosen: dict[int, str] = {}
+        body, distinct = self.sheet.body, 0
         # Words before numbers, since phrases can be matched to a corpus.
         for at in sorted(self.items, key=lambda at: self.names[at].endswith(("id", "no"))):
             if (more := len(body.drop_duplicates([*chosen, at]))) > distinct:
@@ -178,7 +182,7 @@ class _Guess:
         possible = [at for at in self.open if at not in known and not self._says(heading.is_bookkeeping, at)]
         if not possible:
             return []
-        cells = self.rows[possible].stack().droplevel(0)
+        cells = stacked(self.rows[possible]).droplevel(0)
         answers = tally(cells, scale, labels)
         # All numbers near the scale count as one answer.
         near = answers["number"].between(scale.low - scale.range / 2, scale.high + scale.range / 2)
@@ -186,7 +190,7 @@ class _Guess:
         seen = kinds.rename("kind").rename_axis("at").reset_index().value_counts().reset_index()
         if seen.empty:
             return []
-        commonest = seen.groupby("kind").size().idxmax()
+        commonest = str(seen.groupby("kind").size().idxmax())
         beside = seen[seen["at"].isin(seen.loc[seen["kind"].eq(commonest), "at"])]["kind"].value_counts()
         shared = seen["kind"].isin([commonest, "#", *beside.index[beside > 1]])
         # Numbers in many columns are ratings on a scale other than the one that we expect.

@@ -1,6 +1,7 @@
 """A file of ratings with one row of headings at most, and with nothing left that identifies a person."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import pandas as pd
 
@@ -70,6 +71,11 @@ def sample(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.iloc[:: len(rows) // SAMPLE + 1]
 
 
+def stacked(rows: pd.DataFrame) -> pd.Series:
+    """Every cell, by line and column."""
+    return cast("pd.Series", rows.stack())
+
+
 def _first_row(cells: pd.DataFrame) -> int:
     """Below any title. A title of two cells would pass for a row of a narrow table, so known names come first."""
     for at, row in enumerate(cells.head(HEADER_WITHIN).to_numpy().tolist()):
@@ -89,8 +95,10 @@ def _starts_with_headings(cells: pd.DataFrame) -> bool:
     if not first[0] and cells[0].iloc[1:].ne("").all() and len(set(first)) == len(first):
         return True
     last = tally(cells.iloc[0, 1:] if len(first) > 1 else cells.iloc[0])
-    is_answer = last["blank"] | last["number"].notna() | last.index.isin(sample(cells.iloc[1:]).stack().unique())
-    return bool(last["count"][is_answer].sum() < last["count"].sum() / 2 or (len(first) < 5 and not is_answer.iloc[-1]))
+    is_answer = last["blank"] | last["number"].notna() | last.index.isin(stacked(sample(cells.iloc[1:])).unique())
+    return bool(
+        last["count"][is_answer].sum() < last["count"].sum() / 2 or (len(first) < 5 and not list(is_answer)[-1])
+    )
 
 
 def _with_one_heading_row(cells: pd.DataFrame) -> pd.DataFrame:
@@ -101,7 +109,7 @@ def _with_one_heading_row(cells: pd.DataFrame) -> pd.DataFrame:
     codes, texts = cells.iloc[0], cells.iloc[1]
     is_coded = codes.str.fullmatch(r"(?i)(Q|V|QID)\d.*|StartDate|ResponseId").any()
     answers = tally(texts[texts.ne("")])
-    recurs = answers.index.isin(sample(cells.iloc[2:]).stack().unique())
+    recurs = answers.index.isin(stacked(sample(cells.iloc[2:])).unique())
     if not is_coded or answers["number"].notna().any() or recurs.any() or texts.str.match(r"R_\w{8}|\d+[-/.]\d").any():
         return cells
     # Where questions have one text, as when the phrase was a picture, the code has to name the item.
@@ -131,8 +139,8 @@ def _without_trials(cells: pd.DataFrame, codes: list[str], notes: list[str]) -> 
 
 def _personal_columns(cells: pd.DataFrame, codes: list[str], has_headings: bool) -> list[int]:
     rows = sample(cells.iloc[int(has_headings) :])
-    stacked = rows.stack()
-    filled = stacked[stacked.ne("")].droplevel(0)
+    every = stacked(rows)
+    filled = every[every.ne("")].droplevel(0)
     contact = filled.str.contains(_CONTACT).groupby(level=0).mean()
     # A cell like a rating is a small number, or a label that several other columns have too.
     spread = filled.reset_index().drop_duplicates().iloc[:, 1].value_counts()
