@@ -28,6 +28,8 @@ def steps(project: Project) -> list[Step]:
     """The five steps. The next is the first one open after the last one done, since any may be passed over."""
     found = [step(project) for step in (_corpus, _candidates, _survey, _gold, _evaluation)]
     after = max((at + 1 for at, step in enumerate(found) if step.state == DONE), default=0)
+    for step in found[:after]:
+        step.state = SKIPPED if step.state == WAITING else step.state
     found[min(after, len(found) - 1)].is_next = True
     return found
 
@@ -75,7 +77,8 @@ def _survey(project: Project) -> Step:
     if survey.is_draft:
         return Step("Survey", RUNNING, f"{survey.name} is a draft.", "Review and open it", url)
     ratings = Answer.objects.filter(rater__survey=survey, position__gt=0, rating__isnull=False).count()
-    detail = f"{survey.name} is {survey.state}: {_counted(ratings, 'rating')}, {survey.finished:,} finished."
+    finished = _counted(survey.finished, "rater")
+    detail = f"{survey.name} ({survey.state}): {_counted(ratings, 'rating')}, {finished} finished."
     state = DONE if ratings and (survey.finished or survey.state == State.CLOSED) else RUNNING
     action = "See the survey" if state == DONE else "Share the link"
     return Step("Survey", state, detail, action, url, simulated=survey.simulated)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from collolab.core.judgements.gold import BACKGROUND
@@ -122,10 +121,8 @@ class _Guess:
         if "rating" not in uses.values() and ratings:
             uses[ratings[0]] = "rating"
         # With no heading to go by, the column with more spaces holds the phrases.
-        unnamed = sorted(
-            (at for at in self.texts if at not in uses),
-            key=lambda at: np.mean([cell.count(" ") for cell in self.rows[at]]),
-        )
+        spaces = {at: "".join(self.rows[at].tolist()).count(" ") for at in self.texts if at not in uses}
+        unnamed = sorted(spaces, key=spaces.__getitem__)
         if "rater" not in uses.values():
             named = sorted(self.raters, key=lambda at: self.names[at] == "id")
             uses |= dict.fromkeys([*named, *self._people(), *(unnamed if len(unnamed) > 1 else [])][:1], "rater")
