@@ -15,3 +15,12 @@ def test_a_malformed_file_exits_with_its_line_and_leaves_nothing(command, tmp_pa
     (tmp_path / "c.vert").write_text("a\tDET\ta\nb\tNOUN\tb\nc\tNOUN\n")
     assert "c.vert, line 3: has 2 columns" in command("index", "c.vert", "--out", "i", status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["c.vert"]
+
+
+def test_a_text_in_no_known_language_is_read_without_tags(command, tmp_path):
+    (tmp_path / "ha.txt").write_text("ha ha ha ha")
+    done = command("extract", "ha.txt", "--pattern", "bigram")
+    assert "ha,bigram,ha,ha ha,3,4,4,4," in done.stdout
+    assert "--lang" in done.stderr
+    (tmp_path / "zh.txt").write_text("他摸了摸浓密的胡子。", "utf-8")
+    assert "--lang" in command("extract", "zh.txt", "--pattern", "bigram", status=2).stderr

@@ -34,7 +34,8 @@ def find_candidates(
     names = measure_names(table, measures)
     if query.unit == "form":
         table = best_forms(table, names)
-    notes = counted.notes if len(table) else [*counted.notes, f"No pair occurs {query.min_freq} times or more."]
+    nothing = f"No pair occurs {query.min_freq} times or more." if query.min_freq > 1 else "No pair was found."
+    notes = counted.notes if len(table) else [*counted.notes, nothing]
     return replace(counted, table=ranked(table, names, leading_measure(names)), notes=notes)
 
 

@@ -208,7 +208,8 @@ class _Builder:
             common = np.argsort(-words.spellings["frequency"][:50_000])[:2000]
             keys, counts = words.spellings["key"].take(common).to_pylist(), words.spellings["frequency"][common]
             lang = guess_language(zip(keys, counts.tolist(), strict=True))
-            notes += [] if lang else ["The language was not recognised. Name it (--lang) for patterns that suit it."]
+        if lang in (None, "und") and not self.reader.options.lang:
+            notes.append("The language was not recognised. Name it (--lang) for tags and patterns that suit it.")
         return {
             "lang": lang or "und",
             "tokens": self.n,

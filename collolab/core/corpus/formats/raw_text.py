@@ -26,6 +26,8 @@ from collolab.core.text import MAX_TABLE_BYTES, File
 # Long files go to the tagger in passages of about this many characters, so that progress follows the tagging.
 _PASSAGE = 100_000
 _TABLE_NAME = re.compile(r"\.(csv|tsv)(\.(gz|bz2|xz))?$", re.I)
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese letters, whose words only a tagger can find.
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 _TEXT_HEADINGS = ("text", "content", "body", "sentence", "текст")
 
 
@@ -87,11 +89,13 @@ def tagged(passages: Iterator[Passage], context: Context) -> Iterator[Piece]:
 
 
 def _language_of(passages: list[Passage]) -> str:
-    words = Counter(re.findall(r"\w+", word_key(" ".join(passage.text[:20_000] for passage in passages))))
-    if not (lang := guess_language(words.items())):
+    """An unknown language is read without tags, which is enough for the patterns that need none."""
+    text = word_key(" ".join(passage.text[:20_000] for passage in passages))
+    lang = guess_language(Counter(re.findall(r"\w+", text)).items())
+    if not lang and len(_UNSPACED.findall(text)) > len(text) / 4:
         cause = "is text without tags, and its language is not clear. Name it (--lang), so that it can be tagged."
         raise InputError(cause, passages[0].file if passages else None)
-    return lang
+    return lang or "und"
 
 
 def _decoded(file: Input, context: Context) -> Iterator[str]:
