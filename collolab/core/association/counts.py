@@ -4,7 +4,7 @@ import pandas as pd
 
 from collolab.core.association.layouts import REQUIRED, Given, adapt
 from collolab.core.association.measures import MEASURES
-from collolab.core.association.ranking import key_order
+from collolab.core.association.ranking import UNREADABLE, key_order
 from collolab.core.association.scoring import DESCRIPTIVE
 from collolab.core.errors import InputError
 from collolab.core.tables import numbers, parse_numbers, read_cells, refuse_rows
@@ -13,7 +13,7 @@ from collolab.core.text import Source
 COUNTS = ("f", "f_node", "f_collocate", "n")
 # Here one token can take part in several matches, so a pair can be commoner than one of its words.
 _REPEATING = ("amod", "obj", "nsubj", "window")
-_NO_VALUE = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "None"]
+_NO_VALUE = ["", "na", "nan", "n/a", "#n/a", "null", "none"]
 
 
 def read_counts(source: Source | pd.DataFrame) -> pd.DataFrame:
@@ -31,13 +31,13 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
     if lacking := [name for name in REQUIRED if name not in table]:
         raise InputError(f"The table lacks the columns {', '.join(lacking)}.")
     _read_words(table)
-    _read_numbers(table)
+    unreadable = _read_numbers(table)
     _check_counts(table)
     words = pd.DataFrame({name: key_order(table[name]) for name in ("node", "pattern", "collocate")})
     refuse_rows(table, words.duplicated(), "'{node}' with '{collocate}' is listed twice. Keep one row per pair.")
     first = [name for name in DESCRIPTIVE if name in table]
     table = table[first + [name for name in table if name not in first]].reset_index(drop=True)
-    table.attrs = {}
+    table.attrs = {UNREADABLE: unreadable} if unreadable else {}
     return table
 
 
@@ -51,20 +51,29 @@ def _read_words(table: pd.DataFrame) -> None:
     table["phrase"] = table["phrase"].mask(table["phrase"].eq(""), table["collocate"] + " " + table["node"])
 
 
-def _read_numbers(table: pd.DataFrame) -> None:
+def _read_numbers(table: pd.DataFrame) -> dict[str, tuple]:
+    """Other columns may hold text. Gives the error for each that does, in case it is named as a measure."""
+    unreadable = {}
     for name in COUNTS:
         table[name] = numbers(table, name, whole=True)
     for name in table.columns.difference([*REQUIRED, "pattern", "phrase"], sort=False):
         if pd.api.types.is_numeric_dtype(table[name]):
             continue
-        cells = table[name].mask(table[name].isin(_NO_VALUE))
+        cells = table[name].astype("str")
+        cells = cells.mask(cells.str.lower().isin(_NO_VALUE))
         whole = name in ("df_node", "df_collocate", "freq")
         values = parse_numbers(cells, whole)
         if values.isna().equals(cells.isna()):
             integers = values.notna().all() and (values % 1 == 0).all() and values.abs().max() < 2**53
             table[name] = values.astype("int64") if integers and (whole or cells.str.isdigit().all()) else values
-        elif name in MEASURES or name in DESCRIPTIVE:
-            numbers(table.assign(**{name: cells}), name, blank=True)
+            continue
+        try:
+            numbers(table.assign(**{name: cells}), name, whole, blank=True)
+        except InputError as error:
+            if name in MEASURES or name in DESCRIPTIVE:
+                raise
+            unreadable[name] = error.args
+    return unreadable
 
 
 def _check_counts(table: pd.DataFrame) -> None:

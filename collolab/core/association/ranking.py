@@ -13,6 +13,8 @@ from collolab.core.tables import column_name, numbers
 
 # Scores that are equal on paper can differ in their last digits.
 _TIE = 1e-14
+# Under this key a table's attrs hold, for each column that is not all numbers, the cause, file and line.
+UNREADABLE = "unreadable"
 
 
 class Ranking:
@@ -97,6 +99,8 @@ class Ranking:
         found = lookup(name)
         if found is None or (name in self.table and not (self.pooled and found.ranks_of)):
             column = self.table[name]
+            if column.dtype.kind == "O" and (fault := self.table.attrs.get(UNREADABLE, {}).get(name)):
+                raise InputError(*fault)
             return (column if column.dtype.kind in "if" else numbers(self.table, name, blank=True)).to_numpy()
         if found.ranks_of:
             return found.compute(*map(self.ranks, found.ranks_of))
@@ -116,10 +120,12 @@ def ranks(table: pd.DataFrame, measure: str, pooled: bool = False) -> np.ndarray
 
 
 def measure_name(table: pd.DataFrame, typed: str) -> str:
-    """The measure or column that a user means, whatever its letter case."""
+    """The measure or column that a user means, by its name in any letter case or by its label."""
     for name in (typed, column_name(typed)):
         if name in table or lookup(name):
             return name
+    if labelled := [found.name for found in MEASURES.values() if found.label.casefold() == typed.casefold()]:
+        return labelled[0]
     raise InputError(f"There is no measure or column '{typed}'. The measures are {', '.join(MEASURES)}.")
 
 
