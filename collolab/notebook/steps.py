@@ -19,6 +19,7 @@ from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.corpus.concordance import concordance as find_lines
 from collolab.core.corpus.index import Index, is_index
 from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.language import language_code
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.query import Query
 from collolab.core.errors import InputError
@@ -150,9 +151,7 @@ def evaluate(
     if metric not in (deciding := [name for name in METRICS if name != "judged"]):
         raise InputError(f"'{metric}' cannot decide which measure is best. Choose from {', '.join(deciding)}.")
     table, items, opened = _counts(candidates), _items(gold), None if corpus is None else _opened(corpus)
-    if table.empty:
-        raise InputError("There are no candidates to evaluate.")
-    lang = lang or (opened.lang if opened else None)
+    lang = language_code(lang) or (opened.lang if opened else None)
     lemmas = study_nodes(table, _names(nodes), lang, opened)
     rated = None if items is None else rated_items(items, gold.scale if isinstance(gold, Gold) else None, strict)
     entries = None if dictionary is None else read_dictionary(_file(dictionary, "The dictionary"))

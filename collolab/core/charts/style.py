@@ -24,7 +24,6 @@ _MEASURES |= dict(
 )
 VERDICT_COLOURS = {"collocation": BLUE, "undecided": GREY, "not": VERMILION}
 SEQUENTIAL = [(0, "#f6f4ee"), (0.5, "#74b0b6"), (1, "#0d4650")]
-DIVERGING = [[0, VERMILION], [0.5, "#f6f4ee"], [1, BLUE]]
 
 
 def measure_colour(name: str) -> str:

@@ -11,7 +11,7 @@ from collolab.core.errors import InputError
 from collolab.core.judgements.agreement import Agreement, Profiles, agreement
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.panel import PAIR, Panel, first_rows, item_codes, ratio
-from collolab.core.judgements.reading.answers import is_yes
+from collolab.core.judgements.reading.answers import BLANKS, is_yes
 from collolab.core.judgements.reading.headings import is_summary
 from collolab.core.judgements.scale import Scale
 from collolab.core.judgements.scores import METHODS, Estimate
@@ -184,6 +184,7 @@ def read_gold(source: Source) -> pd.DataFrame:
         raise InputError("has a header and no items.", table.attrs["file"])
     table = table.assign(**{name: "" for name in ("item", *PAIR) if name not in table})
     for name in table.columns.intersection(["ratings", "mean", "sd", "score", "low", "high", "midpoint"]):
+        table[name] = table[name].mask(table[name].str.lower().isin(BLANKS))
         table[name] = numbers(table, name, blank=True)
     refuse_rows(table, table["score"].abs().gt(1), "score is {score:g}. Scores run from −1 to 1, and a hit is above 0.")
     paired = table["node"].ne("") & table["collocate"].ne("")
@@ -196,7 +197,7 @@ def read_gold(source: Source) -> pd.DataFrame:
     again = (table["pattern"] + "\t" + pair_keys(table)).duplicated() & paired
     refuse_rows(table, again, "'{collocate}' with '{node}' is listed twice.")
     if "verdict" in table:
-        table["verdict"] = table["verdict"].str.lower()
+        table["verdict"] = table["verdict"].str.lower().replace(list(BLANKS), "")
         unknown = ~table["verdict"].isin([*VERDICTS, ""])
         refuse_rows(table, unknown, f"verdict is '{{verdict}}', not one of {', '.join(VERDICTS)}.")
     if "simulated" in table:

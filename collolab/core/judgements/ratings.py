@@ -111,8 +111,10 @@ def ratings_in(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 
 
 def describe(cells: pd.DataFrame, layout: Layout, personal: Sequence[int]) -> list[str]:
-    """How the columns were taken, so that a wrong guess shows."""
+    """How the columns were taken, so that a wrong guess shows. Our own column names need no guess."""
     titles = layout.titles(cells)
+    if layout.shape == LONG and list(map(column_name, titles)) == list(layout.uses):
+        return []
     kinds = {
         "Raters": [at for at in layout.columns("rater") if at not in personal],
         "Items": layout.columns("item"),

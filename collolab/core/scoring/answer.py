@@ -60,10 +60,15 @@ def answer(outcome: Outcome, metric: str = "precision", seed: int = 0) -> Answer
     }
     beaten, close = ([other for other, p in others.items() if (p < LEVEL) == side] for side in (True, False))
     over = f"over {n:,} {unit}s"
+    partly = " Unrated items counted as misses." * (not outcome.is_fully_rated)
     if not beaten:
+        if len(gaps := tests[tests["p_holm"] < LEVEL]):
+            winner = gaps["measure"].iloc[0]
+            gap = f"{label(winner)} beats {listing(gaps.loc[gaps['measure'].eq(winner), 'other'])} by more than chance"
+            detail = f"{lead}, but {over} that lead could be chance. {gap}.{partly}"
+            return Answer("No measure stands out as the best.", detail, [best, *close])
         detail = f"{lead}, but {over} gaps of this size could be chance."
         return Answer("These measures cannot be told apart.", detail, [best, *close])
-    partly = " Unrated items counted as misses." * (not outcome.is_fully_rated)
     if not close:
         detail = f"{lead}, and {over} it beats every other.{partly}"
         return Answer(f"{label(best)} is the best measure.", detail, [best])

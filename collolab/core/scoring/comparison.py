@@ -43,7 +43,7 @@ class Comparison:
         self.settings = settings = settings or Settings()
         if settings.k < 0:
             raise InputError("k is the length of a top list, so it cannot be negative.")
-        self.patterns = [pattern] if pattern else sorted(candidates["pattern"].unique())
+        self.patterns = [pattern] if pattern else sorted(candidates["pattern"].unique()) or [""]
         named = list(nodes or candidates["node"].unique().tolist())
         spelled = dict(zip(word_keys(named), named, strict=True))
         self.nodes = [spelled[key] for key in sorted(spelled)]

@@ -1,5 +1,7 @@
 """Reading a dictionary: a table of pairs, or one phrase a line as printed."""
 
+import re
+
 import pandas as pd
 
 from collolab.core.errors import InputError
@@ -8,6 +10,7 @@ from collolab.core.text import File, Source
 
 COLUMNS = ["line", "phrase", "node", "collocate", "pattern"]
 _PHRASE_HEADINGS = ("phrase", "entry", "expression", "collocation", "item")
+_HEADER = re.compile(rf'(?:^|[,;|]) *"?(?:node|collocate|{"|".join(_PHRASE_HEADINGS)})"? *(?:[,;|\r]|$)', re.MULTILINE)
 
 
 def read_dictionary(source: Source | pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +48,10 @@ def _read_file(file: File) -> pd.DataFrame:
     if find_header(cells, ["node", "collocate"]) is not None:
         return with_header(cells, ["node", "collocate"])
     for heading in _PHRASE_HEADINGS:
-        if find_header(cells, [heading]) is not None:
+        if (at := find_header(cells, [heading])) is not None:
+            if cells.shape[1] == 1:
+                # In a plain list the word may be an entry itself, so what stands above it is kept.
+                return _without_header(cells.drop(cells.index[at]))
             table = with_header(cells, [heading]).rename(columns={heading: "phrase"})
             return table[table["phrase"].ne("")]
     if cells.shape[1] > 1 and any(find_header(cells, [name]) is not None for name in ("node", "collocate")):
@@ -58,8 +64,7 @@ def _is_prose(file: File) -> bool:
     if not file.name.lower().endswith(".txt"):
         return False
     head = file.text()[:5000].casefold()
-    has_header = any(line.strip('"').startswith(("node", "collocate", *_PHRASE_HEADINGS)) for line in head.split("\n"))
-    return "\t" not in head and "\0" not in head and not has_header
+    return "\t" not in head and "\0" not in head and not _HEADER.search(head)
 
 
 def _without_header(cells: pd.DataFrame) -> pd.DataFrame:

@@ -61,6 +61,8 @@ def match_phrases(
     nodes any noun can be a node, and every pair is `absent` or `unclear`.
     """
     table = as_entries(entries if isinstance(entries, pd.DataFrame) else pd.DataFrame({"phrase": list(entries)}))
+    if candidates is not None and candidates.empty:
+        patterns = patterns or [""]
     matcher = _Matcher(table, _NO_CANDIDATES if candidates is None else candidates, nodes, patterns, index, lang)
     known = {pattern.lower(): pattern for pattern in matcher.patterns}
     table["pattern"] = table["pattern"].str.lower().replace(known)
@@ -127,6 +129,10 @@ class _Matcher:
         self.told = bool(lang or index)
         self.lang = lang or (index.lang if index else "") or guess_language(entries["phrase"])
         self.lexicon = Lexicon(candidates, named, index, self.lang)
+        # A node without candidates is still as it was typed, which may be a form: "ears" has the entries of "ear".
+        for key in sorted(self.nodes.keys() - set(word_keys(candidates["node"].unique().tolist()))):
+            nouns = [lemma for lemma, tag in self.lexicon.readings(key) if tag == "NOUN"]
+            self.nodes.setdefault(nouns[0] if nouns else key, self.nodes[key])
         sizes = candidates["collocate"].str.count(" ").add(1).groupby(candidates["pattern"]).unique()
         self.sizes = {pattern: set(sizes.get(pattern, [1 + (pattern == "trigram")])) for pattern in self.patterns}
 
@@ -146,13 +152,23 @@ class _Matcher:
         keys = zip(pair_keys(self.candidates).tolist(), pattern, strict=True)
         return dict(zip(keys, zip(node, collocate, strict=True), strict=True))
 
+    @cached_property
+    def shown(self) -> dict[str, list[Match]]:
+        """The candidates by their phrase, which is what a questionnaire made elsewhere calls them."""
+        shown: dict[str, list[Match]] = {}
+        columns = (self.candidates[name].tolist() for name in ("node", "collocate", "pattern"))
+        for key, node, collocate, pattern in zip(word_keys(self.candidates["phrase"]), *columns, strict=True):
+            shown.setdefault(key, []).append(Match(node, collocate, pattern, "matched"))
+        return shown
+
     def match(self, phrase: str, node: str, collocate: str, pattern: str) -> list[Match]:
         patterns = self.patterns if not pattern or self.patterns == [""] else [pattern] * (pattern in self.patterns)
         if node:
             pairs = list(self._pairs(word_key(node), word_key(collocate).split(), None))
             if not pairs:
                 return [Match(node, collocate, pattern, "other")]
-            found = self._place(pairs, patterns, stated=bool(pattern), lenient=not self.told)
+            # Counts without a pattern have one list for each node, and all of its pairs belong there.
+            found = self._place(pairs, patterns, stated=bool(pattern) or patterns == [""], lenient=not self.told)
             return found or [Match(node, collocate, pattern, "misfit")]
         if not (variants := wordings(phrase, self.lang)):
             return [Match("", "", "", "unread")]
@@ -162,6 +178,9 @@ class _Matcher:
             for pairs in self._both_ways(words, inverted="," in phrase)
             for match in self._place(pairs, patterns, stated=bool(pattern), lenient=False)
         ]
+        if not any(match.status == "matched" for match in found):
+            shown = self.shown.get(word_key(phrase), [])
+            found = [one for one in shown if one.pattern in patterns and word_key(one.node) in self.nodes] or found
         if any(match.status != "unclear" for match in found):
             found = [match for match in found if match.status != "unclear"]
         about = any(self._heads(word) for words in variants for word in words)

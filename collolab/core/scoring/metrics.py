@@ -8,6 +8,7 @@ import pandas as pd
 
 from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES
+from collolab.core.corpus.language import language_code
 from collolab.core.errors import InputError
 from collolab.core.keys import word_key, word_keys
 from collolab.core.scoring.comparison import ALL, Comparison, Outcome, Settings, known_mean
@@ -56,8 +57,7 @@ def compare(
         raise InputError("Measures need something to be judged by: a gold standard, a dictionary or both.")
     if not {"pattern", "phrase"} <= set(candidates):
         candidates = read_counts(candidates)
-    if candidates.empty:
-        raise InputError("There are no candidates to evaluate.")
+    lang = language_code(lang)
     nodes = study_nodes(candidates, nodes, lang, index)
     references = []
     if gold is not None:
@@ -74,6 +74,8 @@ def study_nodes(
 ) -> list[str]:
     """The nodes asked for, as the candidates spell their lemmas, or else those with candidates."""
     present = candidates["node"].unique().tolist()
+    if not present and not typed:
+        raise InputError("There are no candidates to evaluate.")
     spelled = dict(zip(word_keys(present), present, strict=True))
     if not typed:
         return present

@@ -8,6 +8,7 @@ import pandas as pd
 
 from collolab.core.errors import InputError
 from collolab.core.keys import pair_keys, word_keys
+from collolab.core.scoring.dictionary import as_entries
 
 GOLD, DICTIONARY = "gold", "dictionary"
 REFERENCE_LABELS = {GOLD: "Speakers", DICTIONARY: "Dictionary"}
@@ -59,8 +60,9 @@ def gold_reference(rated: pd.DataFrame, matches: pd.DataFrame) -> Reference:
     """From `rated_items`, and what `match_phrases` made of them."""
     pairs = matches[matches["status"].isin(_PLACED)].join(rated[["hit", "score"]], on="entry")
     # Two wordings of one pair share its place.
-    keys = expression_keys(pairs)
-    if keys.duplicated().any():
+    if expression_keys(pairs).duplicated().any():
+        pairs = _lemmas_apart(pairs, as_entries(rated).loc[pairs["entry"]].set_axis(pairs.index))
+        keys = expression_keys(pairs)
         means = pairs[["hit", "score"]].groupby(keys).transform("mean")
         pairs = pairs.assign(hit=means["hit"] > 0.5, score=means["score"])[~keys.duplicated()]
     columns = ["node", "collocate", "pattern", "phrase", "hit", "score", "entry"]
@@ -112,6 +114,13 @@ def expression_keys(table: pd.DataFrame) -> pd.Series:
 
 def list_keys(table: pd.DataFrame) -> pd.Series:
     return pd.Series(word_keys(table["node"]), table.index, "str") + "\t" + table["pattern"].astype("str")
+
+
+def _lemmas_apart(pairs: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+    """Where the pair with "good" was rated itself, the pair with the lemma "better" is another item."""
+    keys, outright = expression_keys(pairs), pair_keys(given).eq(pair_keys(pairs))
+    apart = given["collocate"].ne("") & keys.isin(keys[outright]) & ~outright
+    return pairs.assign(collocate=pairs["collocate"].mask(apart, given["collocate"]))
 
 
 def _unplaced(matches: pd.DataFrame) -> int:

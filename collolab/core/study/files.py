@@ -18,6 +18,7 @@ from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import lookup
 from collolab.core.corpus.index import Index, is_index
 from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.language import language_code
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.query import Query
 from collolab.core.errors import InputError
@@ -138,15 +139,13 @@ def _study(
     progress: Progress,
 ) -> Study:
     options, query = Options(**_only(spec["evaluation"], OPTIONS)), _only(spec["candidates"], QUERY)
-    lang = spec.get("lang") or (index.lang if index else "")
+    lang = language_code(spec.get("lang")) or (index.lang if index else "")
     if index:
         measures = dict.fromkeys([*filter(lookup, options.measures), "mi", "t"])
         counted = find_candidates(index, Query(**query), list(measures), progress)
         candidates, nodes = counted.table, [*counted.nodes, *counted.missing]
     else:
         candidates, nodes = read_counts(folder / spec["candidates"]["file"]), query.get("nodes", [])
-    if candidates.empty:
-        raise InputError("There are no candidates to evaluate.")
     nodes = study_nodes(candidates, nodes, lang)
     rated = None if gold is None else rated_items(gold, tuple(spec[GOLD].get("scale", ())) or None, options.strict)
 

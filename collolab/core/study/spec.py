@@ -42,9 +42,13 @@ def read_spec(path: Path) -> dict[str, Any]:
     _check(spec, _KEYS, "", str(path))
     spec = {name: {} for name, keys in _KEYS.items() if isinstance(keys, dict)} | spec
     gold, options = spec["gold"], spec["evaluation"]
+    # An exported folder, which has fillers, records how its candidates were counted.
+    given = spec["candidates"]
+    counting = [name for name in QUERY if name != "nodes" and name in given and "fillers" not in given]
     faults = {
         "needs either files under [corpus] or a file under [candidates].": bool(spec["corpus"].get("files"))
         == ("file" in spec["candidates"]),
+        f"{', '.join(counting)} under [candidates] can apply only to a corpus.": counting and "file" in given,
         "needs either a file or ratings under [gold].": gold and ("file" in gold) == ("ratings" in gold),
         "needs a file under [dictionary].": spec["dictionary"] and not {"file", "matches"} & set(spec["dictionary"]),
         "needs a section [gold] or [dictionary].": not gold and not spec["dictionary"],
