@@ -111,3 +111,32 @@ def test_a_measure_may_be_a_categorical_column_or_go_by_its_label():
 @pytest.mark.filterwarnings("error")
 def test_ratings_under_our_own_column_names_need_no_note():
     assert len(collolab.gold(pd.DataFrame({"rater": ["a", "b"], "item": "blue eye", "rating": [4, 5]})).items) == 1
+
+
+def test_a_phrase_that_the_tagger_put_in_two_patterns_is_rated_in_both():
+    both = pd.concat([counts(("нос", "горбатый"), pattern=name) for name in ("adj-noun", "verb-noun")])
+    table = evaluate(both.reset_index(drop=True), gold=pd.DataFrame({"item": ["горбатый нос"], "score": [1.0]}))
+    assert value(table, "judged", pattern="verb-noun") == value(table, "judged", pattern="adj-noun") == 1
+
+
+def test_two_wordings_of_a_pair_pass_from_gold_to_evaluate(tmp_path):
+    ratings = pd.DataFrame({"rater": "a", "item": ["blue eye", "blue eyes"], "rating": [5, 4]})
+    collolab.gold(ratings.assign(node="eye", collocate="blue")).items.to_csv(tmp_path / "g.csv", index=False)
+    assert value(evaluate(counts(("eye", "blue")), gold=read_gold(tmp_path / "g.csv")), "gold_score") == 0.75
+
+
+def test_lemmas_beside_one_rating_hold_for_the_whole_item():
+    rows = [("a", "blue eyes", 5, "eye", "blue"), ("b", "blue eyes", 4, "", ""), ("a", "odd", 1, "", "")]
+    items = collolab.gold(pd.DataFrame(rows, columns=["rater", "item", "rating", "node", "collocate"])).items
+    assert items[["ratings", "node"]].to_numpy().tolist() == [[2, "eye"], [1, ""]]
+
+
+def test_a_heading_in_another_language_is_no_entry():
+    text = "Словник;;\n№;Словосочетание;Помета\n1;густая борода;\n2;карие глаза;разг.\n3;лить слёзы;\n"
+    assert read_dictionary(File("d.csv", text.encode()))["line"].tolist() == [3, 4, 5]
+
+
+def test_tuning_keeps_its_intervals_within_the_metrics_range():
+    gold = pd.concat([pairs(("eye", "blue"), score=1.0), pairs(("ear", "big"), score=-1.0)])
+    summary = collolab.evaluate(counts(("eye", "blue"), ("ear", "big")), gold).tune()
+    assert (summary["low"].min(), summary["high"].max()) == (-1, 1)

@@ -16,7 +16,6 @@ from collolab.core.judgements.reading.headings import is_summary
 from collolab.core.judgements.scale import Scale
 from collolab.core.judgements.scores import METHODS, Estimate
 from collolab.core.judgements.screening import Override, faulty_controls, longest_runs, screen_raters
-from collolab.core.keys import pair_keys
 from collolab.core.tables import find_header, numbers, read_cells, refuse_rows, with_header
 from collolab.core.text import Source
 
@@ -194,7 +193,8 @@ def read_gold(source: Source) -> pd.DataFrame:
         table, paired = table.iloc[:-1], paired.iloc[:-1]
     table["pattern"] = table["pattern"].str.lower()
     table["item"] = table["item"].mask(table["item"].eq(""), table["collocate"] + " " + table["node"])
-    again = (table["pattern"] + "\t" + pair_keys(table)).duplicated() & paired
+    # One pair may have been rated in two wordings, which are two items.
+    again = pd.Series(item_codes(table), table.index).duplicated() & paired
     refuse_rows(table, again, "'{collocate}' with '{node}' is listed twice.")
     if "verdict" in table:
         table["verdict"] = table["verdict"].str.lower().replace(list(BLANKS), "")

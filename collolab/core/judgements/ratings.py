@@ -11,7 +11,7 @@ import pyarrow as pa
 from collolab.core.errors import InputError
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.gold import BACKGROUND
-from collolab.core.judgements.panel import item_codes
+from collolab.core.judgements.panel import PAIR, item_codes
 from collolab.core.judgements.reading.answers import Labels, is_yes, is_yes_no, tally, unclear
 from collolab.core.judgements.reading.headings import split_questions
 from collolab.core.judgements.reading.layout import (
@@ -90,6 +90,7 @@ def ratings_in(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         table[name] = numbers(table, name, blank=True)
     if "simulated" in table:
         table["simulated"] = is_yes(table["simulated"])
+    _spread_lemmas(table)
     item = item_codes(table)
     table["role"] = _roles(table, item, layout.controls)
     table = checked(table, scale)
@@ -220,6 +221,14 @@ def _refuse_unclear(table: pd.DataFrame, answers: pd.DataFrame, scale: Scale) ->
         more = f" In all, {answers['count'].sum():,} answers are off it." * int(answers["count"].sum() > 1)
         cause = f"{{rater}} gave '{{item}}' {{rating}}, which is off the scale {scale}.{more}"
         refuse_rows(table, table["rating"].isin(answers.index), cause)
+
+
+def _spread_lemmas(table: pd.DataFrame) -> None:
+    """Lemmas that are written beside some of an item's ratings hold for the rest, unless they differ."""
+    for name in table.columns.intersection(PAIR):
+        if (blank := table[name].eq("")).any() and not blank.all():
+            given = table[name].mask(blank).groupby(item_codes(table[["item"]]))
+            table[name] = table[name].mask(blank & given.transform("nunique").eq(1), given.transform("first").array)
 
 
 def _roles(table: pd.DataFrame, item: np.ndarray, controls: Mapping[str, str]) -> pd.Series:

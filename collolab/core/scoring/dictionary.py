@@ -71,6 +71,9 @@ def _without_header(cells: pd.DataFrame) -> pd.DataFrame:
     """The first column that holds phrases or, where there are only words, the first two columns together."""
     for _, column in cells.items():
         if column.str.contains(r"\s").mean() >= 0.5:
+            # Beside other columns, a single word above the phrases is their heading, in whatever language.
+            column = column[column.ne("")]
+            column = column.iloc[1:] if cells.shape[1] > 1 and len(column.iloc[0].split()) == 1 else column
             break
     else:
         words = [column for _, column in cells.items() if column.str.contains(r"[^\d\s.,]").any()] or [cells[0]]

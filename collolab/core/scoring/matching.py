@@ -178,9 +178,12 @@ class _Matcher:
             for pairs in self._both_ways(words, inverted="," in phrase)
             for match in self._place(pairs, patterns, stated=bool(pattern), lenient=False)
         ]
-        if not any(match.status == "matched" for match in found):
-            shown = self.shown.get(word_key(phrase), [])
-            found = [one for one in shown if one.pattern in patterns and word_key(one.node) in self.nodes] or found
+        shown = self.shown.get(word_key(phrase), [])
+        if shown := [match for match in shown if match.pattern in patterns and word_key(match.node) in self.nodes]:
+            settled = {match.pattern for match in shown}
+            if any(match.status == "matched" for match in found):
+                shown += [match for match in found if match.status == "matched" or match.pattern not in settled]
+            found = shown
         if any(match.status != "unclear" for match in found):
             found = [match for match in found if match.status != "unclear"]
         about = any(self._heads(word) for words in variants for word in words)

@@ -15,7 +15,7 @@ from collolab.core.scoring.comparison import ALL, Comparison, Outcome, Settings,
 from collolab.core.scoring.lexicon import Lexicon, guess_language
 from collolab.core.scoring.matching import match_phrases
 from collolab.core.scoring.references import dictionary_reference, gold_reference, rated_items
-from collolab.core.scoring.significance import paired_tests, t_interval
+from collolab.core.scoring.significance import interval_ends, paired_tests, t_interval
 
 if TYPE_CHECKING:
     from collolab.core.corpus.index import Index
@@ -117,10 +117,7 @@ def averages(outcome: Outcome, pattern: str = ALL, with_ranges: bool = True) -> 
     columns: dict[str, object] = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL}
     columns |= {"measure": comparison.measures * len(names), "metric": metric, "value": mean}
     columns |= {"nodes": n * comparison.table["node"][comparison.kept].nunique() if comparison.settings.pooled else n}
-    columns |= {
-        "low": np.maximum(mean - half, np.where(metric == "gold_score", -1, 0)),
-        "high": np.minimum(mean + half, 1),
-    }
+    columns |= interval_ends(mean, half, metric)
     for at, end in enumerate(("least", "most") if with_ranges and not outcome.is_fully_rated else ()):
         columns[end] = known_mean(np.hstack([outcome.by_node(outcome.ranges[name][at], pattern) for name in names]))
     return pd.DataFrame(columns)[n > 0]

@@ -22,6 +22,12 @@ def t_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return mean, np.where(n > 1, stdtrit(np.maximum(n - 1, 1), 0.975) * error, np.nan), n
 
 
+def interval_ends(mean: np.ndarray, half: np.ndarray, metric: str | np.ndarray) -> dict[str, np.ndarray]:
+    """`low` and `high`, within what the metric can be."""
+    least = np.where(metric == "gold_score", -1, 0)
+    return {"low": np.maximum(mean - half, least), "high": np.minimum(mean + half, 1)}
+
+
 def paired_tests(values: np.ndarray, names: list[str], seed: int = 0) -> pd.DataFrame:
     """Every pair of columns, the higher mean first: the difference with its interval, p, and p after Holm."""
     values = values[~np.isnan(values).any(axis=1)]

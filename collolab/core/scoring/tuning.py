@@ -12,7 +12,7 @@ from collolab.core.progress import Progress, silent
 from collolab.core.scoring.answer import ENOUGH_RATED, LEVEL, metric_words
 from collolab.core.scoring.comparison import Outcome, known_mean
 from collolab.core.scoring.definitions import METRICS
-from collolab.core.scoring.significance import paired_tests, t_interval
+from collolab.core.scoring.significance import interval_ends, paired_tests, t_interval
 
 PAPER = 60
 # Weights are whole numbers, so that equal sums stay tied. Row i holds kMI and kT for λ = i / 100.
@@ -65,7 +65,7 @@ def tune(outcome: Outcome, metric: str | None = None, seed: int = 0) -> Tuning:
     if len(scores) < 2:
         raise InputError("Tuning holds each node out in turn, so it needs two nodes or more that the reference covers.")
     mean, half, _ = t_interval(scores)
-    curve = {"lambda": np.arange(101) / 100, "value": mean, "low": mean - half, "high": mean + half}
+    curve = {"lambda": np.arange(101) / 100, "value": mean, **interval_ends(mean, half, metric)}
     each = np.arange(len(scores))
     chosen = np.array([best_lambda(others) for others in (scores.sum(axis=0) - scores) / (len(scores) - 1)])
     best = best_lambda(mean)
@@ -73,7 +73,7 @@ def tune(outcome: Outcome, metric: str | None = None, seed: int = 0) -> Tuning:
     fixed = {"paper": PAPER, "rsum": 50, "mi": 100, "t": 0}
     picks = {"held_out": chosen, "in_sample": best} | fixed
     picked, rated = ({name: values[each, at] for name, at in picks.items()} for values in (scores, judged))
-    summary = _summary(picked, rated, seed)
+    summary = _summary(picked, rated, metric, seed)
     lambdas = np.array([best, best, *fixed.values()]) / 100
     summary.insert(1, "lambda", lambdas)
     summary.insert(2, "k_mi", lambdas)
@@ -175,9 +175,9 @@ def _directions() -> tuple[np.ndarray, np.ndarray]:
     return cells[first], of_cell
 
 
-def _summary(scores: dict[str, np.ndarray], judged: dict[str, np.ndarray], seed: int) -> pd.DataFrame:
+def _summary(scores: dict[str, np.ndarray], judged: dict[str, np.ndarray], metric: str, seed: int) -> pd.DataFrame:
     mean, half, n = t_interval(np.column_stack(list(scores.values())))
-    table = {"weights": list(scores), "value": mean, "low": mean - half, "high": mean + half, "nodes": n}
+    table = {"weights": list(scores), "value": mean, **interval_ends(mean, half, metric), "nodes": n}
     test = paired_tests(np.column_stack([scores["held_out"], scores["paper"]]), ["held_out", "paper"], seed)
     p = [test["p"][0]] + [np.nan] * (len(scores) - 1)
     return pd.DataFrame(table | {"judged": known_mean(np.column_stack(list(judged.values()))), "p_against_paper": p})
