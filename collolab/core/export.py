@@ -21,6 +21,7 @@ _CSV_ROWS = 20_000
 _SHEET_ROWS = 1_048_576
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", '"': '{"}'}
+_LATEX |= {"−": "$-$", "±": r"$\pm$"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 

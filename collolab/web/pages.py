@@ -23,7 +23,11 @@ def page(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpRe
     table = next((table for table in _tables(context) if table.name == name), None)
     if table is None:
         raise Http404
-    frame = sorted_by(table.frame if table.export is None else table.export, request.GET.get(f"{name}-sort", ""))
+    order = request.GET.get(f"{name}-sort", "")
+    if extension == "tex" and table.columns:
+        frame = table.printed(order)
+    else:
+        frame = sorted_by(table.frame if table.export is None else table.export, order)
     return download(frame.assign(simulated=True) if context.get("simulated") else frame, name, extension)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
+from html import unescape
 from typing import Any, Literal
 
 import pandas as pd
 from django.core.paginator import Paginator
 from django.http import QueryDict
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 
@@ -86,6 +87,17 @@ class Table:
             "downloads": [(f.label, _with(query, {"download": f"{self.name}.{ext}"})) for ext, f in FORMATS.items()],
             "explained": [column for column in self.columns if column.help],
         }
+
+    def printed(self, order: str) -> pd.DataFrame:
+        """The columns on show, under their headings. All of the frame's would not fit the page of a paper."""
+        frame = sorted_by(self.frame, order)
+
+        def cells(column: Column) -> Any:
+            if not column.render:
+                return frame[column.name]
+            return [" ".join(unescape(strip_tags(column.content(row, ""))).split()) for row in frame.to_dict("records")]
+
+        return pd.DataFrame({column.label: cells(column) for column in self.columns if column.name in frame})
 
     def _body(self, rows: list[Row], numeric: list[bool], lang: str) -> SafeString:
         # Joined here, since a template loop over every cell takes ten times as long.

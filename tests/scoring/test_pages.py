@@ -232,3 +232,8 @@ def test_in_a_browser_the_report_draws_its_charts_offline(new_page, signed_in, s
     page.goto((tmp_path / "report.html").as_uri())
     page.wait_for_selector("[data-chart]:not([data-drawn])", state="detached")
     assert page.locator("[data-drawn]").count() > 10
+
+
+def test_a_latex_table_has_the_columns_on_show(signed_in, study):
+    text = signed_in.get(url(study, "dashboard"), {"download": "gold-summary.tex"}).text
+    assert "Measure & Precision & Recall" in text and re.search(r"MI & \d\.\d\d\$\\pm\$\d\.\d\d &", text)

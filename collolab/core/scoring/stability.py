@@ -47,7 +47,7 @@ def repeat(
     check_tunable(outcome, metric)
     random, rows = np.random.default_rng(seed), []
     for done, share in enumerate(np.repeat(SHARES, draws)):
-        progress(done / (len(SHARES) * draws), f"Deleting {share:.0%} of the {deleted}")
+        progress(done / (len(SHARES) * draws), f"Trying without {share:.0%} of the {deleted}")
         values = np.full((2, outcome.comparison.n_lists, len(LAMBDAS)), np.nan)
         for at, (left, ranks) in enumerate(draw(share, random)):
             if outcome.covered[at]:
