@@ -33,13 +33,26 @@ for (const button of all("[data-copy]")) {
   });
 }
 
-// A slow answer gets a moving bar, so that nobody wonders whether the click counted.
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || form.method !== "post" || "download" in form.dataset) return;
-  const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Working", className: "working" });
-  const timer = setTimeout(() => form.append(bar), 700);
-  addEventListener("pagehide", () => (clearTimeout(timer), bar.remove()), { once: true });
+// A slow answer gets a moving bar, so that nobody wonders whether the click counted. A download leaves the page
+// where it is, so nothing would take its bar away.
+const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Working", className: "working" });
+let barTimer;
+function awaitPage() {
+  clearTimeout(barTimer);
+  barTimer = setTimeout(() => document.querySelector("main").append(bar), 500);
+}
+const stopWaiting = () => (clearTimeout(barTimer), bar.remove());
+addEventListener("pagehide", stopWaiting);
+addEventListener("keydown", (event) => event.key === "Escape" && stopWaiting());
+document.addEventListener("submit", ({ defaultPrevented, target: form }) => {
+  if (!defaultPrevented && !("download" in form.dataset)) awaitPage();
+});
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const scrolls = link.hash && link.pathname === location.pathname && link.search === location.search;
+  const downloads = link.hasAttribute("download") || new URLSearchParams(link.search).has("download");
+  if (link.origin === location.origin && !link.target && !scrolls && !downloads) awaitPage();
 });
 
 if (all("[data-chart]").length) import("./charts.js");

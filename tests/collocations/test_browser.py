@@ -33,3 +33,21 @@ def test_a_words_charts_draw_markup_as_text(page, at, corpus):
     page.wait_for_url("**measure=mi*")
     assert_accessible(page)
     expect(page.locator("[data-chart=collocation-graph] .textpoint", has_text="<b>")).to_have_count(1)
+
+
+def test_a_page_fits_the_smallest_phone(page, corpus):
+    page.set_viewport_size({"width": 320, "height": 568})
+    page.goto(corpus.get_absolute_url())
+    assert_accessible(page)
+
+
+def test_a_slow_link_shows_a_moving_bar_and_a_download_does_not(page, corpus):
+    page.goto(corpus.get_absolute_url())
+    with page.expect_download():
+        page.get_by_role("link", name="CSV").first.click()
+    page.wait_for_timeout(700)
+    expect(page.locator("progress.working")).to_have_count(0)
+    # An answer without content leaves the page in place, as one that has not come yet does.
+    page.route("**/candidates/**", lambda route: route.fulfill(status=204))
+    page.get_by_role("link", name="Find candidates").click(no_wait_after=True)
+    expect(page.locator("progress.working")).to_be_visible()
