@@ -1,18 +1,22 @@
 """A word's collocates and comparisons, counted while the researcher waits."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import pandas as pd
 
-from collocations.models import Corpus
+from collocations.models import Corpus, Extraction
 from collocations.services import is_quick
 from collolab.core.association.comparison import compare
-from collolab.core.association.sketch import pattern_label, word_patterns, word_sketch
+from collolab.core.association.sketch import commonest_nodes, pattern_label, word_patterns, word_sketch
 from collolab.core.corpus.counting import Counted, Query, count_pairs
 from collolab.core.errors import InputError
+from collolab.core.keys import word_key, word_keys
 
 Selection = dict[str, list[str]]
 _TOO_COMMON = "is too common to count at once for {}. An extraction does that in the background."
+# Each missing word is compared with each common noun, while the page waits.
+_MOST_RESPELLED, _COMMON_NOUNS = 10, 3000
 
 
 @dataclass(frozen=True)
@@ -58,3 +62,16 @@ def comparison(
     if lemmas[0] == lemmas[1] and sides[0].subcorpus == sides[1].subcorpus:
         raise InputError("Give a second word, or two different parts of the corpus.")
     return compare(tables[0], tables[1], min_freq), lemmas
+
+
+def respellings(extraction: Extraction) -> dict[str, str]:
+    """For each typed word that the corpus lacks, the common noun that is spelled most like it, if any is close."""
+    if not (extraction.missing and extraction.corpus):
+        return {}
+    nouns = commonest_nodes(extraction.corpus.index(), _COMMON_NOUNS)[::-1]
+    lemmas, found = dict(zip(word_keys(nouns), nouns, strict=True)), {}
+    for word in extraction.missing[:_MOST_RESPELLED]:
+        close = get_close_matches(key := word_key(word), lemmas, n=1, cutoff=0.75)
+        if close and close != [key]:
+            found[word] = lemmas[close[0]]
+    return found

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from collocations.access import project_view
 from collocations.models import Extraction, Project
 from collocations.views.parts import pair_link, score_column
+from collocations.words import respellings
 from collolab.core.association.measures import label
 from collolab.core.association.scoring import leading_measure
 from collolab.core.association.sketch import pattern_label
@@ -47,6 +48,10 @@ def extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     context = {
         "extraction": shown,
         "query": Query(**shown.query) if shown.query else None,
+        # The notes begin with one for each resolved word, and the page has a shorter line for those.
+        "notes": shown.notes[len(shown.resolved) :],
+        "resolved": list(shown.resolved.items())[:_NODES_SHOWN],
+        "respellings": respellings(shown).values(),
         "others": project.extractions.exclude(pk=pk).only("project", "name", "size", "created"),
         "nodes": nodes.items(),
         "more_nodes": max(len(shown.asked), shown.node_count) > len(nodes),

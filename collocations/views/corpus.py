@@ -7,6 +7,7 @@ import pandas as pd
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.text import capfirst
 
@@ -50,7 +51,9 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
 
 
 def _go_on(request: HttpRequest, corpus: Corpus) -> HttpResponse:
-    messages.success(request, f"{corpus.name} is ready, with {corpus.summary['tokens']:,} tokens.")
+    tokens, documents = corpus.summary["tokens"], corpus.summary["documents"]
+    size = f"{tokens:,} tokens in {documents:,} document{pluralize(documents)}"
+    messages.success(request, f"{corpus.name} is ready, with {size}.")
     for note in corpus.summary["notes"]:
         messages.warning(request, note)
     return redirect(reverse("collocations:extract", args=[corpus.project_id], query={"corpus": corpus.pk}))

@@ -11,6 +11,7 @@ from collocations.forms.extraction import CountsForm, ExtractionForm
 from collocations.models import Project, Role
 from collocations.uploads import Upload
 from collocations.views.parts import named, ready_corpora
+from collocations.words import respellings
 from collolab.core.association.layouts import MissingCounts
 from collolab.web.forms import bound, input_errors, uploaded
 from collolab.web.pages import confirm, page
@@ -23,6 +24,9 @@ def extract(request: HttpRequest, project: Project) -> HttpResponse:
         return page(request, "collocations/no_corpus.html", {"title": "Find candidates"})
     like = named(request, "like", project.extractions.defer("directory"))
     form = bound(ExtractionForm, request, corpus=corpus, like=like)
+    if like and "respell" in request.GET:
+        meant = respellings(like)
+        form.initial["nodes"] = ", ".join(meant.get(word, word) for word in like.query["nodes"])
     if form.is_valid():
         with input_errors(form):
             name = form.cleaned_data["name"]

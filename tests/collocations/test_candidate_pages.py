@@ -29,6 +29,14 @@ def test_typed_nouns_are_resolved_or_reported(find):
     assert "густая борода" in text and "<b>" not in text
 
 
+def test_a_mistyped_noun_is_offered_in_its_likely_spelling(find, signed_in, at):
+    page = find(nodes="волосы, бородa, хвост")  # The second ends in a Latin letter.
+    assert "Did you mean борода?" in page.text
+    assert [note[:9] for note in page.context["notes"]] == ["Not found"]
+    form = signed_in.get(at(f"candidates/new/?like={Extraction.objects.get().pk}&respell")).context["form"]
+    assert form["nodes"].value() == "волосы, борода, хвост"
+
+
 def test_no_list_is_made_if_no_noun_is_found(find):
     assert "Not found in the corpus: хвост" in find(nodes="хвост").text
     assert not Extraction.objects.exists()

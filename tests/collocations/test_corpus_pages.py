@@ -20,7 +20,7 @@ def test_an_upload_is_previewed_then_imported_and_leads_on(upload, signed_in, ve
     answer, corpus = upload(("prose.vert.gz", gzip.compress(vertical.read_bytes())))
     assert "Universal Dependencies" in answer.text and not corpus.ready
     answer = signed_in.post(corpus.get_absolute_url(), {"import": "", "lang": "ru"}, follow=True)
-    assert "prose is ready, with 159 tokens" in answer.text and "Find candidates" in answer.text
+    assert "prose is ready, with 159 tokens in 2 documents" in answer.text and "Find candidates" in answer.text
     assert not corpus.source.exists()
     assert "Gogol stories" in signed_in.get(corpus.get_absolute_url()).text
 
