@@ -33,7 +33,8 @@ def dashboard(request: HttpRequest, selection: Selection) -> Context:
     study = selection.study
     if request.GET.get("download", "").startswith("metrics."):
         return {"metrics": Table("metrics", metrics_table(study.comparison), [], "")}
-    return {"sections": shown(results(study, partial(node_address, selection)), selection)} | _gaps(selection)
+    sections = shown(results(study, partial(node_address, selection)), selection)
+    return {"sections": sections, "short_lists": _short_lists(selection)} | _gaps(selection)
 
 
 @require_POST
@@ -66,16 +67,18 @@ def noun(request: HttpRequest, selection: Selection) -> Context:
     }
 
 
-@evaluation_page("disagreements", "Where corpus, speakers and dictionary disagree", "disagreements", needs_all=False)
+@evaluation_page("disagreements", "Where the sources disagree", "disagreements", needs_all=False)
 def disagreements(request: HttpRequest, selection: Selection) -> Context:
     if not selection.is_complete and not (selection.gold and selection.dictionary):
         return {}
     found = groups(selection.opinions())
     chosen = next((group for group in found if group.name == request.GET.get("group")), found[0])
+    strict = selection.options.strict
     return {
         "groups": [(group, address(selection, "disagreements", group=group.name), group is chosen) for group in found],
         "sections": shown([Section("", "", [experiments.disagreement_panel(chosen)])], selection, page_size=50),
         "keep": {"group": chosen.name},
+        "strict_url": address(selection, "disagreements", group=chosen.name, strict="" if strict else 1),
     }
 
 
@@ -114,6 +117,16 @@ def learning(request: HttpRequest, selection: Selection) -> Context:
 def preference(request: HttpRequest, selection: Selection) -> Context:
     section = experiments.preference_section(selection.study, selection.table("preferences"))
     return {"sections": shown([section], selection, page_size=30)}
+
+
+def _short_lists(selection: Selection) -> Context:
+    """A list that fits into the top has the same precision in any order. In a small corpus most lists do."""
+    study = selection.study
+    sizes, k = study.comparison.sizes, study.comparison.k
+    short, filled = int(((sizes > 0) & (sizes <= k)).sum()), int((sizes > 0).sum())
+    if 2 * short <= filled or not {"precision", "recall"} & {study.metric(outcome) for outcome in study.outcomes}:
+        return {}
+    return {"short": short, "filled": filled, "k": k, "url": address(selection, "dashboard", metric="ap")}
 
 
 def _gaps(selection: Selection) -> Context:

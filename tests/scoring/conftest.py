@@ -15,14 +15,16 @@ def few_draws(monkeypatch):
 
 @pytest.fixture
 def add_gold(project):
-    """Import three raters' ratings of a table with `score`, and build their gold standard."""
+    """Import three raters' ratings of a table with `score`, and build their gold standard. `third` dissents."""
     from evaluation.gold.imports import confirm_import, start_import
     from evaluation.gold.services import make_gold
 
-    def add(items, **columns):
+    def add(items, third=None, **columns):
         items = items if "item" in items else items.assign(item=items["collocate"] + " " + items["node"])
         rated = items.drop(columns="score").assign(rating=(3 + 2 * items["score"]).round().astype(int), **columns)
         ratings = pd.concat([rated.assign(rater=name) for name in "ABC"])
+        if third:
+            ratings.loc[ratings["rater"].eq("C").to_numpy(), "rating"] = third
         draft = start_import(project, File("ratings.csv", ratings.to_csv(index=False).encode()))
         confirm_import(draft, replace(draft.layout, scale=Scale(1, 5)))
         return make_gold(project, imports=[draft])

@@ -128,6 +128,21 @@ def test_a_lexicographer_needs_only_ratings_and_a_word_list(signed_in, project, 
     assert downloaded(signed_in, address, "doubted", group="doubted")["phrase"].tolist() == ["круглое ухо"]
 
 
+def test_undecided_phrases_can_be_left_out_without_a_corpus(signed_in, project, add_gold):
+    add_gold(pd.DataFrame({"item": ["густая борода", "острый глаз", "круглое ухо"], "score": [1, 0.5, -1]}), [5, 2, 1])
+    page = upload(signed_in, project, "круглые уши\n")
+    assert "острый глаз" in page.text and "badge-undecided" in page.text
+    clear = signed_in.get(page.context["strict_url"]).text
+    assert "густая борода" in clear and "острый глаз" not in clear
+
+
+def test_the_results_say_when_lists_are_too_short_to_tell_measures_apart(signed_in, study):
+    page = signed_in.get(url(study, "dashboard"), {"k": 14})
+    assert "fit whole into the top 14" in page.text
+    assert "fit whole" not in signed_in.get(page.context["short_lists"]["url"]).text
+    assert "fit whole" not in signed_in.get(url(study, "dashboard"), {"k": 13}).text
+
+
 def test_with_a_corpus_the_disagreements_include_what_it_misses(project, add_gold):
     project.language = "en"
     save_counts(project, counts(("eye", "blue naked evil big")), "Counts")
