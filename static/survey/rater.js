@@ -45,7 +45,7 @@
   function show(index) {
     at = index;
     const item = items[at];
-    form.hidden = !item;
+    form.hidden = $("carry-on").hidden = !item;
     $("sending").hidden = Boolean(item);
     $("bar").value = items.filter((item) => item.position > 0 && answered(item)).length;
     if (!item) return;

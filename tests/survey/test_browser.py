@@ -117,6 +117,17 @@ def test_an_unsent_rating_survives_a_closed_tab(live_server, survey, new_page):
     assert ratings_frame(survey)["rating"].tolist() == [5]
 
 
+def test_a_rater_who_ends_offline_is_not_told_to_carry_on(live_server, survey, new_page):
+    page = begin(new_page(service_workers="block"), live_server, survey)
+    page.evaluate("window.fetch = () => Promise.reject(), null")
+    page.keyboard.press("5")
+    expect(page.get_by_text("You can carry on.")).to_be_visible()
+    page.keyboard.type("3" * 17)
+    expect(page.locator("#sending")).to_be_visible()
+    expect(page.locator("#waiting")).to_be_visible()
+    expect(page.get_by_text("You can carry on.")).to_be_hidden()
+
+
 def test_a_small_phone_with_a_dropping_connection_gets_sixty_answers_through(live_server, project, new_page):
     survey = services.survey_from_items(project, given_items(100), lang="en")
     services.open_survey(survey)
