@@ -101,7 +101,7 @@ def metrics_of(page):
 
 def test_five_steps_in_the_browser(new_site, new_page, files):
     page, candidates = run_study(
-        new_site(), new_page, "en", files / "corpus.vert", "beards voice court tax", files / "dictionary.txt"
+        new_site(), new_page, "en", files / "corpus.vert", "Beard voice court tax", files / "dictionary.txt"
     )
     assert "thick beard" in set(candidates["phrase"])
     metrics = metrics_of(page).query("pattern == 'adj-noun'").set_index(["reference", "measure", "metric"])["value"]
