@@ -1,5 +1,7 @@
 """The `collolab` command. Modules here import heavy libraries inside their commands, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -28,6 +30,9 @@ def _options(
 
 
 def main() -> None:
+    # Importing pandas makes many objects and no garbage. Walking them, at the start and at exit, took half a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="collolab")
     except InputError as error:
