@@ -24,6 +24,7 @@ pins: .venv/installed-dev
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv. The first time, this takes a few minutes."
 	$(PIP) -r requirements.txt -e ".[text]"
+	@$(BIN)/python -m compileall -q collolab collocations survey evaluation
 	@touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt

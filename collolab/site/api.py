@@ -1,7 +1,7 @@
 """The API's addresses: projects and tokens at its root, and each app's endpoints under a project."""
 
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
 import collocations.api
@@ -25,7 +25,7 @@ for module in (evaluation.annotate.api, collocations.api, survey.api, evaluation
 
 app_name = "api"
 urlpatterns = [
-    path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="site/api.html"), name="docs"),
+    path("", SpectacularSwaggerView.as_view(url_name="api:schema", template_name="site/api.html"), name="docs"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *root.urls,
     path("projects/<int:project_id>/", include(in_project.urls)),

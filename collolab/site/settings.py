@@ -229,6 +229,4 @@ SPECTACULAR_SETTINGS = {
         "RoleEnum": "collocations.models.Role",
     },
     "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
 }

@@ -1,6 +1,7 @@
 """Every route of the site, by who may use it. A new route has to be entered here before the tests pass."""
 
 import re
+from functools import cache
 
 from django.urls import get_resolver, reverse
 
@@ -65,18 +66,21 @@ _QUERIES |= dict.fromkeys(names("api:pair-", "concordance scores supplements") |
 _QUERIES |= dict.fromkeys(names("api:gold-", "groups group-scores"), "?question=native")
 
 
-def all_routes(patterns=None, namespace="", parts=()):
+@cache
+def all_routes():
     """The names of each route's parts, by the route's name."""
-    found = {}
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
+    return dict(_walk(get_resolver().url_patterns, "", ()))
+
+
+def _walk(patterns, namespace, parts):
+    for entry in patterns:
         own = (*parts, *re.findall(r"(\w+)>", str(entry.pattern)))
         if hasattr(entry, "url_patterns"):
-            found |= all_routes(
+            yield from _walk(
                 entry.url_patterns, f"{namespace}{entry.namespace}:" if entry.namespace else namespace, own
             )
         else:
-            found[f"{namespace}{entry.name}"] = own
-    return found
+            yield f"{namespace}{entry.name}", own
 
 
 def address(name, ids):
@@ -86,4 +90,5 @@ def address(name, ids):
         kind = next(kind for sign, kind in _KINDS.items() if sign in name) if part == "pk" else part.removesuffix("_id")
         return "items" if part == "table" else ids[kind]
 
-    return reverse(name, kwargs={part: value(part) for part in all_routes()[name]}) + _QUERIES.get(name, "")
+    query = f"?rater=r{ids['rater']}" if name == "evaluation:gold_override" else _QUERIES.get(name, "")
+    return reverse(name, kwargs={part: value(part) for part in all_routes()[name]}) + query

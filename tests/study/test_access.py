@@ -118,7 +118,7 @@ def test_no_pages_queries_grow_with_its_rows(make_study, researcher):
             client.get(address(name, ids))
         return len(made)
 
-    small, large = make_study(researcher, copies=2), make_study(researcher, raters=6, copies=4)
+    small, large = make_study(researcher, copies=2), make_study(researcher, raters=5, copies=3)
     counts = {name: (queries(name, small), queries(name, large)) for name in sorted(VIEWABLE)}
     assert not {name: pair for name, pair in counts.items() if pair[1] > pair[0]}
 

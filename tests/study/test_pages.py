@@ -25,7 +25,7 @@ def test_full_pages(page, study):
 
 def test_empty_pages(page, project):
     without_objects = [name for name in PAGES if all_routes()[name] == ("project_id",)]
-    look_at(page, [address(name, {"project": project.pk}).partition("?")[0] for name in without_objects])
+    look_at(page, [address(name, {"project": project.pk}) for name in without_objects])
 
 
 def test_pages_before_signing_in_and_in_error(live_server, new_page):

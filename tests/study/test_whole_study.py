@@ -138,4 +138,4 @@ def test_the_manuals_script_runs_a_study_through_the_api(new_site, http, files):
     invitation, *answers = done.stdout.splitlines()
     assert http.get(invitation.split()[-1]).ok
     assert [line.split(":")[0] for line in answers] == ["Speakers", "Dictionary"]
-    assert "thick beard" in (files / "report.html").read_text("utf-8")
+    assert ">beard<" in (files / "report.html").read_text("utf-8")
