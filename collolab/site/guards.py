@@ -3,7 +3,6 @@
 import logging
 import sys
 
-from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -27,10 +26,6 @@ class GuardMiddleware(MiddlewareMixin):
         # PostgreSQL cannot compare text with a NUL in it.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return bad_request(request)
-        # Only researchers upload, so nobody else gets to put a large body on the disk.
-        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if is_large and not request.path.startswith("/api/") and "_auth_user_id" not in request.session:
-            return refusal(request, 413, "That is too large", "Sign in before you upload a file.")
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:

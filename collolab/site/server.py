@@ -19,28 +19,17 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from filelock import FileLock, Timeout
 from waitress import create_server
-from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer
 
 from collolab.core.errors import InputError
 from collolab.jobs.running import recover
+from collolab.site.channel import Channel
 from collolab.site.housekeeping import checkpoint, sweep
 
 logger = logging.getLogger(__name__)
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CHORE_SECONDS = 2
 ROUNDS_PER_SWEEP = 1800
-
-
-class _Channel(HTTPChannel):
-    """A request's own thread sends a small answer. If the main thread polls too, it spins and doubles the CPU."""
-
-    def writable(self) -> bool:
-        is_sending_itself = self.requests and self.total_outbufs_len < 65536 and not self.will_close
-        return not is_sending_itself and super().writable()
-
-
-BaseWSGIServer.channel_class = _Channel
 
 
 def migrate() -> None:
@@ -86,6 +75,7 @@ def _listen(host: str, port: int) -> Any:
     # Uploads are buffered here, since the system's temporary folder is often small or held in memory.
     (settings.HOME / "tmp").mkdir(exist_ok=True)
     tempfile.tempdir = str(settings.HOME / "tmp")
+    BaseWSGIServer.channel_class = Channel
     try:
         return create_server(
             get_wsgi_application(),

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collolab.core.errors import InputError
@@ -80,6 +80,42 @@ def test_an_export_imports_as_the_same_data(rows):
     assert back["word"].tolist() == table["word"].tolist()
     assert numbers(back, "score").tolist() == table["score"].tolist()
     assert read_table(File("t", to_xlsx(table)), ["word"])["word"].tolist() == table["word"].tolist()
+
+
+PIECES = [
+    b"node",
+    b"f",
+    b"1",
+    b",",
+    b";",
+    b"\t",
+    b'"',
+    b"\n",
+    b"\r",
+    b"'=",
+    b"\0",
+    b"\xff\xfe",
+    b"\xd1",
+    b"sep=",
+    b"PK\3\4",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map(b"".join))
+def test_any_bytes_are_read_or_refused(data):
+    try:
+        table = read_table(File("t", data))
+    except InputError as error:
+        assert error.file == "t"
+    else:
+        assert table.index.is_monotonic_increasing
+        assert table.notna().all(axis=None)
+
+
+def test_a_table_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="cells, the limit"):
+        read_cells(File("t", b"a," * 20_000 + b"\n" + b"a,b\n" * 20_000))
 
 
 def test_formulas_and_markup_stay_text():

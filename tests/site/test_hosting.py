@@ -1,10 +1,13 @@
 import logging
 import shutil
+import socket
 import subprocess
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from django.db import OperationalError
 
 from collolab.site.home import secret_key
 from collolab.site.logs import DiscreetFormatter
@@ -39,6 +42,37 @@ def test_a_taken_port_is_named(new_site):
     site = new_site()
     port = urlsplit(site.start("serve", "--no-workers")["Collolab"]).port
     assert f"port {port}" in site.run("serve", "--port", port, "--no-browser", status=2).stderr
+
+
+def test_only_a_researcher_may_start_a_large_upload(new_site):
+    site = new_site()
+    port = urlsplit(site.start("serve", "--no-workers")["Collolab"]).port
+    token = site.shell("from collolab.site.models import ApiToken; print(ApiToken(user_id=1).issue())")
+
+    def first_answer(path, header):
+        with socket.create_connection(("127.0.0.1", port), timeout=5) as client:
+            client.sendall(f"POST {path} HTTP/1.1\r\nContent-Length: 1000000000\r\n{header}\r\n\r\n".encode())
+            try:
+                return client.recv(100).split()[1].decode()
+            except TimeoutError:
+                return "waits for the body"
+
+    assert first_answer("/s/secret/answers/", "Cookie: collolab_session=madeupmadeup") == "413"
+    assert first_answer("/api/projects/1/corpora/", "Authorization: Bearer made-up") == "413"
+    assert first_answer("/api/projects/1/corpora/", f"Authorization: Bearer {token}") == "waits for the body"
+
+
+def test_a_full_disk_is_named_and_nothing_is_acknowledged(signed_in, project, monkeypatch):
+    def full(*arguments, **fields):
+        raise OperationalError("database or disk is full")
+
+    monkeypatch.setattr("collocations.models.Project.save", full)
+    monkeypatch.setattr("collolab.site.guards.connection", Mock())
+    page = signed_in.post("/", {"name": "More", "language": "en"})
+    assert (page.status_code, "disk is full" in page.text) == (503, True)
+    assert (
+        "disk is full" in signed_in.post("/api/projects/", {"name": "x", "language": "en"}).json()["error"]["message"]
+    )
 
 
 def test_one_setting_satisfies_the_deployment_check(new_site):
@@ -85,6 +119,8 @@ def test_the_site_works_over_https_behind_nginx(new_site, nginx, http):
     assert project == f"{public}/projects/1/"
     assert all(cookie.secure for cookie in http.cookies)
     assert f'value="{public}/join/' in post_form(http, f"{project}members/", {"role": "viewer"}).text
+    upload = {"files": ("large.vert", b"word\tNOUN\tword\n.\tPUNCT\t.\n" * 2_000_000)}
+    assert post_form(http, f"{project}corpus/", files=upload).url == f"{project}corpus/1/"
     assert http.get(f"http://127.0.0.1:{inner}/", allow_redirects=False).headers["Location"] == f"{public}/"
     assert http.get(f"http://127.0.0.1:{inner}/health/").json()["status"] == "ok"
 
