@@ -9,8 +9,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection
 from django.http import parse_cookie
 from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
+from waitress.parser import HTTPRequestParser, ParsingError
 
+from collolab.site.health import has_room
 from collolab.site.models import ApiToken, digest
 
 
@@ -23,6 +24,9 @@ class _Parser(HTTPRequestParser):
         if (self.chunked or self.content_length > small) and not _is_researcher(self.headers):
             self.adj = copy(self.adj)  # type: ignore[has-type]
             self.adj.max_request_body_size = small
+        # An upload is on the disk twice for a moment, and must leave room for ratings.
+        elif self.content_length > self.adj.inbuf_overflow and not has_room(2 * self.content_length):
+            raise ParsingError("The server's disk has no room for this upload, so it was not saved.")
 
 
 def _is_researcher(headers: dict[str, str]) -> bool:

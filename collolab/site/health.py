@@ -18,9 +18,13 @@ MIN_FREE_BYTES = 100 * 2**20
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    checks = {"database": _database_answers(), "disk": shutil.disk_usage(settings.HOME).free > MIN_FREE_BYTES}
+    checks = {"database": _database_answers(), "disk": has_room()}
     is_well = all(checks.values())
     return JsonResponse({"status": "ok" if is_well else "failing"} | checks, status=200 if is_well else 503)
+
+
+def has_room(size: int = 0) -> bool:
+    return shutil.disk_usage(settings.HOME).free > size + MIN_FREE_BYTES
 
 
 def _database_answers() -> bool:

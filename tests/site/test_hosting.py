@@ -45,13 +45,13 @@ def test_a_taken_port_is_named(new_site):
 
 
 def test_only_a_researcher_may_start_a_large_upload(new_site):
-    site = new_site()
+    site = new_site(COLLOLAB_MAX_UPLOAD_GB=str(2**30))
     port = urlsplit(site.start("serve", "--no-workers")["Collolab"]).port
     token = site.shell("from collolab.site.models import ApiToken; print(ApiToken(user_id=1).issue())")
 
-    def first_answer(path, header):
+    def first_answer(path, header, size=50_000_000):
         with socket.create_connection(("127.0.0.1", port), timeout=5) as client:
-            client.sendall(f"POST {path} HTTP/1.1\r\nContent-Length: 1000000000\r\n{header}\r\n\r\n".encode())
+            client.sendall(f"POST {path} HTTP/1.1\r\nContent-Length: {size}\r\n{header}\r\n\r\n".encode())
             try:
                 return client.recv(100).split()[1].decode()
             except TimeoutError:
@@ -60,6 +60,7 @@ def test_only_a_researcher_may_start_a_large_upload(new_site):
     assert first_answer("/s/secret/answers/", "Cookie: collolab_session=madeupmadeup") == "413"
     assert first_answer("/api/projects/1/corpora/", "Authorization: Bearer made-up") == "413"
     assert first_answer("/api/projects/1/corpora/", f"Authorization: Bearer {token}") == "waits for the body"
+    assert first_answer("/api/projects/1/corpora/", f"Authorization: Bearer {token}", size=2**55) == "400"
 
 
 def test_a_full_disk_is_named_and_nothing_is_acknowledged(signed_in, project, monkeypatch):
