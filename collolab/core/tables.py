@@ -153,13 +153,17 @@ def _as_frame(rows: Rows, name: str) -> pd.DataFrame:
     height = width = 0
     while block := list(islice(filled, _BLOCK_ROWS)):
         height, width = height + len(block), max(width, *(len(row) for _, row in block))
-        if height > MAX_ROWS or height * width > MAX_CELLS:
-            raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", name)
+        _check_size(height, width, name)
         padded = chain.from_iterable(row + ("",) * (width - len(row)) for _, row in block)
         cells = pc.utf8_trim_whitespace(pa.array(list(padded), pa.large_string()))
         columns = {at: pd.array(cells.take(np.arange(at, len(cells), width)), dtype="str") for at in range(width)}
         blocks.append(pd.DataFrame(columns, pd.Index([line for line, _ in block], name="line")))
     return pd.concat(blocks).fillna("") if blocks else pd.DataFrame()
+
+
+def _check_size(height: int, width: int, name: str) -> None:
+    if height > MAX_ROWS or height * width > MAX_CELLS:
+        raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", name)
 
 
 def _text_frame(file: File) -> pd.DataFrame:
@@ -222,10 +226,13 @@ def _workbook_rows(file: File) -> Rows:
                 raise InputError("unpacks to more than 1 GB, the limit for a workbook.", file.name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
-        rows = next((sheet.to_python(skip_empty_area=False) for sheet in sheets if sheet.height), [])
+        sheet = next((sheet for sheet in sheets if sheet.height), None)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"is not a workbook that can be read ({error}).", file.name) from error
-    return enumerate((tuple(map(_cell_text, row)) for row in rows), 1)
+    if not (sheet and sheet.start):
+        return []
+    _check_size(sheet.height, sheet.width, file.name)
+    return enumerate((tuple(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)), sheet.start[0] + 1)
 
 
 def _cell_text(cell: object) -> str:

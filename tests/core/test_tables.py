@@ -1,5 +1,8 @@
+import io
+
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -116,6 +119,13 @@ def test_any_bytes_are_read_or_refused(data):
 def test_a_table_past_the_limit_is_refused():
     with pytest.raises(InputError, match="cells, the limit"):
         read_cells(File("t", b"a," * 20_000 + b"\n" + b"a,b\n" * 20_000))
+
+
+def test_a_table_in_a_sheets_far_corner_is_read_with_its_line_numbers():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        book.add_worksheet().write_column(1_000_000, 16_000, ["node", "борода"])
+    assert read_table(File("t", data.getvalue()), ["node"])["node"].to_dict() == {1_000_002: "борода"}
 
 
 def test_formulas_and_markup_stay_text():
