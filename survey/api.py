@@ -17,7 +17,7 @@ from collocations.access import ProjectScoped
 from collocations.models import Role
 from collolab.core.judgements.design import Design
 from collolab.jobs.serializers import JobSerializer
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from survey import examples, items, recruitment, runs, services
 from survey import serializers as shapes
 from survey.building import start_building
@@ -29,12 +29,6 @@ from survey.views.overview import qr_response
 from survey.views.preview import print_context
 
 METHODS = ["get", "post", "patch", "delete"]
-
-
-def _valid(shape: Any, view: ProjectScoped) -> dict[str, Any]:
-    serializer = shape(data=view.request.data, context=view.get_serializer_context())
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
@@ -52,7 +46,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @extend_schema(request=shapes.SurveyDesignSerializer, responses={201: shapes.SurveySerializer, 202: JobSerializer})
     def create(self, request: Request, **kwargs: Any) -> Response:
         """Build a draft from the measures' pooled top lists, with controls. A large one is built by a job."""
-        options = _valid(shapes.SurveyDesignSerializer, self)
+        options = validated(shapes.SurveyDesignSerializer, request.data, self)
         built = start_building(options.pop("extraction"), Design.taken_from(options), **options)
         return self._shown(built, 201) if isinstance(built, Survey) else Response(JobSerializer(built).data, 202)
 
@@ -66,7 +60,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @action(["post"], detail=False)
     def estimate(self, request: Request, **kwargs: Any) -> Response:
         """How many raters and minutes a design would take. Nothing is stored."""
-        options = _valid(shapes.SurveyDesignSerializer, self)
+        options = validated(shapes.SurveyDesignSerializer, request.data, self)
         counts, plan = services.estimate(options.pop("extraction"), Design.taken_from(options), **options)
         return Response({"items": counts, **asdict(plan)})
 
@@ -82,7 +76,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @action(["post"], detail=True)
     def open(self, request: Request, **kwargs: Any) -> Response:
         """Take raters. The first opening freezes the items and the background questions."""
-        services.open_survey(survey := self.get_object(), **_valid(shapes.OpeningSerializer, self))
+        services.open_survey(survey := self.get_object(), **validated(shapes.OpeningSerializer, request.data, self))
         return self._shown(survey)
 
     @extend_schema(request=None)
@@ -121,7 +115,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @entries.mapping.post
     def add_entries(self, request: Request, **kwargs: Any) -> Response:
         """Add dictionary entries as candidates."""
-        items.add_entries(survey := self.get_object(), **_valid(shapes.EntryChoiceSerializer, self))
+        items.add_entries(survey := self.get_object(), **validated(shapes.EntryChoiceSerializer, request.data, self))
         return self._shown(survey, 201)
 
     @extend_schema(responses=shapes.SurveyProgressSerializer)
@@ -174,7 +168,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @invitations.mapping.post
     def invite(self, request: Request, **kwargs: Any) -> Response:
         """Make a personal link for each new name."""
-        recruitment.invite(self.get_object(), **_valid(shapes.InviteesSerializer, self))
+        recruitment.invite(self.get_object(), **validated(shapes.InviteesSerializer, request.data, self))
         return Response(status=204)
 
     @extend_schema(responses={(200, "image/svg+xml"): OpenApiTypes.BINARY})
@@ -206,7 +200,7 @@ class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMix
 
     @extend_schema(request=shapes.NewItemSerializer, responses={201: shapes.ItemSerializer})
     def create(self, request: Request, **kwargs: Any) -> Response:
-        item = items.add_typed(self.survey, **_valid(shapes.NewItemSerializer, self))
+        item = items.add_typed(self.survey, **validated(shapes.NewItemSerializer, request.data, self))
         return Response(self.get_serializer(item).data, 201)
 
     def perform_update(self, serializer: Any) -> None:

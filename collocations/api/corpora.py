@@ -13,7 +13,6 @@ from rest_framework.response import Response
 
 from collocations import services
 from collocations.access import ProjectScoped
-from collocations.api.parts import validated
 from collocations.models import Corpus
 from collolab.core.corpus.formats import FORMATS
 from collolab.core.corpus.options import ROLES, ReadOptions
@@ -21,7 +20,7 @@ from collolab.core.corpus.preview import preview
 from collolab.core.corpus.tagsets import COARSE, TAGSETS
 from collolab.core.errors import InputError
 from collolab.jobs.serializers import JobSerializer
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from collolab.web.encoding import jsonable
 
 

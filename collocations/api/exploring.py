@@ -11,14 +11,14 @@ from rest_framework.response import Response
 
 from collocations import words
 from collocations.access import ProjectScoped
-from collocations.api.parts import InProject, texts, validated
+from collocations.api.parts import InProject, texts
 from collocations.forms.fields import selection
 from collocations.models import Corpus, Extraction
 from collocations.pairs import MOST_LINES, Pair, find_pair
 from collolab.core.association.explanation import contingency, explain
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.corpus.query import Query
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from collolab.web.encoding import jsonable
 
 

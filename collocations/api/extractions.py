@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from collocations import services
 from collocations.access import ProjectScoped
-from collocations.api.parts import InProject, texts, validated
+from collocations.api.parts import InProject, texts
 from collocations.models import Corpus, Extraction
 from collocations.uploads import Upload
 from collolab.core.association.layouts import QUESTIONS, Given, MissingCounts
@@ -22,7 +22,7 @@ from collolab.core.corpus.patterns import PATTERNS
 from collolab.core.corpus.query import MAX_SPAN, UNITS, Query
 from collolab.jobs.models import Job
 from collolab.jobs.serializers import JobSerializer
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from collolab.web.forms import uploaded
 
 

@@ -19,9 +19,3 @@ class InProject(serializers.PrimaryKeyRelatedField):
 
 def texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(max_length=500), required=False, **options)
-
-
-def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
-    serializer = serializer_class(data=data, context=view.get_serializer_context())
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)

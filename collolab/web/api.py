@@ -47,6 +47,12 @@ class Schema(AutoSchema):
         return super()._get_response_bodies(direction) | {"4XX": error | {"description": "The request was refused."}}
 
 
+def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data, context=view.get_serializer_context())
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 def uniform_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         error = exceptions.ParseError(str(error))

@@ -10,10 +10,11 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
-from collocations.api.parts import InProject, validated
+from collocations.api.parts import InProject
 from collocations.models import Corpus, Role
 from collolab.core.association.annotation import DEFAULT_MEASURE, MOST_CHARACTERS, TEXT_MEASURES, TEXT_PATTERNS
 from collolab.jobs.serializers import JobSerializer
+from collolab.web.api import validated
 from collolab.web.encoding import jsonable
 from evaluation.annotate.service import MOST_BYTES, collocations_in, preparation
 from evaluation.models import GoldStandard

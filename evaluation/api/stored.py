@@ -16,7 +16,7 @@ from collocations.models import Dictionary, Role
 from collolab.core.scoring.matching import STATUSES
 from collolab.jobs.serializers import JobSerializer
 from collolab.web.addresses import public_url
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from collolab.web.forms import uploaded
 from evaluation import services
 from evaluation.api.results import Selecting
@@ -85,12 +85,9 @@ class EvaluationViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOn
     @extend_schema(request=SavingSerializer, responses={202: JobSerializer})
     def create(self, request: Request, **kwargs: Any) -> Response:
         """Start the job that saves an evaluation. Its `result_url` ends in the evaluation's id."""
-        saving = SavingSerializer(data=request.data)
-        saving.is_valid(raise_exception=True)
+        saving = validated(SavingSerializer, request.data, self)
         selection = Selection(self.project, read_options(request.data))
-        return Response(
-            JobSerializer(services.start_saving(selection, saving.validated_data.get("name", ""))).data, 202
-        )
+        return Response(JobSerializer(services.start_saving(selection, saving.get("name", ""))).data, 202)
 
     @table_schema()
     @action(detail=True)

@@ -19,19 +19,13 @@ from collocations.access import ProjectScoped
 from collolab.core.errors import InputError
 from collolab.core.judgements.ratings import ratings_in
 from collolab.core.judgements.reports import TABLES, by_background
-from collolab.web.api import table_response, table_schema
+from collolab.web.api import table_response, table_schema, validated
 from collolab.web.forms import uploaded
 from evaluation.gold import imports, services
 from evaluation.gold import serializers as shapes
 from evaluation.models import GoldStandard, RatingsImport
 
 QUESTION = OpenApiParameter("question", str, required=True, description="A background question's name.")
-
-
-def _valid(shape: type[Serializer], request: Request) -> dict[str, Any]:
-    given = shape(data=request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 class _Stored(
@@ -60,7 +54,7 @@ class RatingsImportViewSet(_Stored):
     @extend_schema(request={"multipart/form-data": shapes.RatingsUploadSerializer})
     def create(self, request: Request, **_: int) -> Response:
         """Make a draft. Personal columns are dropped at once, and the file is not kept."""
-        file = uploaded(_valid(shapes.RatingsUploadSerializer, request)["file"])
+        file = uploaded(validated(shapes.RatingsUploadSerializer, request.data, self)["file"])
         return self.created(imports.start_import(self.project, file))
 
     @extend_schema(request={"application/json": shapes.LayoutSerializer})
@@ -96,7 +90,7 @@ class RatingsImportViewSet(_Stored):
 
     def _with_layout(self, request: Request) -> RatingsImport:
         draft = self.get_object()
-        imports.save_layout(draft, replace(draft.layout, **_valid(shapes.LayoutSerializer, request)))
+        imports.save_layout(draft, replace(draft.layout, **validated(shapes.LayoutSerializer, request.data, self)))
         return draft
 
 
@@ -110,7 +104,7 @@ class GoldViewSet(_Stored):
     @extend_schema(request=shapes.NewGoldSerializer)
     def create(self, request: Request, **_: int) -> Response:
         """Make one from the present ratings of surveys and imports."""
-        given = _valid(shapes.NewGoldSerializer, request)
+        given = validated(shapes.NewGoldSerializer, request.data, self)
         surveys = _chosen(self.project.surveys.all(), given, "surveys")
         files = _chosen(self.project.rating_imports.all(), given, "imports")
         return self.created(services.make_gold(self.project, surveys, files, **given))
@@ -125,14 +119,15 @@ class GoldViewSet(_Stored):
     @action(["post"], detail=True)
     def revise(self, request: Request, **_: int) -> Response:
         """The same ratings, with other settings."""
-        return self.created(services.revise_gold(self.get_object(), **_valid(shapes.GoldSettingsSerializer, request)))
+        gold, given = self.get_object(), validated(shapes.GoldSettingsSerializer, request.data, self)
+        return self.created(services.revise_gold(gold, **given))
 
     @extend_schema(request=shapes.OverrideSerializer, responses={201: in_full})
     @action(["post"], detail=True)
     def override(self, request: Request, **_: int) -> Response:
         """The same ratings, with one rater counted or left out for a reason."""
         gold = self.get_object()
-        overrides = services.with_override(gold, **_valid(shapes.OverrideSerializer, request))
+        overrides = services.with_override(gold, **validated(shapes.OverrideSerializer, request.data, self))
         return self.created(services.revise_gold(gold, overrides=overrides))
 
     @table_schema(OpenApiParameter("table", str, "path", enum=["ratings", *TABLES]))

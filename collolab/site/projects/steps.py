@@ -6,6 +6,7 @@ from django.db.models import Count, Q
 from django.urls import reverse
 
 from collocations.models import Project
+from collolab.core.corpus.reading import counted
 from collolab.jobs.models import Job
 from survey.models import Answer, Stage, State
 
@@ -38,14 +39,10 @@ def _url(name: str, project: Project) -> str:
     return reverse(name, args=[project.pk])
 
 
-def _counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 def _corpus(project: Project) -> Step:
     url, corpus = _url("collocations:corpus", project), project.corpora.order_by("-ready", "-pk").first()
     if corpus and corpus.ready:
-        size = f"{_counted(corpus.summary['tokens'], 'token')} in {_counted(corpus.summary['documents'], 'document')}"
+        size = f"{counted(corpus.summary['tokens'], 'token')} in {counted(corpus.summary['documents'], 'document')}"
         return Step("Corpus", DONE, f"{corpus.name}: {size}.", "See the corpus", url)
     if corpus:
         detail = f"{corpus.name} is {'being read' if corpus.is_importing else 'uploaded, and not read yet'}."
@@ -58,7 +55,7 @@ def _corpus(project: Project) -> Step:
 def _candidates(project: Project) -> Step:
     url, extraction = _url("collocations:candidates", project), project.extractions.defer("directory").first()
     if extraction and extraction.size:
-        detail = f"{_counted(extraction.size, 'candidate')} for {_counted(extraction.node_count, 'word')}."
+        detail = f"{counted(extraction.size, 'candidate')} for {counted(extraction.node_count, 'word')}."
         return Step("Candidates", DONE, detail, "See the candidates", url)
     detail = "Type your nouns, and get the words that go with each, scored by every measure."
     return Step("Candidates", WAITING, detail, "Find candidates", url)
@@ -77,8 +74,8 @@ def _survey(project: Project) -> Step:
     if survey.is_draft:
         return Step("Survey", RUNNING, f"{survey.name} is a draft.", "Review and open it", url)
     ratings = Answer.objects.filter(rater__survey=survey, position__gt=0, rating__isnull=False).count()
-    finished = _counted(survey.finished, "rater")
-    detail = f"{survey.name} ({survey.state}): {_counted(ratings, 'rating')}, {finished} finished."
+    finished = counted(survey.finished, "rater")
+    detail = f"{survey.name} ({survey.state}): {counted(ratings, 'rating')}, {finished} finished."
     state = DONE if ratings and (survey.finished or survey.state == State.CLOSED) else RUNNING
     action = "See the survey" if state == DONE else "Share the link"
     return Step("Survey", state, detail, action, url, simulated=survey.simulated)
@@ -89,7 +86,7 @@ def _gold(project: Project) -> Step:
     if not gold:
         detail = "Turn ratings, from your survey or from a file, into a verdict on each phrase."
         return Step("Gold standard", WAITING, detail, "Make a gold standard", _url("evaluation:gold", project))
-    detail, url = f"Built from {_counted(gold.size, 'rating')}.", gold.get_absolute_url()
+    detail, url = f"Built from {counted(gold.size, 'rating')}.", gold.get_absolute_url()
     if gold.out_of_date:
         return Step("Gold standard", RUNNING, f"{detail} They have changed since.", "Bring it up to date", url)
     return Step("Gold standard", DONE, detail, "See the verdicts", url, simulated=gold.simulated)
