@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -73,3 +74,17 @@ def page(live_server, researcher, new_page):
     page = new_page(base_url=live_server.url)
     page.goto(sign_in_path(researcher))
     return page
+
+
+@contextmanager
+def before_its_scripts(page, url):
+    """Open a page as on a slow connection: its scripts arrive only when the block ends."""
+    held = []
+    page.route("**/static/**/*.js", lambda route: held.append(route))
+    page.goto(url, wait_until="commit")
+    yield
+    assert held
+    for route in held:
+        route.continue_()
+    page.unroute("**/static/**/*.js")
+    page.wait_for_load_state()

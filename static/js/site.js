@@ -19,9 +19,17 @@ for (const box of all("[data-job]")) {
   setTimeout(poll, 300);
 }
 
-for (const form of all("form[data-submit-on-change]")) {
-  form.addEventListener("change", () => form.requestSubmit());
-  for (const button of form.querySelectorAll("[data-without-script]")) button.hidden = true;
+// On a slow connection, a field can be changed before any script listens.
+export const isEdited = (part) =>
+  [...part.querySelectorAll("input, textarea, select")].some((field) => {
+    if (field.options) return field.selectedIndex !== Math.max([...field.options].findIndex((one) => one.defaultSelected), 0);
+    return field.checked !== field.defaultChecked || (field.type !== "checkbox" && field.value !== field.defaultValue);
+  });
+
+for (const part of all("[data-submit-on-change]")) {
+  part.addEventListener("change", () => part.closest("form").requestSubmit());
+  // Sending an edited form unasked would trap the Back button, which brings back what was typed.
+  for (const button of part.querySelectorAll("[data-without-script]")) button.hidden = !isEdited(part);
 }
 
 for (const button of all("[data-copy]")) {

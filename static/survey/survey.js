@@ -1,4 +1,6 @@
 // Keeps the estimate and the live figures up to date. Both are plain pages without it.
+import { isEdited } from "../js/site.js";
+
 const POLL_MS = 10000;
 let latest = 0;
 
@@ -23,11 +25,15 @@ async function refresh(options) {
   });
 }
 
-document.querySelector("[data-estimate]")?.addEventListener("change", ({ currentTarget: form }) => {
-  const body = new FormData(form);
-  body.set("estimate", "");
-  refresh({ method: "POST", body });
-});
+for (const form of document.querySelectorAll("[data-estimate]")) {
+  const estimate = () => {
+    const body = new FormData(form);
+    body.set("estimate", "");
+    refresh({ method: "POST", body });
+  };
+  form.addEventListener("change", estimate);
+  if (isEdited(form)) estimate();
+}
 
 if (document.querySelector("[data-poll]")) setInterval(() => document.hidden || refresh(), POLL_MS);
 

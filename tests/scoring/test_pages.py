@@ -19,7 +19,7 @@ from collolab.core.text import File
 from collolab.jobs import running
 from evaluation import services
 from evaluation.selection import Selection
-from tests.browser import PHONE, assert_accessible
+from tests.browser import PHONE, assert_accessible, before_its_scripts
 from tests.scoring.studies import counts, generated, value
 
 PAGES = ["dashboard", "noun", "disagreements", "tuning", "learning", "preference", "dictionaries", "reports"]
@@ -252,3 +252,11 @@ def test_in_a_browser_the_report_draws_its_charts_offline(new_page, signed_in, s
 def test_a_latex_table_has_the_columns_on_show(signed_in, study):
     text = signed_in.get(url(study, "dashboard"), {"download": "gold-summary.tex"}).text
     assert "Measure & Precision & Recall" in text and re.search(r"MI & \d\.\d\d\$\\pm\$\d\.\d\d &", text)
+
+
+def test_a_filter_changed_before_the_scripts_arrived_keeps_its_button(page, study):
+    with before_its_scripts(page, url(study, "dashboard")):
+        page.select_option("#pattern", "verb-noun")
+    page.get_by_role("button", name="Show", exact=True).first.click()
+    page.wait_for_url("**pattern=verb-noun*")
+    page.wait_for_selector("[data-without-script]", state="hidden")

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from survey import services
 from survey.models import Rater
 from survey.ratings import ratings_frame
-from tests.browser import assert_accessible
+from tests.browser import assert_accessible, before_its_scripts
 from tests.conftest import ROOT
 from tests.survey.helpers import Visitor, given_items
 
@@ -33,7 +33,9 @@ def begin(page, server, survey, check=lambda page: None):
     page.wait_for_load_state()
     check(page)
     for _ in range(2):
-        page.click("[name=rating][value='3']")
+        # A practice answer that was still on its way would pass for one of the test's own.
+        with page.expect_response(lambda response: response.request.method == "POST"):
+            page.click("[name=rating][value='3']")
     expect(page.locator("#place")).to_have_text(re.compile(r"^1 "))
     return page
 
@@ -61,7 +63,6 @@ def finished(page):
 
 def test_one_key_answers_with_one_request_and_every_page_is_accessible(live_server, survey, new_page):
     page = begin(new_page(), live_server, survey, assert_accessible)
-    page.wait_for_load_state("networkidle")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     for key in "1234":
@@ -232,3 +233,10 @@ def test_three_clicks_lead_from_candidates_to_an_open_survey_whose_figures_keep_
         expect(page.locator("#figures")).to_contain_text(complete)
         page.wait_for_selector("[data-chart=time-taken][data-drawn]")
     assert_accessible(page)
+
+
+def test_the_estimate_follows_a_change_made_before_the_script_arrived(page, extraction):
+    with before_its_scripts(page, f"/projects/{extraction.project.pk}/surveys/"):
+        page.get_by_label("Ratings per item").fill("3")
+        page.keyboard.press("Tab")
+    expect(page.locator("#estimate")).to_contain_text(re.compile(r"Raters needed\s*3 "))
