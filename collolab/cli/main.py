@@ -1,7 +1,10 @@
 """The `collolab` command. Modules here import heavy libraries inside their commands, so that --help is quick."""
 
 import atexit
+import ctypes
 import gc
+import os
+import platform
 import sys
 from typing import Annotated
 
@@ -29,7 +32,17 @@ def _options(
     """Find collocations in a corpus, have speakers rate them, and see which measure finds them best."""
 
 
+def _reuse_memory() -> None:
+    """One heap for NumPy, Arrow and all threads, which keeps what is freed, since fresh pages are slow to get."""
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+    if platform.libc_ver()[0] == "glibc":
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        for option, value in ((trim_threshold, 2**27), (mmap_threshold, 2**25), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(option, value)
+
+
 def main() -> None:
+    _reuse_memory()
     # Importing pandas makes many objects and no garbage. Walking them, at the start and at exit, took half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

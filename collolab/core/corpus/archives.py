@@ -98,7 +98,7 @@ class Files:
         for path, name, given, size in self._files:
             if given or self._wanted(name):
                 with _naming(name):
-                    stream = open(path, "rb")  # noqa: PTH123, SIM115
+                    stream = open(path, "rb", HEAD_BYTES)  # noqa: PTH123, SIM115
                 with stream as self._open:
                     try:
                         yield from self._unpack(Member(name, stream, _uncounted, given), 0)

@@ -123,14 +123,14 @@ def numpy(values: pa.Array) -> np.ndarray:
     return values.to_numpy(zero_copy_only=False)
 
 
-def slices(data: "bytes | pa.Buffer", starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+def slices(data: "bytes | bytearray | pa.Buffer", starts: np.ndarray, ends: np.ndarray) -> pa.Array:
     """The bytes from each start to its end. The stretches are in order and do not overlap."""
     offsets = np.zeros(2 * len(starts) + 1, np.int64)
     offsets[0:-1:2], offsets[1::2], offsets[-1] = starts, ends, len(data)
     return cut(data, offsets).take(np.arange(0, 2 * len(starts), 2))
 
 
-def cut(data: "bytes | pa.Buffer", offsets: np.ndarray) -> pa.Array:
+def cut(data: "bytes | bytearray | pa.Buffer", offsets: np.ndarray) -> pa.Array:
     """The bytes between neighbouring offsets, without a copy."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
@@ -172,10 +172,28 @@ def lookup_column(hashed: np.ndarray) -> np.ndarray:
 
 def keys_of(words: pa.Array) -> pa.Array:
     """`word_key` of words without line breaks, with no Python object for each word."""
-    # Most words are in small plain letters, and so are their own keys.
-    other = pc.match_substring_regex(words, "[^ -@a-zа-я]")
-    if not other.true_count:
+    if not (other := _not_plain(words)).any():
         return words
     data = word_key(str(contents(join(words.filter(other), "\n"))[0], "utf-8")).encode()
     ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
     return pc.replace_with_mask(words, other, slices(data, np.append(0, ends[:-1] + 1), ends).view(TEXT))
+
+
+def _not_plain(words: pa.Array) -> np.ndarray:
+    """Most words match [ -@a-zа-я]*, and so are their own keys. Their bytes show it sooner than that expression."""
+    data, offsets = contents(words)
+    raw = np.frombuffer(data, np.uint8)
+
+    def between(first: int, last: int) -> np.ndarray:
+        return raw - np.uint8(first) <= last - first
+
+    plain = between(ord(" "), ord("@")) | between(ord("a"), ord("z")) | between(0xD0, 0xD1)
+    plain[1:] |= ((raw[:-1] == 0xD0) & between(0xB0, 0xBF)[1:]) | ((raw[:-1] == 0xD1) & between(0x80, 0x8F)[1:])
+    return holding(offsets, np.flatnonzero(~plain))
+
+
+def holding(offsets: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Which of the strings between these offsets hold one of these bytes."""
+    found = np.zeros(len(offsets) - 1, bool)
+    found[np.searchsorted(offsets, places, "right") - 1] = True
+    return found

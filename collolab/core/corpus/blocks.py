@@ -16,6 +16,7 @@ BLOCK_BYTES = 16 * 2**20
 # In a byte of the tags column, the low bits hold the coarse tag and the top bit marks a sentence's first token.
 TAG_BITS, SENTENCE_START = 0x1F, 0x80
 Metadata = dict[str, str]
+Bytes = bytes | bytearray
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Piece(NamedTuple):
     """Whole sentences of one file, ending with a line feed."""
 
     file: str
-    data: bytes | memoryview
+    data: Bytes
     opens: bool  # whether a file, or a document with `metadata`, starts here
     metadata: Metadata | None = None
 
@@ -51,7 +52,7 @@ class Part(NamedTuple):
 @dataclass
 class Block:
     layout: Layout
-    data: bytes
+    data: Bytes
     parts: list[Part]
 
 
@@ -84,30 +85,32 @@ class Tokens:
     relations: np.ndarray | None = None
 
 
-def pieces(file: str, chunks: Iterable[bytes], last_boundary: Callable[[bytes], int]) -> Iterator[Piece]:
+def pieces(file: str, chunks: Iterable[bytes], last_boundary: Callable[[Bytes], int]) -> Iterator[Piece]:
     """Cut a file where `last_boundary` says that the last whole sentence of some bytes ends."""
-    rest, opens = b"", True
+    rest, opens = bytearray(), True
     for chunk in chunks:
         if len(rest) > limits.MAX_SENTENCE_BYTES:
             size = limits.MAX_SENTENCE_BYTES // 2**20
             raise InputError(f"has a line or sentence longer than {size} MB, the limit.", file)
         rest += chunk
         if len(rest) >= BLOCK_BYTES // 4 and (end := last_boundary(rest)):
-            yield Piece(file, memoryview(rest)[:end], opens)
-            rest, opens = rest[end:], False
+            whole, rest = rest, rest[end:]
+            del whole[end:]  # in place, where a slice would copy it
+            yield Piece(file, whole, opens)
+            opens = False
     yield Piece(file, rest if rest.endswith(b"\n") else rest + b"\n", opens)
 
 
 def blocks(layout: Layout, all_pieces: Iterable[Piece]) -> Iterator[Block]:
     """Many small files go into one block, so that they take the same fast path as a large one."""
-    data: list[bytes | memoryview] = []
+    data: list[Bytes] = []
     parts, size = [], 0
     for piece in all_pieces:
         parts.append(Part(piece.file, size, piece.opens, piece.metadata))
         data.append(piece.data)
         size += len(piece.data)
         if size >= BLOCK_BYTES * 0.9:
-            block, data, parts, size = Block(layout, b"".join(data), parts), [], [], 0
+            block, data, parts, size = Block(layout, b"".join(data) if data[1:] else data[0], parts), [], [], 0
             yield block
     if parts:
         yield Block(layout, b"".join(data), parts)

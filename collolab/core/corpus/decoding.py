@@ -8,7 +8,7 @@ from collolab.core.corpus.archives import Member
 from collolab.core.errors import InputError
 from collolab.core.text import detect_encoding
 
-CHUNK_BYTES = 8 * 2**20
+CHUNK_BYTES = 16 * 2**20
 SAMPLE_BYTES = 2**16
 NOT_UTF8 = "is not valid UTF-8. Name the file's encoding (--encoding), or save it as UTF-8."
 

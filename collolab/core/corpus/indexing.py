@@ -9,9 +9,10 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ from collolab.core.corpus.formats import FORMATS
 from collolab.core.corpus.index import COLUMNS, FORMAT_VERSION, MANIFEST, Index, is_index
 from collolab.core.corpus.language import guess_language, language_code
 from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.parallel import Workers
 from collolab.core.corpus.reading import Paths, Reader, counted, some
 from collolab.core.corpus.shards import Bag
 from collolab.core.corpus.tagsets import CODE
@@ -47,7 +49,7 @@ def build_index(
     with parallel.workers(scheduler) as workers, parallel.threads() as local:
         reader = Reader(paths, options, workers, lambda share, stage: progress(share * _READING_SHARE, stage))
         with _staged(Path(out)) as folder, ExitStack() as files:
-            _Builder(folder, files, reader, progress).build(Vocabulary(local.executor))
+            _Builder(folder, files, reader, local, progress).build()
     pa.default_memory_pool().release_unused()
     return Index.open(out)
 
@@ -91,14 +93,29 @@ def _remove_abandoned(parent: Path, prefix: str) -> None:
         shutil.rmtree(stage, ignore_errors=True)
 
 
+class _Held(NamedTuple):
+    """What some documents hold."""
+
+    forms: Bag
+    words: Bag
+    first_of_lemma: np.ndarray  # of each entry of `words`
+
+    @classmethod
+    def of(cls, vocabulary: Sorted, spellings: Bag) -> "_Held":
+        forms = spellings.coarser(vocabulary.spellings["form"])
+        words = forms.coarser(vocabulary.spellings["word"])
+        return cls(forms, words, changes(vocabulary.words["first_word"].take(words.items)) | changes(words.documents))
+
+
 class _Builder:
-    def __init__(self, folder: Path, files: ExitStack, reader: Reader, progress: Progress) -> None:
-        self.folder, self.reader, self.progress = folder, reader, progress
+    def __init__(self, folder: Path, files: ExitStack, reader: Reader, local: Workers, progress: Progress) -> None:
+        self.folder, self.reader, self.local, self.progress = folder, reader, local, progress
         self.files = {name: files.enter_context((folder / f"{name}.bin").open("w+b")) for name in COLUMNS}
         self.n = self.sentences = 0
         self.parsed = False
 
-    def build(self, vocabulary: Vocabulary) -> None:
+    def build(self) -> None:
+        vocabulary = Vocabulary(self.local.executor)
         documents = self._read(vocabulary)
         if not self.n:
             raise self.reader.nothing_read()
@@ -168,8 +185,8 @@ class _Builder:
         entries = np.zeros(len(starts), np.int64)
         inverted = self.reader.context.workers.map(shards.invert, self._renumbered(words, starts, bounds))
         bags = (self._add_positions(shard, number, bounds[number], word_of) for number, shard in enumerate(inverted))
-        for bag in shards.whole_documents(bags):
-            self._add_bag(bag, words, entries)
+        for held in self.local.map(partial(_Held.of, words), shards.whole_documents(bags)):
+            self._add_bag(held, words, entries)
         self._append("run_starts", np.array([self.n]))
         self._append("bag_starts", np.append(0, np.cumsum(entries)))
 
@@ -181,18 +198,15 @@ class _Builder:
         self._append("run_starts", shard.starts[firsts] + start)
         return shard.bag
 
-    def _add_bag(self, bag: Bag, words: Sorted, entries: np.ndarray) -> None:
-        one = np.int32(1)
-        forms = bag.coarser(words.spellings["form"])
-        np.add.at(words.spellings["documents"], forms.items, one)
-        bag = forms.coarser(words.spellings["word"])
-        first_of_lemma = changes(words.words["first_word"].take(bag.items)) | changes(bag.documents)
+    def _add_bag(self, held: _Held, words: Sorted, entries: np.ndarray) -> None:
+        one, bag = np.int32(1), held.words
+        np.add.at(words.spellings["documents"], held.forms.items, one)
         np.add.at(words.words["documents"], bag.items, one)
-        np.add.at(words.words["lemma_documents"], bag.items[first_of_lemma], one)
+        np.add.at(words.words["lemma_documents"], bag.items[held.first_of_lemma], one)
         np.add.at(entries, bag.documents, 1)
         self._append("bag_words", bag.items)
         self._append("bag_counts", bag.counts)
-        self._append("bag_firsts", first_of_lemma)
+        self._append("bag_firsts", held.first_of_lemma)
 
     def _summary(self, documents: pa.Table, words: Sorted) -> dict[str, Any]:
         layouts = [survey.layout for survey in self.reader.surveys.values()]

@@ -9,16 +9,28 @@ import pyarrow.compute as pc
 
 from collolab.core.corpus import limits
 from collolab.core.corpus.arrays import TEXT, changes, contents, cut, numpy, runs, slices
-from collolab.core.corpus.blocks import SENTENCE_START, Block, Document, Fault, Metadata, Tokens
+from collolab.core.corpus.blocks import SENTENCE_START, Block, Bytes, Document, Fault, Metadata, Tokens
 from collolab.core.corpus.decoding import NOT_UTF8
 from collolab.core.corpus.spellings import Spellings
 from collolab.core.corpus.tagsets import RELATIONS
 
 _FARTHEST_HEAD = np.iinfo(np.int16).max
+_CACHED_BYTES = 2**19
 
 
-def find(data: "bytes | pa.Buffer", character: str) -> np.ndarray:
+def find(data: "Bytes | pa.Buffer", character: str) -> np.ndarray:
     return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
+
+
+def _line_offsets(data: Bytes) -> np.ndarray:
+    """0, and where each line ends. `find` is slow for so rare a byte, so this first finds the eights that hold one."""
+    raw, found = np.frombuffer(data, np.uint8), [np.zeros(1, np.int64)]
+    for start in range(0, len(raw), _CACHED_BYTES):
+        bits = np.packbits(raw[start : start + _CACHED_BYTES] == ord("\n"))
+        eights = np.flatnonzero(bits != 0)
+        among = np.flatnonzero(np.unpackbits(bits.take(eights)).view(bool))
+        found.append((8 * eights + (start + 1)).take(among >> 3) + (among & 7))
+    return np.concatenate(found)
 
 
 def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
@@ -39,7 +51,7 @@ def as_text(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
 class Table:
     """Rows of cells between separators, left where they are in their bytes."""
 
-    def __init__(self, data: "bytes | pa.Buffer", offsets: np.ndarray, separator: str = "\t") -> None:
+    def __init__(self, data: "Bytes | pa.Buffer", offsets: np.ndarray, separator: str = "\t") -> None:
         self.data, self.offsets = data, offsets
         self._separators = np.append(find(data, separator), len(data))
         self._first = np.searchsorted(self._separators, offsets)
@@ -60,7 +72,13 @@ class Table:
 
     def cells(self, rows: np.ndarray, column: int) -> pa.Array:
         """One column of a table whose bytes are known to be UTF-8."""
-        return pc.ascii_trim_whitespace(self.span(rows, column, column).view(TEXT))
+        raw, (starts, ends) = np.frombuffer(self.data, np.uint8), self.bounds(rows, column, column)
+        if not len(raw):
+            return pa.repeat(pa.scalar("", TEXT), len(rows))
+        ends -= (raw.take(ends - 1, mode="clip") == ord("\n")) & (ends > starts)
+        cells = slices(self.data, starts, ends).view(TEXT)
+        edges = np.minimum(raw.take(starts, mode="clip"), raw.take(ends - 1, mode="clip"))
+        return pc.ascii_trim_whitespace(cells) if (edges <= ord(" ")).any() else cells
 
 
 def wrong_width(width: int, expected: str) -> str:
@@ -85,7 +103,7 @@ class Lines:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.offsets = np.append(0, find(block.data, "\n") + 1)
+        self.offsets = _line_offsets(block.data)
         self.count = len(self.offsets) - 1
         self.part_starts = np.searchsorted(self.offsets, [part.start for part in block.parts])
         self.part_lengths = np.diff(self.part_starts, append=self.count)

@@ -85,7 +85,7 @@ def _first_pieces(format: Format, survey: Survey, inputs: Iterator[Input], reade
         yield from tagged(iter(passages), reader.context)
         return
     for piece in format.pieces(files, survey.layout, reader.context):
-        end = format.last_boundary(bytes(piece.data[:left])) if len(piece.data) > left else 0
+        end = format.last_boundary(piece.data[:left]) if len(piece.data) > left else 0
         yield piece._replace(data=piece.data[:end]) if end else piece
         if (left := left - len(piece.data)) <= 0:
             return

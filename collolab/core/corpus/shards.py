@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collolab.core.corpus.arrays import changes, runs
+from collolab.core.corpus.arrays import changes, runs, sums
 
 SHARD_TOKENS = 2**21
 _LOW = 2**32 - 1
@@ -54,7 +54,7 @@ class Bag(NamedTuple):
         """The bag of words from the bag of forms. `mapping` keeps the order of the items."""
         items = mapping.take(self.items)
         starts = np.flatnonzero(changes(items) | changes(self.documents))
-        return Bag(self.documents[starts], items[starts], np.add.reduceat(self.counts, starts))
+        return Bag(self.documents.take(starts), items.take(starts), sums(self.counts, starts))
 
     def split(self, document: int) -> tuple["Bag", "Bag"]:
         at = np.searchsorted(self.documents, document)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.corpus.arrays import TEXT, contents, join, numpy, slices
+from collolab.core.corpus.arrays import TEXT, contents, holding, join, numpy, slices
 from collolab.core.corpus.blocks import Layout
 from collolab.core.corpus.tagsets import COARSE, CODE, NO_TAG, TagSet
 
@@ -71,8 +71,7 @@ def _unescaped(strings: pa.Array) -> pa.Array:
     ampersands = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("&"))
     if not len(ampersands):
         return strings
-    affected = np.zeros(len(strings), bool)
-    affected[np.searchsorted(offsets, ampersands, "right") - 1] = True
+    affected = holding(offsets, ampersands)
     changed = strings.filter(affected)
     for entity, character in _ENTITIES.items():
         changed = pc.replace_substring(changed, entity, character)

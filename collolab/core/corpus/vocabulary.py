@@ -77,19 +77,17 @@ class Vocabulary:
         used = np.flatnonzero(counts)
         order, form_starts = group([lemma_ids[used], tags[used], form_ids[used]])
         order = used[order]
-        numbers = np.zeros(len(self._counts), np.int32)
-        numbers[known[order]] = np.arange(len(order))
 
         counts, tags, new_lemma = counts[order], tags[order], changes(lemma_ids[order])
         new_word = new_lemma | changes(tags)
         word_starts = np.flatnonzero(new_word)
         first_words, spelled = np.flatnonzero(new_lemma[word_starts]), order[best_of_runs(counts, word_starts)]
-        del keys, form_ids, lemma_ids, known, used
-        lemmas, lemma_keys = (_released(texts.pop(name).take(spelled)) for name in ("lemma", "lemma_key"))
-        forms, form_keys = (_released(texts.pop(name).take(order)) for name in ("form", "form_key"))
+        del keys, form_ids, lemma_ids, used
+        rows = {"form": order, "lemma": spelled, "form_key": order, "lemma_key": spelled}
+        taken = self._threads.map(lambda name: _released(texts.pop(name).take(rows[name])), rows)
+        numbers = np.zeros(len(self._counts), np.int32)
+        numbers[known[order]] = np.arange(len(order))
         spelling_table = {
-            "text": forms,
-            "key": form_keys,
             "lookup": lookup_column(form_hashes.take(order)),
             "frequency": counts,
             "form": _over_runs(form_starts, form_starts, len(order)),
@@ -98,20 +96,24 @@ class Vocabulary:
             "is_lemma": is_lemma.take(order),
         }
         word_table = {
-            "lemma": lemmas,
-            "key": lemma_keys,
             "lookup": lookup_column(lemma_hashes.take(spelled)),
             "tag": tags[word_starts],
             "frequency": sums(counts, word_starts),
             "first_spelling": word_starts.astype(np.int32),
             "first_word": _over_runs(first_words, first_words, len(word_starts)),
         }
-        return Sorted(numbers, spelling_table, word_table)
+        forms, lemmas, form_keys, lemma_keys = taken
+        spelling_table = {"text": forms, "key": form_keys} | spelling_table
+        return Sorted(numbers, spelling_table, {"lemma": lemmas, "key": lemma_keys} | word_table)
 
     def _columns(self) -> dict[str, pa.Array]:
-        """All tables end to end. This is where a build needs most memory, so it goes a column at a time."""
+        """All tables end to end. This is where a build needs most memory, so each column frees its parts."""
         tables = list(self._threads.map(self._unpacked, range(_TABLES)))
-        return {name: _released(pa.concat_arrays([table.pop(name) for table in tables])) for name in list(tables[0])}
+
+        def joined(name: str) -> tuple[str, pa.Array]:
+            return name, _released(pa.concat_arrays([table.pop(name) for table in tables]))
+
+        return dict(self._threads.map(joined, list(tables[0])))
 
     def _unpacked(self, table: int) -> dict[str, pa.Array]:
         forms, lemmas, tags = spellings.unpack(self._known[table])

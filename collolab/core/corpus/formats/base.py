@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from collolab.core.corpus.blocks import Block, Layout, Piece, Tokens, pieces
+from collolab.core.corpus.blocks import Block, Bytes, Layout, Piece, Tokens, pieces
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.parallel import Workers
 
@@ -58,7 +58,7 @@ class Format(ABC):
         for file in inputs:
             yield from pieces(file.name, file.chunks, self.last_boundary)
 
-    def last_boundary(self, data: bytes) -> int:
+    def last_boundary(self, data: Bytes) -> int:
         """Where the last whole sentence ends, or 0."""
         return data.rfind(b"\n") + 1
 

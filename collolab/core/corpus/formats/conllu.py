@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
 from collolab.core.corpus.arrays import numpy
-from collolab.core.corpus.blocks import Block, Layout, Metadata, Tokens
+from collolab.core.corpus.blocks import Block, Bytes, Layout, Metadata, Tokens
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
 from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
 from collolab.core.corpus.options import ReadOptions
@@ -43,7 +43,7 @@ class Conllu(Format):
         columns = tuple(roles.get(at, "-") for at in range(WIDTH))
         return Survey(Layout(self.name, columns, chosen[column]), tags[column], rows)
 
-    def last_boundary(self, data: bytes) -> int:
+    def last_boundary(self, data: Bytes) -> int:
         return found.end() if (found := _BLANK_LINE.match(data)) else 0
 
     def parse(self, block: Block) -> Tokens:

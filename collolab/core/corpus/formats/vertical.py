@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
 from collolab.core.corpus.arrays import TEXT, numpy
-from collolab.core.corpus.blocks import Block, Layout, Tokens
+from collolab.core.corpus.blocks import Block, Bytes, Layout, Tokens
 from collolab.core.corpus.formats import columns, markup
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
 from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
@@ -73,7 +73,7 @@ class Vertical(Format):
         blank_lines = sum(not line.strip() for line in lines) - len(sample) > len(tokens) / 100
         return Survey(Layout(self.name, roles, tagset, separator, document_tag, blank_lines, True), tags, rows)
 
-    def last_boundary(self, data: bytes) -> int:
+    def last_boundary(self, data: Bytes) -> int:
         boundaries = [_MARKED_BOUNDARY] if _SENTENCE_MARK.search(data, 0, 2**20) else _IMPLIED_BOUNDARIES
         tries = ((boundary, at) for at in (max(len(data) - 2**16, 0), 0) for boundary in boundaries)
         return next((found.end() for boundary, at in tries if (found := boundary.match(data, at))), 0)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
 from collolab.core.corpus.arrays import TEXT, numpy, slices
-from collolab.core.corpus.blocks import Block, Layout, Tokens
+from collolab.core.corpus.blocks import Block, Bytes, Layout, Tokens
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
 from collolab.core.corpus.formats.markup import FINAL_MARKS, attributes, document_tag
 from collolab.core.corpus.lines import Lines, as_text, distinct
@@ -72,7 +72,7 @@ class WordTag(Format):
         lines.breaks |= np.bincount(rows, minlength=lines.count) == 0 if layout.blank_lines else True
         return lines.tokens(rows, ids, spellings.pack(cells, layout), ends_sentence=final)
 
-    def last_boundary(self, data: bytes) -> int:
+    def last_boundary(self, data: Bytes) -> int:
         blank = data.rfind(b"\n\n")
         return blank + 2 if blank >= 0 else data.rfind(b"\n") + 1
 
