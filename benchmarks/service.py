@@ -7,15 +7,13 @@ import os
 import tempfile
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.candidates import show, site
 from benchmarks.corpus import arguments, corpus
 from benchmarks.learning import real_index
-from collolab.core.association.annotation import MOST_CHARACTERS, annotate, default_patterns
-from collolab.core.association.pair_store import stored_pairs
+from collolab.core.association.annotation import MOST_CHARACTERS, annotate
 from collolab.core.corpus.index import Index, is_index
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.patterns import PUNCT, fits
@@ -34,14 +32,6 @@ def passage(index: Index, start: int, words: int) -> str:
     return " ".join(index.spelling_table.text("text").take(tokens).to_pylist())
 
 
-def unprepared(index: Index, folder: Path) -> Index:
-    folder.mkdir()
-    for file in index.folder.iterdir():
-        if not file.name.startswith("pairs-"):
-            (folder / file.name).symlink_to(file)
-    return Index.open(folder)
-
-
 def real_text(index: Index) -> None:
     """Real words are ambiguous, so they need the tagger far more often than made-up ones."""
     starts = count(0, index.n // 30)
@@ -50,9 +40,7 @@ def real_text(index: Index) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
-        index = unprepared(large_index(__doc__), Path(home) / "index")
-        show("count the corpus's pairs, once", lambda: [stored_pairs(index, p) for p in default_patterns(index)], 1)
-        print(f"  they take {sum(file.stat().st_size for file in index.folder.glob('pairs-*')) / 2**20:,.0f} MiB")
+        index = large_index(__doc__)
         client, stored = site(index, home)
         api, starts = f"/api/projects/{stored.project_id}/corpora/{stored.pk}/", count(0, index.n // 200)
 

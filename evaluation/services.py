@@ -12,7 +12,7 @@ import collolab
 from collocations.models import Dictionary, Project
 from collolab.core.errors import InputError
 from collolab.core.judgements.design import refuse_too_many
-from collolab.core.progress import Progress, silent
+from collolab.core.progress import Progress, part, silent
 from collolab.core.scoring.dictionary import read_dictionary
 from collolab.core.scoring.matching import match_phrases
 from collolab.core.scoring.references import DICTIONARY, GOLD, expression_keys
@@ -94,11 +94,11 @@ def start_saving(selection: Selection, name: str = "") -> Job:
 
 def save_evaluation(progress: Progress, project_id: int, options: dict[str, Any], name: str, request: str) -> str:
     project = Project.objects.get(pk=project_id)
-    selection = Selection(project, options, lambda share, stage: progress(share / 10, stage))
+    selection = Selection(project, options, part(progress, 0, 0.1))
     study = selection.study
     study = replace(study, title=name or project.name, facts=study.facts | _facts(selection))
     fillers = selection.table("fillers")
-    report = build_report(study, fillers, progress=lambda share, stage: progress(0.1 + 0.9 * share, stage))
+    report = build_report(study, fillers, progress=part(progress, 0.1, 1))
     fields = {
         "project": project,
         "name": study.title,

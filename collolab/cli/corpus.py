@@ -95,11 +95,11 @@ def query_options(subcorpus: list[str] | None, merges: list[str] | None, span: s
     return {"subcorpus": selection, "merges": merged, "span": sides[0] if len(sides) == 1 else sides}
 
 
-def _build(paths: list[Path], out: Path, read: ReadOptions, scheduler: str | None) -> "Index":
+def _build(paths: list[Path], out: Path, read: ReadOptions, scheduler: str | None, lasting: bool = True) -> "Index":
     from collolab.core.corpus.indexing import build_index
 
     with progress_bar() as progress:
-        built = build_index(paths, out, read, progress, scheduler)
+        built = build_index(paths, out, read, progress, scheduler, lasting)
     for line in built.summary["notes"]:
         note(line)
     return built
@@ -113,7 +113,7 @@ def open_source(source: Path, read: ReadOptions, scheduler: str | None = None) -
 
     if not is_index(source):
         with tempfile.TemporaryDirectory(prefix="collolab-", ignore_cleanup_errors=True) as folder:
-            yield _build([source], Path(folder) / "index", read, scheduler)
+            yield _build([source], Path(folder) / "index", read, scheduler, lasting=False)
         return
     opened = Index.open(source)
     for name, value in asdict(replace(read, lang=None)).items():

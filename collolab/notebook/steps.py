@@ -57,7 +57,7 @@ def index(source: FilePath | Iterable[FilePath], out: FilePath | None = None, **
     options = ReadOptions(**reading)
     folder = Path(out or tempfile.mkdtemp(prefix="collolab-"))
     try:
-        corpus = build_index(paths, folder, options)
+        corpus = build_index(paths, folder, options, lasting=bool(out))
     except BaseException:
         if not out:
             shutil.rmtree(folder, ignore_errors=True)

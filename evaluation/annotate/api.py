@@ -13,10 +13,9 @@ from collocations.access import ProjectScoped
 from collocations.api.parts import InProject
 from collocations.models import Corpus, Role
 from collolab.core.association.annotation import DEFAULT_MEASURE, MOST_CHARACTERS, TEXT_MEASURES, TEXT_PATTERNS
-from collolab.jobs.serializers import JobSerializer
 from collolab.web.api import validated
 from collolab.web.encoding import jsonable
-from evaluation.annotate.service import MOST_BYTES, collocations_in, preparation
+from evaluation.annotate.service import MOST_BYTES, collocations_in
 from evaluation.models import GoldStandard
 
 
@@ -73,16 +72,14 @@ class AnnotationViewSet(ProjectScoped, viewsets.GenericViewSet):
     # The text is sent by POST for its length alone. Nothing of it is stored.
     write_role = Role.VIEWER
 
-    @extend_schema(request=TextSerializer, responses={200: AnnotationSerializer, 202: JobSerializer})
+    @extend_schema(request=TextSerializer, responses=AnnotationSerializer)
     @action(["post"], detail=True)
     def annotate(self, request: Request, **kwargs: Any) -> Response:
-        """The collocations of a text. A large corpus's first request answers 202 with a job: poll it, and ask again."""
+        """The collocations of a text."""
         if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
             raise TooLarge
         corpus, given = self.get_object(), validated(TextSerializer, request.data, self)
         gold = given.pop("gold") if "gold" in given else self.project.gold_standards.defer("rows").first()
-        if job := preparation(corpus, given["patterns"]):
-            return Response(JobSerializer(job).data, 202)
         found = collocations_in(corpus, gold, **given)
         answer = {"measure": given["measure"], "simulated": "simulated" in found}
         return Response(answer | {"collocations": jsonable(found.drop(columns="simulated", errors="ignore"))})

@@ -16,7 +16,7 @@ from collolab.core.export import FORMATS
 from collolab.web.forms import bound, input_errors
 from collolab.web.pages import download, page
 from evaluation.annotate.forms import TextForm
-from evaluation.annotate.service import MOST_BYTES, collocations_in, preparation
+from evaluation.annotate.service import MOST_BYTES, collocations_in
 
 _PAIR = ["node", "pattern", "collocate"]
 
@@ -32,8 +32,6 @@ def text(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         with input_errors(form):
-            if job := preparation(given["corpus"], given["patterns"]):
-                return page(request, "evaluation/text.html", context | {"job": job})
             found = collocations_in(**given)
             if "download" in request.POST:
                 return download(found, "collocations", request.POST["download"])

@@ -5,9 +5,6 @@ for (const box of all("[data-job]")) {
   const poll = async () => {
     try {
       const job = await (await fetch(box.dataset.job)).json();
-      // A page that answered a POST names the form to send again, since reloading would lose what was typed.
-      const form = document.getElementById(box.closest("[data-resend]")?.dataset.resend);
-      if (!job.active && form) return form.requestSubmit();
       if (!job.active) return location.replace(location.pathname + location.search);
       box.querySelector("progress").value = job.share;
       box.querySelector("[data-stage]").textContent = job.stage;

@@ -1,9 +1,13 @@
 """The fast reader and counter against plain ones, on generated corpora cut into tiny blocks and shards."""
 
+from unittest.mock import patch
+
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from collolab.core.corpus import counting, indexing
 from collolab.core.corpus.concordance import concordance
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.keys import word_key
@@ -110,3 +114,22 @@ def test_merging_counts_as_if_the_tagger_had_been_right(indexed, corpus, pattern
     with tiny_units(20):
         found = counted(indexed(text, "c.conllu", lang="en"), pattern, merges={"null": "ab"})
     assert found == reference.count(documents, syntax, pattern, "en")
+
+
+@settings(max_examples=30)
+@given(
+    corpora(),
+    st.sampled_from(["en", "ru"]),
+    st.sampled_from([[], ["Ёж", "eye"], ["missing"]]),
+    st.sampled_from([[], ["null"], ["eye", "ab"]]),
+    st.integers(3, 7),
+)
+def test_pairs_that_were_counted_ahead_equal_a_fresh_count(indexed, corpus, lang, nodes, stop_words, min_freq):
+    random, documents = corpus
+    text = as_conllu(random, documents * 2 + documents[1:] * 2)
+    query = Query(PATTERNS[:8], nodes, min_freq, stop_words=stop_words)
+    fresh = count_pairs(indexed(text, "c.conllu", lang=lang), query).table
+    with tiny_units(60), patch.object(indexing, "QUICKLY_COUNTED", 0):
+        index = indexed(text, "c.conllu", lang=lang)
+    with patch.object(counting, "_find", side_effect=AssertionError("counted again")):
+        pd.testing.assert_frame_equal(count_pairs(index, query).table, fresh)

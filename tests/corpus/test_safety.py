@@ -148,8 +148,9 @@ def test_damaged_files_are_read_or_refused_and_never_crash(indexed, seed, edits,
         concordance(index, "hair", "grey")
 
 
-@pytest.mark.parametrize("share", [0, 0.8, 1])
-def test_a_cancelled_build_keeps_the_old_index_and_leaves_nothing_else(tmp_path, corpus, share):
+@pytest.mark.parametrize("share", [0, 0.6, 0.8, 1])
+def test_a_cancelled_build_keeps_the_old_index_and_leaves_nothing_else(tmp_path, corpus, share, monkeypatch):
+    monkeypatch.setattr("collolab.core.corpus.indexing.QUICKLY_COUNTED", 0)
     old = build_index([corpus], tmp_path / "index")
 
     def cancel(done, stage):

@@ -10,8 +10,6 @@ from collolab.core.corpus.query import Query
 from collolab.core.judgements.design import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.text import File
-from collolab.jobs import running
-from collolab.jobs.models import Job
 from evaluation.gold.services import make_gold
 from evaluation.services import add_dictionary
 from survey.ratings import items_frame
@@ -97,18 +95,6 @@ def test_oversized_and_wrong_requests_are_refused(annotate, signed_in, project):
     assert signed_in.post(f"/projects/{project.pk}/text/", {"text": "a" * 10**6}).status_code == 400
 
 
-def test_a_large_corpus_is_prepared_by_one_job(annotate, corpus, monkeypatch):
-    monkeypatch.setattr("evaluation.annotate.service.QUICK_TOKENS", 0)
-    jobs = Job.objects.filter(label__startswith="Counting the pairs")
-    with monkeypatch.context() as waiting:
-        waiting.setattr(running, "_enqueue", lambda job: None)
-        first, second = annotate(), annotate()
-    assert (first.status_code, second.status_code, jobs.count()) == (202, 202, 1)
-    jobs.delete()
-    assert annotate().status_code == annotate().status_code == 200
-    assert jobs.get().is_done
-
-
 def test_a_viewer_can_mark_a_text_and_download_its_collocations(corpus, signed_in, project):
     Membership.objects.update(role=Role.VIEWER)
     sent = {"text": TEXT, "corpus": corpus.pk, "measure": "freq", "threshold": 9, "download": "csv"}
@@ -137,17 +123,12 @@ def test_the_pages_say_what_they_need(signed_in, project):
     assert "no candidates yet" in signed_in.get(f"/projects/{project.pk}/evaluation/thresholds/").text
 
 
-def test_in_a_browser(page, corpus, project, monkeypatch):
+def test_in_a_browser(page, corpus, project):
     rated(corpus, "adj-noun")
-    monkeypatch.setattr("evaluation.annotate.service.QUICK_TOKENS", 0)
-    monkeypatch.setattr(running, "_enqueue", lambda job: None)
     page.set_viewport_size(PHONE)
     page.goto(f"/projects/{project.pk}/text/")
     page.get_by_label("Text").fill(TEXT)
     page.get_by_role("button", name="Mark the collocations").click()
-    page.get_by_text("This is done once for a corpus").wait_for()
-    job = Job.objects.get(label__startswith="Counting the pairs")
-    running.run.call(job.pk, job.attempt)
     assert page.locator(".marked").text_content() == TEXT
     assert page.locator(".marked mark.collocation").all_text_contents() == ["rusty nail", "thick\u00a0beard"]
     assert_accessible(page)

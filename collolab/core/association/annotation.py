@@ -1,16 +1,21 @@
 """The collocations of a text, scored against a corpus."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from collolab.core.association.measures import MEASURES, label
-from collolab.core.association.pair_store import look_up
 from collolab.core.association.passage import Passage
 from collolab.core.association.ranking import Ranking, measure_name
+from collolab.core.corpus import pair_store
+from collolab.core.corpus.counting import whole_pattern
 from collolab.core.corpus.index import Index
+from collolab.core.corpus.pairs import lemma_columns
 from collolab.core.corpus.patterns import Pattern, patterns_for
 from collolab.core.errors import InputError
 from collolab.core.keys import pair_keys, word_keys
@@ -25,6 +30,7 @@ DEFAULT_MEASURE = "log_dice"
 LEAST_MI, LEAST_G2 = 3, 10.83
 _OFFSETS = ["start", "end", "node_start", "node_end", "collocate_start", "collocate_end"]
 _COLUMNS = [*_OFFSETS, "text", "node", "pattern", "collocate", "phrase", "f", "score", "verdict"]
+_counting = Lock()
 
 
 def default_patterns(index: Index) -> Sequence[str]:
@@ -96,16 +102,23 @@ def _checked(index: Index, patterns: Sequence[str], measure: str) -> tuple[list[
 
 
 def _known_matches(index: Index, passage: Passage, pattern: Pattern) -> pd.DataFrame:
-    words, lemmas = passage.matches(pattern), passage.lemmas
+    words, table = passage.matches(pattern), _all_pairs(index, pattern)
+    found, rows = pair_store.find(table, [passage.lemmas.take(words[slot]) for slot in pattern.slots])
     node, others = words[pattern.node], [words[slot] for slot in pattern.collocates]
-    pairs = {
-        "node": [lemmas[at] for at in node],
-        "collocate": [" ".join(lemmas[at] for at in own) for own in zip(*others, strict=True)],
-    }
-    known = look_up(index, pattern.name, pd.DataFrame(pairs, dtype="str"))
     tokens = words[0], words[-1], node, node, others[0], others[-1]
-    offsets = [edge[at[known.index]] for edge, at in zip([passage.starts, passage.ends] * 3, tokens, strict=True)]
-    return known.assign(**dict(zip(_OFFSETS, offsets, strict=True)))
+    offsets = [edge[at[found]] for edge, at in zip([passage.starts, passage.ends] * 3, tokens, strict=True)]
+    return rows.drop_columns(lemma_columns(rows)).to_pandas().assign(**dict(zip(_OFFSETS, offsets, strict=True)))
+
+
+def _all_pairs(index: Index, pattern: Pattern) -> pa.Table:
+    """A small corpus's are counted for the first text. An index that cannot be written to is counted for each."""
+    if (table := pair_store.read(index, pattern)) is None:
+        # Requests that arrive together must not each take the memory for a count.
+        with _counting, suppress(OSError):
+            if pair_store.read(index, pattern) is None:
+                pair_store.write(index, pattern, whole_pattern(index, pattern))
+        table = pair_store.read(index, pattern)
+    return pa.concat_tables(whole_pattern(index, pattern)) if table is None else table
 
 
 def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:

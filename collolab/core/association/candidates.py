@@ -13,7 +13,7 @@ from collolab.core.association.scoring import check_measures, leading_measure, m
 from collolab.core.corpus.counting import Counted, Query, count_pairs
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.subcorpus import Subcorpus
-from collolab.core.progress import Progress, silent
+from collolab.core.progress import Progress, part, silent
 
 
 def find_candidates(
@@ -25,11 +25,11 @@ def find_candidates(
 ) -> Counted:
     """The candidates by node and pattern, each list in the order of `scoring.leading_measure`."""
     check_measures(measures)
-    counted = count_pairs(index, query, lambda share, stage: progress(0.8 * share, stage), scheduler)
+    counted = count_pairs(index, query, part(progress, 0, 0.8), scheduler)
     progress(0.8, "Scoring")
     table = counted.table
     if needs_supplements(measures):
-        table = with_supplements(index, query, table, lambda share, stage: progress(0.8 + 0.15 * share, stage))
+        table = with_supplements(index, query, table, part(progress, 0.8, 0.95))
     table.attrs["documents"] = _documents(index, query)
     names = measure_names(table, measures)
     if query.unit == "form":

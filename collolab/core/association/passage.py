@@ -47,7 +47,9 @@ class Passage(Index):
         self.starts = np.array([token.start for token in tokens], np.int64)
         self.ends = np.array([token.end for token in tokens], np.int64)
         readings = _readings([[token.form for token in sentence] for sentence in sentences], corpus)
-        self.lemmas = [lemma for lemma, _ in readings]
+        words = corpus.word_table.with_keys(keys := word_keys(lemma for lemma, _ in readings))
+        # Each token's lemma by its number, which is that of its first word, or -1 if the corpus lacks it.
+        self.lemmas = np.array([min(words.get(key, [-1])) for key in keys], np.int32)
         tags = np.array([*(CODE[tag] for _, tag in readings), PUNCT], np.uint8)
         tags[np.cumsum([0, *map(len, sentences)])] |= SENTENCE_START
         # Patterns read the tokens only to word a phrase, and that comes from the corpus.

@@ -1,34 +1,35 @@
 """Counting the pairs of an index."""
 
 from collections.abc import Iterator
+from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from collolab.core.corpus import parallel
-from collolab.core.corpus.arrays import tally
+from collolab.core.corpus import pair_store, parallel
+from collolab.core.corpus.arrays import numpy, tally
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.lexicon import Lexicon
-from collolab.core.corpus.pairs import candidate_table
+from collolab.core.corpus.pairs import candidate_table, lemma_columns
 from collolab.core.corpus.patterns import Pattern, fits, patterns_for
 from collolab.core.corpus.query import Query
 from collolab.core.corpus.wording import Tally
 from collolab.core.errors import InputError
-from collolab.core.progress import Progress, silent
+from collolab.core.progress import Progress, in_turn, silent
 
-__all__ = ["Counted", "Query", "count_pairs"]
+__all__ = ["Counted", "Query", "count_pairs", "whole_pattern"]
 
 # With fewer tokens of the nodes than this, looking them up is quicker than a pass over the shards.
 _MOST_LOOKED_UP = 3_000_000
 # Nodes are counted in batches of about this many tokens, whose arrays are small and can be worked on side by side.
 _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
 # A pass over the shards holds at most about this many matches. More take several passes.
-_MATCHES_A_PASS = 160_000_000
+_MATCHES_A_PASS = 40_000_000
 
 
 @dataclass
@@ -53,6 +54,13 @@ class Found(NamedTuple):
         return cls(Tally.merged([part.matches for part in parts]), Tally.merged(windows) if windows else None)
 
 
+class _Wanted(NamedTuple):
+    """The nodes of one pass. None stands for all."""
+
+    spellings: tuple[int, int] | None
+    words: np.ndarray | None
+
+
 def count_pairs(index: Index, query: Query, progress: Progress = silent, scheduler: str | None = None) -> Counted:
     """The Candidates table without measures. The cut-off applies only after the shards' counts are added up."""
     patterns, lexicon = patterns_for(index, query.patterns), Lexicon(index, query)
@@ -63,32 +71,62 @@ def count_pairs(index: Index, query: Query, progress: Progress = silent, schedul
     if stopped is not None and words is not None:
         stopped[words] = False
 
-    counter = _Counter(lexicon, query, stopped)
-    if words is not None and index.word_table["frequency"][words].sum() <= _MOST_LOOKED_UP:
-        tables = counter.look_up(patterns, words, progress)
-    else:
-        tables = []
-        for number, pattern in enumerate(patterns):
-            for share, done in counter.scan(pattern, words, scheduler):
-                progress((number + share) / len(patterns), f"Counting {pattern.name}")
-                tables += done
+    counter = _Counter(lexicon, query, words)
+    tables = counter.stored(patterns)
+    tables |= counter.count([pattern for pattern in patterns if pattern not in tables], progress, scheduler)
+    kept = [_kept(tables.pop(pattern), query.min_freq, stopped) for pattern in patterns]
     notes = [f"Read {typed} as a form of {lemma}." for typed, lemma in nodes.resolved.items()]
     if nodes.missing:
         notes.append(f"Not found in the {'sub' * bool(query.subcorpus)}corpus: {', '.join(nodes.missing)}.")
-    table = pa.concat_tables(tables, promote_options="default").to_pandas()
+    table = pa.concat_tables(kept, promote_options="default").to_pandas()
     return Counted(table, nodes.lemmas, nodes.resolved, nodes.missing, notes + lexicon.notes)
+
+
+def _kept(table: pa.Table, min_freq: int, stopped: np.ndarray | None) -> pa.Table:
+    """The rows that pass the cut-off, which may be above a stored table's, and the stop list."""
+    kept, lemmas = numpy(table["f"]) >= min_freq, lemma_columns(table)
+    if stopped is not None:
+        for name in lemmas:
+            kept &= ~stopped.take(numpy(table[name]))
+    table = table.drop_columns(lemmas)
+    return table if kept.all() else table.filter(kept)
+
+
+def whole_pattern(index: Index, pattern: Pattern, progress: Progress = silent) -> Iterator[pa.Table]:
+    """The parts of a table for `pair_store`. They are counted on this machine, as a cluster may not see the index."""
+    with parallel.threads() as workers:
+        yield from _Counter(Lexicon(index, Query()), Query(), None).scan(pattern, workers, progress)
 
 
 @dataclass
 class _Counter:
     lexicon: Lexicon
     query: Query
-    stopped: np.ndarray | None
+    words: np.ndarray | None  # those of the nodes, or None for every node
+
+    def stored(self, patterns: list[Pattern]) -> dict[Pattern, pa.Table]:
+        index, found = self.lexicon.index, {}
+        lemmas = None if self.words is None else index.word_table["first_word"].take(self.words)
+        for pattern in patterns if pair_store.can_answer(self.query) else []:
+            if (table := pair_store.read(index, pattern)) is not None:
+                found[pattern] = table if lemmas is None else pair_store.of_nodes(table, lemmas)
+        return found
+
+    def count(self, patterns: list[Pattern], progress: Progress, scheduler: str | None) -> dict[Pattern, pa.Table]:
+        if not patterns:
+            return {}
+        if self.words is not None and self.lexicon.index.word_table["frequency"][self.words].sum() <= _MOST_LOOKED_UP:
+            return self.look_up(patterns, self.words, progress)
+        with parallel.workers(scheduler) as workers:
+            return {
+                pattern: pa.concat_tables(self.scan(pattern, workers, own))
+                for pattern, own in in_turn(progress, patterns)
+            }
 
     def _table(self, pattern: Pattern, parts: list[Found]) -> pa.Table:
-        return candidate_table(self.lexicon, pattern, self.query, *Found.merged(parts), self.stopped)
+        return candidate_table(self.lexicon, pattern, self.query, *Found.merged(parts))
 
-    def look_up(self, patterns: list[Pattern], words: np.ndarray, progress: Progress) -> list[pa.Table]:
+    def look_up(self, patterns: list[Pattern], words: np.ndarray, progress: Progress) -> dict[Pattern, pa.Table]:
         lexicon, tags = self.lexicon, self.lexicon.index.column("tags")
 
         def count(pattern: Pattern, at: np.ndarray) -> pa.Table:
@@ -96,39 +134,40 @@ class _Counter:
                 pattern, [_find(lexicon, pattern, self.query, at[fits(tags.take(at), pattern.node_tag)])]
             )
 
-        tables = []
         with parallel.threads() as workers:
             batches = lexicon.batches(words, _BATCH_LOOKED_UP)
             places = [lexicon.subcorpus.within(at) for at in workers.executor.map(lexicon.index.positions, batches)]
             # The longest work starts first.
             order = sorted(patterns, key=lambda pattern: -pattern.matches_a_token(self.query))
             started = {pattern: [workers.executor.submit(count, pattern, at) for at in places] for pattern in order}
-            for future in (future for pattern in patterns for future in started[pattern]):
-                tables.append(future.result())
-                progress(len(tables) / len(patterns) / len(places), "Counting")
-        return tables
+            for done, _ in enumerate(as_completed(chain(*started.values())), 1):
+                progress(done / len(patterns) / len(places), "Counting")
+        return {pattern: pa.concat_tables(future.result() for future in own) for pattern, own in started.items()}
 
-    def scan(
-        self, pattern: Pattern, words: np.ndarray | None, scheduler: str | None
-    ) -> Iterator[tuple[float, list[pa.Table]]]:
-        """Go through the shards. Gives the share done, and any tables that are ready."""
-        lexicon, index = self.lexicon, self.lexicon.index
-        nodes = np.flatnonzero(fits(index.word_table["tag"], pattern.node_tag)) if words is None else words
+    def scan(self, pattern: Pattern, workers: parallel.Workers, progress: Progress) -> Iterator[pa.Table]:
+        """Go through the shards, once for each stretch of nodes whose matches fit into memory."""
+        lexicon, index, stage = self.lexicon, self.lexicon.index, f"Counting {pattern.name}"
+        nodes = np.flatnonzero(fits(index.word_table["tag"], pattern.node_tag)) if self.words is None else self.words
         passes = lexicon.batches(nodes, _MATCHES_A_PASS // pattern.matches_a_token(self.query))
         bounds = list(pairwise(index.shards.tolist()))
-        with parallel.workers(scheduler) as workers, parallel.threads() as local:
-            for number, own in enumerate(passes):
-                wanted = None if words is None and len(passes) == 1 else own
+        with parallel.threads() as local:
+            for number, (own, between) in enumerate(zip(passes, _spellings(index, passes), strict=True)):
+                wanted = _Wanted(between if len(passes) > 1 else None, None if self.words is None else own)
                 count = partial(count_shard, index if workers.remote else lexicon, pattern, self.query, wanted)
                 parts = []
                 for found in workers.map(count, bounds):
                     parts.append(found)
-                    yield (number + 0.5 * len(parts) / len(bounds)) / len(passes), []
+                    progress((number + 0.5 * len(parts) / len(bounds)) / len(passes), stage)
                 batches = lexicon.batches(own, _BATCH_SCANNED // pattern.matches_a_token(self.query))
-                cuts = [0, *(index.word_table["first_spelling"][batch[0]] for batch in batches[1:]), 2**31 - 1]
-                split = ([part.of_nodes(*between) for part in parts] for between in pairwise(cuts))
+                split = ([found.of_nodes(*between) for found in parts] for between in _spellings(index, batches))
                 for done, table in enumerate(local.map(partial(self._table, pattern), split), 1):
-                    yield (number + 0.5 + 0.5 * done / len(batches)) / len(passes), [table]
+                    progress((number + 0.5 + 0.5 * done / len(batches)) / len(passes), stage)
+                    yield table
+
+
+def _spellings(index: Index, batches: list[np.ndarray]) -> Iterator[tuple[int, int]]:
+    """A range of spellings for each batch of ordered words, which holds its own and no other batch's."""
+    return pairwise([0, *(int(index.word_table["first_spelling"][batch[0]]) for batch in batches[1:]), 2**31 - 1])
 
 
 def _find(lexicon: Lexicon, pattern: Pattern, query: Query, at: np.ndarray) -> Found:
@@ -143,14 +182,17 @@ def _find(lexicon: Lexicon, pattern: Pattern, query: Query, at: np.ndarray) -> F
 
 
 def count_shard(
-    source: Lexicon | Index, pattern: Pattern, query: Query, words: np.ndarray | None, bounds: tuple[int, int]
+    source: Lexicon | Index, pattern: Pattern, query: Query, wanted: _Wanted, bounds: tuple[int, int]
 ) -> Found:
     """Count in one shard. This runs on a worker, which on a cluster opens the index for itself."""
     if isinstance(source, Index) and not source.folder.is_dir():
         raise InputError(f"The cluster's workers cannot see {source.folder}. Keep the index on a shared disk.")
     lexicon = source if isinstance(source, Lexicon) else Lexicon(source, query)
     index, (start, stop) = lexicon.index, bounds
-    at = start + np.flatnonzero(pattern.may_be_node(index.column("tags")[start:stop]))
-    if words is not None:
-        at = at[np.isin(index.spelling_table["word"].take(index.column("tokens").take(at)), words, kind="table")]
-    return _find(lexicon, pattern, query, lexicon.subcorpus.within(at))
+    tokens, possible = index.column("tokens")[start:stop], pattern.may_be_node(index.column("tags")[start:stop])
+    if wanted.spellings:
+        possible &= (tokens >= wanted.spellings[0]) & (tokens < wanted.spellings[1])
+    at = np.flatnonzero(possible)
+    if wanted.words is not None:
+        at = at[np.isin(index.spelling_table["word"].take(tokens.take(at)), wanted.words, kind="table")]
+    return _find(lexicon, pattern, query, lexicon.subcorpus.within(start + at))

@@ -18,23 +18,27 @@ import numpy as np
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from collolab.core.corpus import parallel, shards
+from collolab.core.corpus import pair_store, parallel, shards
 from collolab.core.corpus.arrays import changes
 from collolab.core.corpus.blocks import SENTENCE_START, Tokens
+from collolab.core.corpus.counting import whole_pattern
 from collolab.core.corpus.documents import Documents
 from collolab.core.corpus.formats import FORMATS
 from collolab.core.corpus.index import COLUMNS, FORMAT_VERSION, MANIFEST, Index, is_index
 from collolab.core.corpus.language import guess_language, language_code
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.parallel import Workers
+from collolab.core.corpus.patterns import available, patterns_for
 from collolab.core.corpus.reading import Paths, Reader, counted, some
 from collolab.core.corpus.shards import Bag
 from collolab.core.corpus.tagsets import CODE
 from collolab.core.corpus.vocabulary import Sorted, Vocabulary
 from collolab.core.errors import InputError
-from collolab.core.progress import Progress, silent
+from collolab.core.progress import Progress, in_turn, part, silent
 
 _READING_SHARE = 0.8
+# Up to so many tokens, a whole pattern is counted while the researcher waits.
+QUICKLY_COUNTED = 10**7
 
 
 def build_index(
@@ -43,15 +47,29 @@ def build_index(
     options: ReadOptions | None = None,
     progress: Progress = silent,
     scheduler: str | None = None,
+    lasting: bool = True,
 ) -> Index:
-    """Read files, folders and archives into the folder `out`, which is new, empty, or an index to be replaced."""
-    options = options or ReadOptions()
+    """Read files, folders and archives into the folder `out`, which is new, empty, or an index to be replaced.
+
+    An index that is not `lasting` serves one job, which would not repay counting every pattern ahead.
+    """
+    options, building = options or ReadOptions(), part(progress, 0, 0.75 if lasting else 1)
     with parallel.workers(scheduler) as workers, parallel.threads() as local:
-        reader = Reader(paths, options, workers, lambda share, stage: progress(share * _READING_SHARE, stage))
-        with _staged(Path(out)) as folder, ExitStack() as files:
-            _Builder(folder, files, reader, local, progress).build()
-    pa.default_memory_pool().release_unused()
+        reader = Reader(paths, options, workers, part(building, 0, _READING_SHARE))
+        with _staged(Path(out)) as folder:
+            with ExitStack() as files:
+                _Builder(folder, files, reader, local, building).build()
+            pa.default_memory_pool().release_unused()
+            if lasting:
+                _count_ahead(folder, part(progress, 0.75, 1))
+            progress(1, "Finishing")
     return Index.open(out)
+
+
+def _count_ahead(folder: Path, progress: Progress) -> None:
+    if (index := Index.open(folder)).n > QUICKLY_COUNTED:
+        for pattern, own in in_turn(progress, [*filter(pair_store.can_hold, patterns_for(index, available(index)))]):
+            pair_store.write(index, pattern, whole_pattern(index, pattern, own))
 
 
 @contextmanager
@@ -133,7 +151,6 @@ class _Builder:
         manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
         manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words)}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
-        self.progress(1, "Finishing")
 
     def _append(self, name: str, values: np.ndarray) -> None:
         self.files[name].write(np.ascontiguousarray(values, COLUMNS[name]).data)

@@ -14,14 +14,14 @@ from collolab.core.corpus.wording import Pairs, Tally
 
 
 def candidate_table(
-    lexicon: Lexicon, pattern: Pattern, query: Query, matches: Tally, windows: Tally | None, stopped: np.ndarray | None
+    lexicon: Lexicon, pattern: Pattern, query: Query, matches: Tally, windows: Tally | None
 ) -> pa.Table:
-    """`matches` holds every match of its nodes, with the columns in the order of `pattern.slots`."""
+    """The table with its `lemma_columns`. `matches` holds every match of its nodes, in the order of `pattern.slots`."""
     by_slot = [*np.argsort(pattern.slots), *range(len(pattern.slots), len(matches.columns))]
     matches = Tally([matches.columns[at] for at in by_slot], matches.counts)
     named, slots, n = pattern.levels(), pattern.slots, lexicon.subcorpus.n
     levels = [Level.FORM] * len(named) if query.unit == "form" else named
-    pairs, f = _frequent(lexicon, matches, {slot: levels[slot] for slot in slots}, query.min_freq, stopped)
+    pairs, f = _frequent(lexicon, matches, {slot: levels[slot] for slot in slots}, query.min_freq)
 
     firsts = [column.take(pairs.starts) for column in pairs.columns]
     names = [lexicon.names(firsts[slot], named[slot]) for slot in slots]
@@ -48,20 +48,21 @@ def candidate_table(
         table["expected"] = sizes[np.searchsorted(nodes, items[0])] * (others[0][0] / n)
     elif len(others) > 1:
         table["expected"] = f_node * np.prod([tokens / n for tokens, _ in others], axis=0)
-    return pa.table(table)
+    lemmas = {f"lemma_{number}": lexicon.of(firsts[slot], Level.LEMMA) for number, slot in enumerate(slots)}
+    return pa.table(table | lemmas)
 
 
-def _frequent(
-    lexicon: Lexicon, matches: Tally, levels: dict[int, Level], min_freq: int, stopped: np.ndarray | None
-) -> tuple[Pairs, np.ndarray]:
-    """The pairs that pass the cut-off and the stop list, and their frequencies."""
+def lemma_columns(table: pa.Table) -> list[str]:
+    """The columns with the number of each word's lemma, the node's first."""
+    return [name for name in table.column_names if name.startswith("lemma_")]
+
+
+def _frequent(lexicon: Lexicon, matches: Tally, levels: dict[int, Level], min_freq: int) -> tuple[Pairs, np.ndarray]:
+    """The pairs that pass the cut-off, and their frequencies."""
     columns, counts = matches
     order, starts = group([lexicon.of(columns[slot], level) for slot, level in levels.items()])
     lengths, f = np.diff(starts, append=len(order)), sums(counts.take(order), starts)
     kept = np.flatnonzero(f >= min_freq)
-    if stopped is not None:
-        for slot in levels:
-            kept = kept[~stopped[lexicon.of(columns[slot].take(order.take(starts[kept])), Level.WORD)]]
     rows, lengths = order.take(ranges(starts[kept], lengths[kept])), lengths[kept]
     return Pairs([column.take(rows) for column in columns], counts.take(rows), np.cumsum(lengths) - lengths), f[kept]
 

@@ -118,7 +118,7 @@ def _corpus(spec: dict[str, Any], folder: Path, progress: Progress) -> Iterator[
         return
     options = replace(ReadOptions(spec.get("lang")), **_only(spec["corpus"], READING))
     with tempfile.TemporaryDirectory(prefix="collolab-", ignore_cleanup_errors=True) as scratch:
-        yield build_index(paths, Path(scratch) / "index", options, progress)
+        yield build_index(paths, Path(scratch) / "index", options, progress, lasting=False)
 
 
 def _gold(section: dict[str, Any], folder: Path, seed: int) -> tuple[pd.DataFrame | None, dict[str, Any]]:

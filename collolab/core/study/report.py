@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from collolab.core.errors import InputError
-from collolab.core.progress import Progress, silent
+from collolab.core.progress import Progress, part, silent
 from collolab.core.scoring import disagreement
 from collolab.core.scoring.metrics import metrics_table
 from collolab.core.study import experiments
@@ -79,13 +79,13 @@ def to_html(title: str, lang: str, sections: list[Section], simulated: bool) -> 
 
 def _tuning(study: Study, deleted: list[str], tables: dict[str, pd.DataFrame], progress: Progress) -> list[Section]:
     try:
-        tables["grid"] = experiments.EXPERIMENTS["grid"](study, lambda share, stage: progress(share / 5, stage))
+        tables["grid"] = experiments.EXPERIMENTS["grid"](study, part(progress, 0, 0.2))
         weights = experiments.tuning_section(study, tables["grid"])
     except InputError as error:
         return [Section("The best weights for RRsum", str(error), [])]
     panels = []
     for name in deleted:
-        draws = experiments.EXPERIMENTS[name](study, lambda share, stage: progress(0.2 + 0.7 * share, stage))
+        draws = experiments.EXPERIMENTS[name](study, part(progress, 0.2, 0.9))
         tables[f"draws-{name}"] = draws
         panels.append(experiments.stability_panel(study.outcomes[0], draws))
     return [weights, experiments.stability_section(panels)]

@@ -14,7 +14,7 @@ from collolab.core.corpus.counting import Query
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.taggers import has_text_extra
 from collolab.core.errors import InputError, require
-from collolab.core.progress import Progress
+from collolab.core.progress import Progress, part
 from collolab.jobs import running
 from collolab.site.demo.parts import add_example_dictionary, existing, for_visitors
 from survey.services import build_survey, open_survey
@@ -60,7 +60,7 @@ def prepare(progress: Progress, corpus_id: int) -> str:
     if not corpus.ready:
         corpus.source.mkdir(parents=True, exist_ok=True)
         addresses().to_csv(corpus.source / "addresses.csv", index=False)
-        services.import_corpus(lambda share, stage: progress(0.95 * share, stage), corpus_id)
+        services.import_corpus(part(progress, 0, 0.95), corpus_id)
         corpus.refresh_from_db()
     project = corpus.project
     progress(0.95, "Finding candidates")
