@@ -29,12 +29,15 @@ def note(message: str) -> None:
 
 
 def emit(table: "pd.DataFrame", out: Path | None = None) -> None:
-    from collolab.core.export import FORMATS, to_csv
+    from collolab.core.export import FORMATS, csv_parts
 
     if out:
-        data = FORMATS.get(out.suffix.lower().lstrip("."), FORMATS["csv"]).write(table)
+        format = FORMATS.get(out.suffix.lower().lstrip("."), FORMATS["csv"])
+        # Millions of rows are written as they are spelled, and never held as one text.
+        parts = csv_parts(table) if format is FORMATS["csv"] else [format.write(table)]
         try:
-            out.write_bytes(data)
+            with out.open("wb") as file:
+                file.writelines(parts)
         except OSError as error:
             raise InputError(f"cannot be written ({error.strerror}).", str(out)) from error
     elif sys.stdout.isatty():
@@ -43,7 +46,8 @@ def emit(table: "pd.DataFrame", out: Path | None = None) -> None:
         if len(table) > TERMINAL_ROWS:
             note(f"These are the first {TERMINAL_ROWS} of {len(table):,} rows. Add --out FILE for all of them.")
     else:
-        typer.echo(to_csv(table), nl=False)
+        for part in csv_parts(table):
+            typer.echo(part, nl=False)
 
 
 @contextmanager

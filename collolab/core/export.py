@@ -2,8 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from collolab.core.corpus import parallel
+from collolab.core.corpus.arrays import contents
 from collolab.core.errors import InputError
 
 # A spreadsheet would run such a cell, so CSV gets an apostrophe before it, which our reader takes off again.
@@ -26,11 +27,14 @@ _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
+    return b"".join(csv_parts(table))
+
+
+def csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
     """UTF-8, with numbers at full precision. Arrow spells them, since pandas' own writer is many times slower."""
-    header = _csv_lines(pd.DataFrame([list(map(str, table.columns))]))
-    parts = (table.iloc[start : start + _CSV_ROWS] for start in range(0, len(table), _CSV_ROWS))
-    with ThreadPoolExecutor(2) as threads:
-        return b"".join([header, *threads.map(_csv_lines, parts)])
+    yield _csv_lines(pd.DataFrame([list(map(str, table.columns))]))
+    with parallel.threads() as workers:
+        yield from workers.map(_csv_lines, (table.iloc[at : at + _CSV_ROWS] for at in range(0, len(table), _CSV_ROWS)))
 
 
 def _csv_lines(table: pd.DataFrame) -> bytes:
@@ -40,7 +44,7 @@ def _csv_lines(table: pd.DataFrame) -> bytes:
     cells = [_csv_cells(table.iloc[:, at]) for at in range(table.shape[1])]
     rows = pc.binary_join_element_wise(*cells, comma, null_handling="replace")
     lines = pc.binary_join_element_wise(rows, nothing, newline)
-    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
+    return bytes(contents(lines)[0])
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:
@@ -54,10 +58,13 @@ def _csv_cells(column: pd.Series) -> pa.Array:
     is_text = isinstance(column.dtype, pd.StringDtype)
     text = column if is_text else column.astype(object).map(_as_text, na_action="ignore").astype("str")
     cells = pa.chunked_array(pa.array(text, pa.large_string())).combine_chunks()
-    if is_text and pc.any(pc.match_substring_regex(cells, f"^{_FORMULA}")).as_py():
+    # A look at all of the bytes is far quicker than an expression on each cell, and mostly finds nothing.
+    data = bytes(contents(cells)[0])
+    if is_text and any(sign in data for sign in b"=+-@"):
         cells = pc.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
-    if not pc.any(special := pc.match_substring_regex(cells, '[",\r\n]')).as_py():
+    if not any(sign in data for sign in b'",\r\n'):
         return cells
+    special = pc.match_substring_regex(cells, '[",\r\n]')
     quoted = pc.replace_substring_regex(pc.replace_substring(cells, '"', '""'), "(?s)^(.+)$", r'"\1"')
     return pc.if_else(special, quoted, cells)
 

@@ -2,12 +2,13 @@
 
 from unittest.mock import patch
 
+import numpy as np
 import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
 from collolab.core.corpus import lines
-from collolab.core.corpus.arrays import TEXT, keys_of
+from collolab.core.corpus.arrays import TEXT, keys_of, stable_order
 from collolab.core.keys import word_key
 
 # The letters at the edges of the ranges that count as plain, and their neighbours.
@@ -31,3 +32,10 @@ def test_cells_are_trimmed(rows, ending):
     table = lines.Table.of(pa.array(["\t".join(row) + ending for row in rows], TEXT))
     for column in range(2):
         assert table.cells(table.widths.nonzero()[0], column).to_pylist() == [row[column].strip() for row in rows]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([0, 1, 2, 2**20, 2**40, 2**61])] * 3), max_size=40), st.randoms())
+def test_a_stable_order_is_that_of_sorted(rows, random):
+    first = random.sample(range(len(rows)), len(rows))
+    columns = list(np.array(rows, np.int64).reshape(-1, 3).T)
+    assert stable_order(columns, np.array(first, int)).tolist() == sorted(first, key=rows.__getitem__)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
+from collolab.core.corpus.arrays import group, stable_order
 from collolab.core.errors import InputError
 from collolab.core.keys import word_keys
 from collolab.core.tables import column_name, numbers
@@ -37,24 +38,31 @@ class Ranking:
     def ranks(self, measure: str) -> np.ndarray:
         """1 is best, and ties share the average rank."""
         if measure not in self._ranks:
-            levels = self._levels(self._costs(measure))
-            sizes = np.bincount(levels)
-            self._ranks[measure] = (np.cumsum(sizes) - (sizes - 1) / 2)[levels] - self._starts
+            order, starts = group([self.lists, _dense_scores(self._costs(measure))])
+            sizes, ranks = np.diff(starts, append=len(order)), np.empty(len(order))
+            ranks[order] = np.repeat(starts + (sizes + 1) / 2, sizes)
+            self._ranks[measure] = ranks - self._starts
         return self._ranks[measure]
 
     def positions(self, measure: str) -> np.ndarray:
         """Each row's place in its list, from 1, with ties broken."""
-        found = lookup(measure_name(self.table, measure))
-        further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
-        return self.positions_by(self._costs(measure), *further)
+        return self._places(self.order(measure))
 
     def order(self, measure: str) -> np.ndarray:
         """The rows list by list, the strongest of each first."""
-        return _inverse(self._starts + self.positions(measure) - 1)
+        found = lookup(measure_name(self.table, measure))
+        further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
+        return self._order_by(self._costs(measure), *further)
 
     def positions_by(self, *costs: np.ndarray) -> np.ndarray:
         """Places by any numbers of which lower is stronger, then by higher f, then by the collocate's key."""
-        return _inverse(np.argsort(self._levels(*costs) * len(self.table) + self.tie_order)) - self._starts + 1
+        return self._places(self._order_by(*costs))
+
+    def _order_by(self, *costs: np.ndarray) -> np.ndarray:
+        return stable_order([self.lists, *map(_dense_scores, costs)], self._when_tied)
+
+    def _places(self, order: np.ndarray) -> np.ndarray:
+        return _inverse(order) - self._starts + 1
 
     @cached_property
     def lists(self) -> np.ndarray:
@@ -64,13 +72,17 @@ class Ranking:
     @cached_property
     def tie_order(self) -> np.ndarray:
         """Each row's place if all scores were equal. Row order in a file never matters."""
-        f = self.table["f"].to_numpy("float64")
-        return _inverse(np.lexsort((self._own_lists, key_order(self.table["collocate"]), -f)))
+        return _inverse(self._when_tied)
+
+    @cached_property
+    def _when_tied(self) -> np.ndarray:
+        by_frequency = _dense_scores(-self.table["f"].to_numpy("float64"))
+        return stable_order([by_frequency, key_order(self.table["collocate"]), self._own_lists])
 
     @cached_property
     def _own_lists(self) -> np.ndarray:
         patterns = key_order(self.table["pattern"]) if "pattern" in self.table else 0
-        return _dense(key_order(self.table["node"]) * len(self.table) + patterns)
+        return _dense(key_order(self.table["node"]) * (np.max(patterns, initial=0) + 1) + patterns)
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -87,13 +99,6 @@ class Ranking:
     def _costs(self, measure: str) -> np.ndarray:
         values = self.values(measure).astype("float64")
         return values if lower_is_stronger(measure_name(self.table, measure)) else -values
-
-    def _levels(self, *costs: np.ndarray) -> np.ndarray:
-        """Rows numbered by list and then by each cost. Tied rows share a number."""
-        levels = self.lists
-        for cost in costs:
-            levels = _dense(levels * len(levels) + _dense_scores(cost))
-        return levels
 
     def _score(self, name: str) -> np.ndarray:
         found = lookup(name)
@@ -143,10 +148,16 @@ def _inverse(order: np.ndarray) -> np.ndarray:
 
 
 def _dense(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
+    """Non-negative integers renumbered from 0 without gaps."""
+    if values.max(initial=0) > 4 * len(values):
+        return np.unique(values, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(values) > 0) - 1).take(values)
 
 
 def _dense_scores(costs: np.ndarray) -> np.ndarray:
+    # Counts and sums of ranks are whole or half numbers, which need no sorting.
+    if np.abs(costs).max(initial=0) <= len(costs) and ((doubled := (2 * costs).astype(np.int64)) == 2 * costs).all():
+        return _dense(doubled - doubled.min(initial=0))
     distinct, codes = np.unique(costs, return_inverse=True)
     apart = ~np.isclose(distinct[1:], distinct[:-1], rtol=_TIE, atol=0)
     return np.concatenate([[0], np.cumsum(apart)])[codes]

@@ -37,7 +37,7 @@ def _sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The order that sorts `keys`, and the sorted keys. Sorting values is several times faster than argsort."""
     shift = len(keys).bit_length()
     if _bits(keys) + shift > 63:
-        order = np.argsort(keys)
+        order = np.argsort(keys, kind="stable")
         return order, keys[order]
     packed = keys << shift
     packed |= np.arange(len(keys))
@@ -57,6 +57,17 @@ def group(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         keys |= column
     order, in_order = _sorted_keys(keys)
     return order, np.flatnonzero(changes(in_order))
+
+
+def stable_order(columns: Sequence[np.ndarray], order: np.ndarray | None = None) -> np.ndarray:
+    """The order that sorts rows of non-negative integers. Equal rows stay as they are, or as `order` has them."""
+    order, waiting = np.arange(len(columns[0])) if order is None else order, [*columns]
+    while waiting:
+        keys = waiting.pop().astype(np.int64)
+        while waiting and (bits := _bits(keys)) + _bits(waiting[-1]) + len(keys).bit_length() <= 63:
+            keys |= waiting.pop().astype(np.int64) << bits
+        order = order.take(_sorted_keys(keys.take(order))[0])
+    return order
 
 
 def sums(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
