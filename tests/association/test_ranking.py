@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from collolab.core.association.measures import DEFAULT_MEASURES, label
-from collolab.core.association.ranking import positions, ranks
+from collolab.core.association.ranking import Ranking, positions, ranks
 from collolab.core.association.scoring import ranked, score
 from collolab.core.errors import InputError
 
@@ -82,3 +82,11 @@ def test_nodes_that_share_a_key_share_a_list():
 
 def test_no_candidates_give_an_empty_table():
     assert ranked(counts([]), DEFAULT_MEASURES, "minr").columns[-1] == "rrsum"
+
+
+def test_another_nodes_scores_do_not_join_two_ranks_into_a_tie():
+    scores = 2 + np.array([0, 3, 1, 2]) * 1.5e-14
+    table = pd.DataFrame({"node": list("aabb"), "collocate": list("wxyz"), "f": [2, 1, 1, 1], "own": scores})
+    ranking = Ranking(table)
+    assert ranking.ranks("own").tolist() == [2, 1, 1.5, 1.5]
+    assert ranking.positions("own").tolist() == [2, 1, 1, 2]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
-from collolab.core.corpus.arrays import group, stable_order
+from collolab.core.corpus.arrays import changes, stable_order
 from collolab.core.errors import InputError
 from collolab.core.keys import word_keys
 from collolab.core.tables import column_name, numbers
@@ -38,31 +38,20 @@ class Ranking:
     def ranks(self, measure: str) -> np.ndarray:
         """1 is best, and ties share the average rank."""
         if measure not in self._ranks:
-            order, starts = group([self.lists, _dense_scores(self._costs(measure))])
-            sizes, ranks = np.diff(starts, append=len(order)), np.empty(len(order))
-            ranks[order] = np.repeat(starts + (sizes + 1) / 2, sizes)
-            self._ranks[measure] = ranks - self._starts
+            levels = self._levels(self._costs(measure))
+            sizes = np.bincount(levels)
+            self._ranks[measure] = (np.cumsum(sizes) - (sizes - 1) / 2).take(levels) - self._starts
         return self._ranks[measure]
 
     def positions(self, measure: str) -> np.ndarray:
         """Each row's place in its list, from 1, with ties broken."""
-        return self._places(self.order(measure))
+        return _inverse(self.order(measure)) - self._starts + 1
 
     def order(self, measure: str) -> np.ndarray:
-        """The rows list by list, the strongest of each first."""
+        """The rows list by list, the strongest first. Ties go to the higher f, and then by the collocate's key."""
         found = lookup(measure_name(self.table, measure))
         further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
-        return self._order_by(self._costs(measure), *further)
-
-    def positions_by(self, *costs: np.ndarray) -> np.ndarray:
-        """Places by any numbers of which lower is stronger, then by higher f, then by the collocate's key."""
-        return self._places(self._order_by(*costs))
-
-    def _order_by(self, *costs: np.ndarray) -> np.ndarray:
-        return stable_order([self.lists, *map(_dense_scores, costs)], self._when_tied)
-
-    def _places(self, order: np.ndarray) -> np.ndarray:
-        return _inverse(order) - self._starts + 1
+        return stable_order([*map(self._levels, [self._costs(measure), *further])], self._when_tied)
 
     @cached_property
     def lists(self) -> np.ndarray:
@@ -76,7 +65,7 @@ class Ranking:
 
     @cached_property
     def _when_tied(self) -> np.ndarray:
-        by_frequency = _dense_scores(-self.table["f"].to_numpy("float64"))
+        by_frequency = pd.factorize(-self.table["f"].to_numpy("float64"), sort=True, use_na_sentinel=False)[0]
         return stable_order([by_frequency, key_order(self.table["collocate"]), self._own_lists])
 
     @cached_property
@@ -99,6 +88,14 @@ class Ranking:
     def _costs(self, measure: str) -> np.ndarray:
         values = self.values(measure).astype("float64")
         return values if lower_is_stronger(measure_name(self.table, measure)) else -values
+
+    def _levels(self, costs: np.ndarray) -> np.ndarray:
+        """Rows numbered by list and then by cost. Tied rows share a number, whatever other lists hold."""
+        order, levels = stable_order([self.lists], np.argsort(costs)), np.empty(len(costs), "int64")
+        costs, apart = costs.take(order), changes(self.lists.take(order))
+        apart[1:] |= ~np.isclose(costs[1:], costs[:-1], rtol=_TIE, atol=0, equal_nan=True)
+        levels[order] = np.cumsum(apart) - 1
+        return levels
 
     def _score(self, name: str) -> np.ndarray:
         found = lookup(name)
@@ -152,12 +149,3 @@ def _dense(values: np.ndarray) -> np.ndarray:
     if values.max(initial=0) > 4 * len(values):
         return np.unique(values, return_inverse=True)[1]
     return (np.cumsum(np.bincount(values) > 0) - 1).take(values)
-
-
-def _dense_scores(costs: np.ndarray) -> np.ndarray:
-    # Counts and sums of ranks are whole or half numbers, which need no sorting.
-    if np.abs(costs).max(initial=0) <= len(costs) and ((doubled := (2 * costs).astype(np.int64)) == 2 * costs).all():
-        return _dense(doubled - doubled.min(initial=0))
-    distinct, codes = np.unique(costs, return_inverse=True)
-    apart = ~np.isclose(distinct[1:], distinct[:-1], rtol=_TIE, atol=0)
-    return np.concatenate([[0], np.cumsum(apart)])[codes]
