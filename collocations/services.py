@@ -17,7 +17,7 @@ from collolab.core.association.candidates import find_candidates
 from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked
-from collolab.core.corpus import subcorpus
+from collolab.core.corpus import pair_store, subcorpus
 from collolab.core.corpus.counting import Query
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.indexing import build_index
@@ -34,6 +34,8 @@ NAME_LENGTH = 200
 MOST_FIELD_VALUES = 300
 # So many tokens of the nodes, summed over the patterns, are counted in about a second.
 QUICK_TOKENS = 1_500_000
+# Pairs that the index has stored need only be ranked and saved, which takes this share of the time.
+_STORED_SHARE = 0.1
 
 
 def add_corpus(project: Project, paths: Iterable[Path], name: str, options: ReadOptions | None = None) -> Corpus:
@@ -149,7 +151,8 @@ def is_quick(index: Index, query: Query) -> bool:
     patterns = patterns_for(index, query.patterns)
     words = Lexicon(index, query).resolve(query.nodes, (), any_tag=True).words
     tokens = index.word_table["frequency"][words].sum() if query.nodes else index.n
-    passes = sum(sum(query.sides) if pattern.name == "window" else 1 for pattern in patterns)
+    stored = [one for one in patterns if pair_store.can_answer(query) and pair_store.read(index, one) is not None]
+    passes = sum(_STORED_SHARE if one in stored else one.matches_a_token(query) for one in patterns)
     # Forms within a subcorpus are counted from its tokens.
     return tokens * passes + (index.n / 20 if query.subcorpus and query.unit == "form" else 0) <= QUICK_TOKENS
 

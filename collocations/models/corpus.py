@@ -6,6 +6,7 @@ from django.urls import reverse
 from collocations.models.project import Project
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.options import ReadOptions
+from collolab.core.corpus.recent import open_index
 from collolab.core.errors import InputError
 from collolab.jobs.models import Job
 
@@ -52,4 +53,4 @@ class Corpus(models.Model):
     def index(self) -> Index:
         if not self.ready:
             raise InputError(f"The corpus {self.name} has not been read yet.")
-        return Index.open(self.folder / "index")
+        return open_index(self.folder / "index")

@@ -6,7 +6,9 @@ import gzip
 import io
 import json
 import lzma
+import shutil
 import tarfile
+import weakref
 import zipfile
 from contextlib import suppress
 
@@ -14,7 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collolab.core.corpus import indexing, limits
+from collolab.core.corpus import indexing, limits, recent
 from collolab.core.corpus.concordance import concordance
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.corpus.index import MANIFEST, Index
@@ -23,6 +25,7 @@ from collolab.core.corpus.patterns import available
 from collolab.core.errors import InputError
 from tests.corpus.support import pairs, vertical
 from tests.corpus.test_formats import TEI
+from tests.servers import eventually
 
 TEXT = vertical("grey/ADJ hair/NOUN | séd/VERB a/DET hair/NOUN ./PUNCT").encode()
 CONLLU = b"# newdoc id = a\n1\tgrey\tgrey\tADJ\t_\t_\t2\tamod\t_\t_\n2\thair\thair\tNOUN\t_\t_\t0\troot\t_\t_\n\n"
@@ -200,3 +203,17 @@ def test_an_index_of_another_version_or_cut_short_says_so(tmp_path, corpus):
     (folder / MANIFEST).write_text(json.dumps({"version": 0}))
     with pytest.raises(InputError, match="another version"):
         Index.open(folder)
+
+
+def test_an_index_is_shared_for_a_while_but_never_once_it_is_replaced_or_gone(tmp_path, corpus, monkeypatch):
+    folder = build_index([corpus], tmp_path / "index").folder
+    first = recent.open_index(folder)
+    assert recent.open_index(folder) is first
+    rebuilt = build_index([corpus], folder)
+    monkeypatch.setattr(recent, "_SECONDS", 0)
+    second = weakref.ref(recent.open_index(folder))
+    assert eventually(lambda: second() is None)
+    assert recent.open_index(folder).id == rebuilt.id != first.id
+    shutil.rmtree(folder)
+    with pytest.raises(InputError, match="not an index"):
+        recent.open_index(folder)

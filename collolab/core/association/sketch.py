@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.candidates import find_candidates
-from collolab.core.association.scoring import ranked
+from collolab.core.association.scoring import leading_measure, measure_names, ranked
 from collolab.core.corpus.counting import Counted, Query
 from collolab.core.corpus.index import Index
 from collolab.core.corpus.patterns import PATTERNS, available
@@ -44,7 +44,8 @@ def word_sketch(index: Index, word: str, query: Query, measures: Sequence[str]) 
         where = "subcorpus" if query.subcorpus else "corpus"
         fitting = "" if "window" in query.patterns else " that suits these patterns"
         raise InputError(f"The {where} has no word '{word}'{fitting}.")
-    return replace(found, table=ranked(found.table, (), measures[0]))
+    names = measure_names(found.table, measures)
+    return found if leading_measure(names) == names[0] else replace(found, table=ranked(found.table, (), names[0]))
 
 
 def by_pattern(table: pd.DataFrame, patterns: Sequence[str]) -> dict[str, pd.DataFrame]:
