@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import parallel
-from collolab.core.corpus.arrays import contents
+from collolab.core.corpus.arrays import TEXT, as_array, contents
 from collolab.core.errors import InputError
 
 # A spreadsheet would run such a cell, so CSV gets an apostrophe before it, which our reader takes off again.
@@ -40,7 +40,7 @@ def csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
 def _csv_lines(table: pd.DataFrame) -> bytes:
     if not table.size:
         return b"\n" * len(table)
-    comma, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (",", "\n", ""))
+    comma, newline, nothing = (pa.scalar(text, TEXT) for text in (",", "\n", ""))
     cells = [_csv_cells(table.iloc[:, at]) for at in range(table.shape[1])]
     rows = pc.binary_join_element_wise(*cells, comma, null_handling="replace")
     lines = pc.binary_join_element_wise(rows, nothing, newline)
@@ -49,7 +49,7 @@ def _csv_lines(table: pd.DataFrame) -> bytes:
 
 def _csv_cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iuf":
-        cells = pa.chunked_array(pa.array(column)).combine_chunks().cast(pa.large_string())
+        cells = as_array(column).cast(TEXT)
         if column.dtype.kind != "f":
             return cells
         # Arrow writes 2.0 as 2, which would read back as a whole number.
@@ -57,7 +57,7 @@ def _csv_cells(column: pd.Series) -> pa.Array:
         return pc.if_else(whole, pc.binary_replace_slice(cells, 99, 99, ".0"), cells)
     is_text = isinstance(column.dtype, pd.StringDtype)
     text = column if is_text else column.astype(object).map(_as_text, na_action="ignore").astype("str")
-    cells = pa.chunked_array(pa.array(text, pa.large_string())).combine_chunks()
+    cells = as_array(text, TEXT)
     # A look at all of the bytes is far quicker than an expression on each cell, and mostly finds nothing.
     data = bytes(contents(cells)[0])
     if is_text and any(sign in data for sign in b"=+-@"):

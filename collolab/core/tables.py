@@ -10,7 +10,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 import numpy as np
 import pandas as pd
@@ -18,22 +18,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
+from collolab.core.corpus.arrays import TEXT, numpy
 from collolab.core.errors import InputError
 from collolab.core.export import ESCAPED_FORMULA
 from collolab.core.text import MAX_TABLE_BYTES, File, Source
 
 MAX_ROWS = 5_000_000
+MAX_COLUMNS = 100_000
 MAX_CELLS = 60_000_000
 MAX_UNPACKED_WORKBOOK = 2**30
 HEADER_WITHIN = 30
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 2_000
 _SEPARATORS = "\t;,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A cell may hold a whole document.
 csv.field_size_limit(MAX_TABLE_BYTES)
 
-Rows = Iterable[tuple[int, tuple[str, ...]]]
+# Some rows at a time, with the line where each starts.
+Blocks = Iterable[tuple[np.ndarray, list[list[str]]]]
 
 
 def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
@@ -44,16 +47,9 @@ def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
 def read_cells(source: Source) -> pd.DataFrame:
     """Read a text table or a workbook's first filled sheet, without its empty rows and columns."""
     file = File.open(source)
-    is_workbook = file.data.startswith(_WORKBOOKS)
-    table = _as_frame(_workbook_rows(file), file.name) if is_workbook else _text_frame(file)
-    if not is_workbook:
-        for at in [at for at in table if table[at].str.startswith("'").any()]:
-            table[at] = table[at].str.replace(ESCAPED_FORMULA, r"\1", regex=True)
-    filled = table.ne("")
-    table = table.loc[filled.any(axis="columns"), filled.any()]
+    table = _as_frame(_workbook_rows(file), file.name) if file.data.startswith(_WORKBOOKS) else _text_frame(file)
     if table.empty:
         raise InputError("is empty.", file.name)
-    table.columns = pd.RangeIndex(table.shape[1])
     table.attrs["file"] = file.name
     return table
 
@@ -66,7 +62,7 @@ def find_header(cells: pd.DataFrame, required: Collection[str] = ()) -> int | No
     """The position of the first row with all `required` names or, given none, of the first that is no title."""
     head = cells.head(HEADER_WITHIN)
     if not required:
-        filled = head.ne("").sum(axis="columns").to_numpy()
+        filled = (head.to_numpy() != "").sum(axis=1)
         return int(np.argmax(filled > filled.max() / 2))
     rows = enumerate(head.to_numpy().tolist())
     return next((at for at, row in rows if set(required) <= set(map(column_name, row))), None)
@@ -146,24 +142,46 @@ def numbers(table: pd.DataFrame, column: str, whole: bool = False, blank: bool =
     return values.astype("int64") if whole and not blank else values
 
 
-def _as_frame(rows: Rows, name: str) -> pd.DataFrame:
-    """Rows turn into Arrow's strings a block at a time, since Python's take ten times the memory."""
-    filled = (row for row in rows if any(row[1]))
-    blocks: list[pd.DataFrame] = []
+def _as_frame(blocks: Blocks, name: str, escaped: bool = False) -> pd.DataFrame:
+    """The filled rows and columns. All cells are cleaned as one array, since a table may have thousands of columns."""
+    lines, widths, cells = _gathered(blocks, name)
+    if escaped and pc.any(pc.starts_with(cells, "'")).as_py():
+        cells = pc.replace_substring_regex(cells, ESCAPED_FORMULA, r"\1")
+    starts, is_filled = np.cumsum(widths) - widths, numpy(pc.not_equal(cells, ""))
+    kept = np.logical_or.reduceat(is_filled, starts)
+    starts, widths = starts[kept], widths[kept]
+    places = (np.where(at < widths, starts + at, len(cells) - 1) for at in range(widths.max(initial=0)))
+    columns = (pd.array(cells.take(own), dtype="str") for own in places if is_filled.take(own).any())
+    table = pd.DataFrame(dict(enumerate(columns)), pd.Index(lines[kept], name="line"), copy=False)
+    table.columns = pd.RangeIndex(table.shape[1])
+    return table
+
+
+def _gathered(blocks: Blocks, name: str) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+    """Each row's line and width, and the trimmed cells end to end with an empty one after them."""
+    lines, widths, cells = [np.zeros(0, int)], [np.zeros(0, int)], []
     height = width = 0
-    while block := list(islice(filled, _BLOCK_ROWS)):
-        height, width = height + len(block), max(width, *(len(row) for _, row in block))
-        _check_size(height, width, name)
-        padded = chain.from_iterable(row + ("",) * (width - len(row)) for _, row in block)
-        cells = pc.utf8_trim_whitespace(pa.array(list(padded), pa.large_string()))
-        columns = {at: pd.array(cells.take(np.arange(at, len(cells), width)), dtype="str") for at in range(width)}
-        blocks.append(pd.DataFrame(columns, pd.Index([line for line, _ in block], name="line")))
-    return pd.concat(blocks).fillna("") if blocks else pd.DataFrame()
+    # Rows turn into Arrow's strings a block at a time, since Python's take ten times the memory.
+    for own, rows in blocks:
+        if rows := list(compress(rows, filled := list(map(any, rows)))):
+            lines.append(own[filled])
+            widths.append(np.fromiter(map(len, rows), int))
+            height, width = height + len(rows), max(width, int(widths[-1].max()))
+            _check_size(height, width, name)
+            cells.append(pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(rows)), TEXT)))
+    return np.concatenate(lines), np.concatenate(widths), pa.concat_arrays([*cells, pa.array([""], TEXT)])
+
+
+def _in_blocks(rows: Iterator[list[str]], line: int) -> Blocks:
+    """For rows of one line each."""
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        yield np.arange(line, line := line + len(block)), block
 
 
 def _check_size(height: int, width: int, name: str) -> None:
-    if height > MAX_ROWS or height * width > MAX_CELLS:
-        raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, the limit.", name)
+    if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
+        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+        raise InputError(f"has more than {limits}, the limit.", name)
 
 
 def _text_frame(file: File) -> pd.DataFrame:
@@ -174,12 +192,12 @@ def _text_frame(file: File) -> pd.DataFrame:
     hint = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
     separator, text = (hint[1], text[hint.end() :]) if hint else (_separator(text[:200_000]), text)
     try:
-        return _as_frame(_split(text, separator), file.name)
+        return _as_frame(_split(text, separator), file.name, escaped=True)
     except _Unquoted as error:
         if separator != "\t":
             raise InputError("a quoted cell is not closed properly.", file.name, error.args[0]) from error
     # Tab-separated corpus tools do not quote, and a quotation mark is an ordinary token to them.
-    return _as_frame(enumerate((tuple(line.split("\t")) for line in _lines(text)), 1), file.name)
+    return _as_frame(_in_blocks((line.split("\t") for line in _lines(text)), 1), file.name, escaped=True)
 
 
 class _Unquoted(Exception):
@@ -191,16 +209,19 @@ def _lines(text: str) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
 
 
-def _split(text: str, separator: str) -> Rows:
+def _split(text: str, separator: str) -> Blocks:
     reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            # The garbage collector leaves a tuple of strings alone, and would walk each list again and again.
-            yield line, tuple(row)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise _Unquoted(line) from error
+    while True:
+        rows, ends = list[list[str]](), [reader.line_num]
+        try:
+            for row in islice(reader, _BLOCK_ROWS):
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error as error:
+            raise _Unquoted(ends[-1] + 1) from error
+        if not rows:
+            return
+        yield np.array(ends[:-1]) + 1, rows
 
 
 def _separator(sample: str) -> str:
@@ -218,7 +239,7 @@ def _separator(sample: str) -> str:
     return best if evenness(best) > 0.25 else "\t"
 
 
-def _workbook_rows(file: File) -> Rows:
+def _workbook_rows(file: File) -> Blocks:
     try:
         if zipfile.is_zipfile(io.BytesIO(file.data)):
             members = zipfile.ZipFile(io.BytesIO(file.data)).infolist()
@@ -232,7 +253,7 @@ def _workbook_rows(file: File) -> Rows:
     if not (sheet and sheet.start):
         return []
     _check_size(sheet.height, sheet.width, file.name)
-    return enumerate((tuple(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)), sheet.start[0] + 1)
+    return _in_blocks((list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)), sheet.start[0] + 1)
 
 
 def _cell_text(cell: object) -> str:

@@ -143,3 +143,15 @@ def test_keys_ignore_case_stress_and_yo_but_not_other_diacritics():
 @given(st.lists(st.text()))
 def test_keys_in_bulk_equal_keys_one_by_one(words):
     assert word_keys(words) == [word_key(word) for word in words]
+
+
+def test_one_endless_row_is_refused():
+    with pytest.raises(InputError, match="100,000 columns"):
+        read_cells(File("wide.csv", b"a," * 100_001))
+
+
+def test_lines_are_counted_through_cells_that_hold_line_breaks_and_over_many_rows():
+    text = '"a\r\nb",1\n\n' * 1500 + "last,2\n"
+    assert read_cells(File("long.csv", text.encode())).index[[0, 1, -1]].tolist() == [1, 4, 4501]
+    with pytest.raises(InputError, match="line 4502"):
+        read_cells(File("long.csv", (text + '"open,3\n').encode()))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -132,6 +133,18 @@ def best_of_runs(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def numpy(values: pa.Array) -> np.ndarray:
     return values.to_numpy(zero_copy_only=False)
+
+
+def as_array(column: pd.Series, type: pa.DataType | None = None) -> pa.Array:
+    """In one piece, where pandas may hold it in several."""
+    values = pa.array(column, type)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct strings, and which of them each one is. All slow work is then done on the distinct ones."""
+    encoded = pc.dictionary_encode(strings)
+    return encoded.dictionary, numpy(encoded.indices)
 
 
 def slices(data: "bytes | bytearray | pa.Buffer", starts: np.ndarray, ends: np.ndarray) -> pa.Array:

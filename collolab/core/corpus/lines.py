@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import limits
-from collolab.core.corpus.arrays import TEXT, changes, contents, cut, numpy, runs, slices
+from collolab.core.corpus.arrays import TEXT, changes, contents, cut, distinct, numpy, runs, slices
 from collolab.core.corpus.blocks import SENTENCE_START, Block, Bytes, Document, Fault, Metadata, Tokens
 from collolab.core.corpus.decoding import NOT_UTF8
 from collolab.core.corpus.spellings import Spellings
@@ -31,12 +31,6 @@ def _line_offsets(data: Bytes) -> np.ndarray:
         among = np.flatnonzero(np.unpackbits(bits.take(eights)).view(bool))
         found.append((8 * eights + (start + 1)).take(among >> 3) + (among & 7))
     return np.concatenate(found)
-
-
-def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The distinct strings, and which of them each one is. All slow work is then done on the distinct ones."""
-    encoded = pc.dictionary_encode(strings)
-    return encoded.dictionary, numpy(encoded.indices)
 
 
 def as_text(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from collolab.core.keys import word_keys
+from collolab.core.corpus.arrays import TEXT, as_array, distinct, keys_of
 
 PAIR = ["node", "pattern", "collocate"]
 
@@ -61,8 +63,9 @@ def item_codes(ratings: pd.DataFrame) -> np.ndarray:
     """Number the items in order of appearance. Spellings with one key are one item, unless their lemmas differ."""
     codes = np.zeros(len(ratings), dtype=np.int64)
     for name in ratings.columns.intersection(["item", *PAIR]):
-        spelt, spellings = pd.factorize(ratings[name].astype("str").fillna(""))
-        keyed, keys = pd.factorize(np.array([" ".join(key.split()) for key in word_keys(spellings)], dtype=object))
+        spellings, spelt = distinct(as_array(ratings[name].astype("str").fillna("")))
+        words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(spellings))
+        keys, keyed = distinct(keys_of(pc.binary_join(words, pa.scalar(" ", TEXT))))
         codes = pd.factorize(codes * len(keys) + keyed[spelt])[0]
     return codes
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
-from collolab.core.corpus.arrays import numpy
+from collolab.core.corpus.arrays import distinct, numpy
 from collolab.core.corpus.blocks import Block, Bytes, Layout, Metadata, Tokens
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
-from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
+from collolab.core.corpus.lines import Lines, Table, as_text, relation_codes, whole_numbers, wrong_width
 from collolab.core.corpus.options import ReadOptions
 
 WIDTH = 10

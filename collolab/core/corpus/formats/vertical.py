@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings, tagsets
-from collolab.core.corpus.arrays import TEXT, numpy
+from collolab.core.corpus.arrays import TEXT, distinct, numpy
 from collolab.core.corpus.blocks import Block, Bytes, Layout, Tokens
 from collolab.core.corpus.formats import columns, markup
 from collolab.core.corpus.formats.base import Format, Input, Survey, sample_lines
-from collolab.core.corpus.lines import Lines, Table, as_text, distinct, relation_codes, whole_numbers, wrong_width
+from collolab.core.corpus.lines import Lines, Table, as_text, relation_codes, whole_numbers, wrong_width
 from collolab.core.corpus.options import ReadOptions
 
 # A token such as <3 or <b> has tabs after it, and a tag has none outside its attributes.

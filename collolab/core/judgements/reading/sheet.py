@@ -103,14 +103,16 @@ def _starts_with_headings(cells: pd.DataFrame) -> bool:
 
 def _with_one_heading_row(cells: pd.DataFrame) -> pd.DataFrame:
     """Qualtrics writes codes, then the questions' texts, then in most exports a row of JSON."""
-    cells = cells.drop(cells.index[:3][cells[0].head(3).str.contains(r"^\{.ImportId")])
+    if len(imported := cells.index[:3][cells[0].head(3).str.contains(r"^\{.ImportId")]):
+        cells = cells.drop(imported)
     if len(cells) < 2:
         return cells
     codes, texts = cells.iloc[0], cells.iloc[1]
-    is_coded = codes.str.fullmatch(r"(?i)(Q|V|QID)\d.*|StartDate|ResponseId").any()
+    if not codes.str.fullmatch(r"(?i)(Q|V|QID)\d.*|StartDate|ResponseId").any():
+        return cells
     answers = tally(texts[texts.ne("")])
     recurs = answers.index.isin(stacked(sample(cells.iloc[2:])).unique())
-    if not is_coded or answers["number"].notna().any() or recurs.any() or texts.str.match(r"R_\w{8}|\d+[-/.]\d").any():
+    if answers["number"].notna().any() or recurs.any() or texts.str.match(r"R_\w{8}|\d+[-/.]\d").any():
         return cells
     # Where questions have one text, as when the phrase was a picture, the code has to name the item.
     ambiguous = texts.eq("") | (
