@@ -4,39 +4,26 @@ python -m benchmarks.candidates [--tokens 156000000] [--folder DIR]
 """
 
 import os
-import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.corpus import arguments, corpus, timed
+from benchmarks.corpus import arguments
 from benchmarks.corpus_data import NOUNS
+from benchmarks.corpus_queries import large_index
+from benchmarks.timing import show
 from collolab.core.association.measures import MEASURES
 from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import score
 from collolab.core.association.sketch import commonest_nodes
 from collolab.core.corpus import subcorpus
 from collolab.core.corpus.counting import Query
-from collolab.core.corpus.index import Index, is_index
-from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.index import Index
 
 TWENTY = [name for name, measure in MEASURES.items() if not measure.needs][:20]
-
-
-def show(name: str, job: Callable[[], Any], times: int = 5) -> Any:
-    seconds = []
-    for _ in range(times):
-        start = time.perf_counter()
-        result = job()
-        seconds.append(time.perf_counter() - start)
-    print(f"{name:64}{statistics.median(seconds) * 1000:8.0f} ms (first {seconds[0] * 1000:5.0f})", flush=True)
-    return result
 
 
 def ranking() -> None:
@@ -106,11 +93,7 @@ def pages(client: Any, stored: Any) -> None:
 
 def main() -> None:
     given = arguments(__doc__, 156_000_000)
-    folder: Path = given.folder / f"index-{given.tokens}"
-    index = Index.open(folder) if is_index(folder) else build_index(corpus(given.folder, given.tokens), folder)
-    for name, options in (("13 nouns", ["--nodes", ",".join(NOUNS.values())]), ("every node", [])):
-        run = timed("collolab", "extract", folder, "--pattern", "adj-noun", *options)
-        print(f"{f'collolab extract from the index, {name}, {run.pairs:,} rows':64}{run.seconds * 1000:8.0f} ms")
+    index = large_index(given.folder, given.tokens)
     ranking()
     with tempfile.TemporaryDirectory() as home:
         pages(*site(index, home))

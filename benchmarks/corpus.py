@@ -8,30 +8,27 @@ Inputs are made once and kept in the folder. Above 20 million tokens only the Co
 import argparse
 import gzip
 import lzma
-import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+
+from benchmarks.timing import Run, python
 
 SMALL_FILES = 35_000
 LARGEST_FOR_PEERS = 20_000_000
 
 
-class Run(NamedTuple):
-    seconds: float
-    gibibytes: float
-    pairs: int
-
-
-def arguments(description: str | None, tokens: int) -> argparse.Namespace:
+def arguments(description: str | None, tokens: int, *flags: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--tokens", type=int, default=tokens)
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "collolab-benchmarks")
+    for flag in flags:
+        parser.add_argument(flag, action="store_true")
     found = parser.parse_args()
     found.folder.mkdir(parents=True, exist_ok=True)
     return found
@@ -45,23 +42,8 @@ def corpus(folder: Path, tokens: int, ending: str = "vert") -> Path:
     return path
 
 
-def timed(*command: str | Path) -> Run:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", *command], stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            sys.exit(f"{command} failed.")
-        output.seek(0)
-        first = output.readline()
-        return Run(seconds, usage.ru_maxrss / 2**20, int(first) if first.strip().isdigit() else sum(1 for _ in output))
-
-
-def extract(source: Path, *options: str, times: int = 1) -> Run:
-    """The median of some runs."""
-    runs = [timed("collolab", "extract", source, "--pattern", "adj-noun", *options) for _ in range(times)]
-    return sorted(runs)[times // 2]
+def extract(source: Path, *options: str, pattern: str = "adj-noun", times: int = 1) -> list[Run]:
+    return [python("-m", "collolab", "extract", source, "--pattern", pattern, *options) for _ in range(times)]
 
 
 def made(path: Path, make: Callable[[Path], None]) -> Path:
@@ -101,26 +83,39 @@ def unpacking(path: Path, opener: Callable) -> str:
     return f"unpacking alone takes {time.perf_counter() - start:.1f} s"
 
 
-def show(name: str, run: Run, remark: str = "") -> None:
-    print(f"{name:26}{run.seconds:7.2f} s {run.gibibytes:5.2f} GiB {run.pairs:9,} pairs  {remark}", flush=True)
+def seconds(runs: list[Run]) -> float:
+    return statistics.median(run.seconds for run in runs)
+
+
+def report(name: str, runs: list[Run], remark: str = "") -> None:
+    """The peers print the number of pairs, and Collolab the pairs under a header."""
+    first, last = min(runs), max(runs)
+    pairs = int(first.first_line) if first.first_line[:1].isdigit() else first.lines - 1
+    times = f"{seconds(runs):6.2f} s ({first.seconds:.2f} to {last.seconds:.2f})"
+    print(f"{name:44}{times} {max(run.gibibytes for run in runs):5.2f} GiB {pairs:10,} pairs  {remark}", flush=True)
 
 
 def main() -> None:
     given = arguments(__doc__, 10_000_000)
     source, small = corpus(given.folder, given.tokens), given.tokens <= LARGEST_FOR_PEERS
-    unpacking(source, lambda path: path.open("rb"))  # so that every tool finds the file in the system's cache
     print(f"{given.tokens:,} tokens, {source.stat().st_size / 2**20:,.0f} MiB")
-    show("Collolab", ours := extract(source, times=3 if small else 1))
-    for peer in ("counter", "gensim", "nltk") if small else ("counter",):
-        run = timed("benchmarks.corpus_peers", peer, source)
-        show(peer, run, f"{run.seconds / ours.seconds:.1f} times Collolab's time")
+    ours, peers = [], {peer: [] for peer in (("counter", "gensim", "nltk") if small else ("counter",))}
+    # The tools take turns, so that a slow spell of the machine falls on all of them.
+    for _ in range(3 if small else 1):
+        for peer, runs in peers.items():
+            unpacking(source, lambda path: path.open("rb"))  # so that each finds the file in the system's cache
+            ours += extract(source)
+            runs.append(python("-m", "benchmarks.corpus_peers", peer, source))
+    report("Collolab", ours)
+    for peer, runs in peers.items():
+        report(peer, runs, f"{seconds(runs) / seconds(ours):.1f} times Collolab's time")
     if small:
         conllu = corpus(given.folder, given.tokens, "conllu")
-        show("Collolab, CoNLL-U", extract(conllu), f"{conllu.stat().st_size / 2**20:,.0f} MiB")
-        show(f"Collolab, {SMALL_FILES:,} files", extract(small_files(source)))
+        report("Collolab, CoNLL-U", extract(conllu, times=3), f"{conllu.stat().st_size / 2**20:,.0f} MiB")
+        report(f"Collolab, {SMALL_FILES:,} files", extract(small_files(source), times=3))
         for ending, opener, level in (("gz", gzip.open, {"compresslevel": 4}), ("xz", lzma.open, {"preset": 1})):
             path = compressed(source, ending, opener, **level)
-            show(f"Collolab, {ending}", extract(path), unpacking(path, opener))
+            report(f"Collolab, {ending}", extract(path, times=3), unpacking(path, opener))
 
 
 if __name__ == "__main__":

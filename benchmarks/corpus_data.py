@@ -103,7 +103,9 @@ def _batches(tokens: int, conllu: bool) -> Iterator[pa.Array]:
         if conllu:
             place = np.arange(1, len(tags) + 1) - np.repeat(starts, np.diff(starts, append=len(tags)))
             numbers, heads = (pa.array(column).cast(TEXT) for column in (place, np.where(last, 0, place + 1)))
-            relations = pa.array(["obj", "amod", "conj", "nsubj", *["dep"] * len(TAGS)], TEXT).take(tags)
+            # A fifth of the nouns are objects, and a fifth subjects.
+            kinds = np.select([tags == TAGS.index("NOUN"), tags == TAGS.index("ADJ")], [place % 5, 5], 4)
+            relations = pa.array(["obj", "nsubj", "nmod", "obl", "dep", "amod"], TEXT).take(kinds)
             features = "Animacy=Inan|Case=Nom|Number=Sing"
             row = join(numbers, forms, lemmas, names.take(tags), "_", features, heads, relations, "_\t_", between="\t")
         else:

@@ -1,8 +1,5 @@
 """A million ratings to a gold standard with a bootstrapped alpha, and the bootstrap beside `krippendorff`."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -11,6 +8,7 @@ import krippendorff
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import python
 from collolab.core.judgements.agreement import RESAMPLES, Profiles
 from collolab.core.judgements.gold import build_gold
 from collolab.core.judgements.simulation import simulate_ratings
@@ -39,27 +37,15 @@ def write_inputs(folder: str) -> None:
         ratings.to_csv(Path(folder, f"{raters}.csv"), index=False)
 
 
-def run(*arguments: object) -> tuple[float, float, bytes]:
-    """Seconds, peak GiB and output of a Python process of its own."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    )
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20, output
-
-
 def million() -> None:
     with tempfile.TemporaryDirectory() as folder:
         # In a process of its own, since a child's peak memory starts from its parent's.
-        run("-c", f"from benchmarks.gold_speed import write_inputs; write_inputs({folder!r})")
+        python("-c", f"from benchmarks.gold_speed import write_inputs; write_inputs({folder!r})")
         for raters, items in DESIGNS:
             print(f"1,000,000 ratings and their controls, {raters:,} raters by {items:,} items")
-            _, memory, seconds = run("-c", FROM_FRAME, Path(folder, f"{raters}.parquet"))
+            _, memory, seconds, _ = python("-c", FROM_FRAME, Path(folder, f"{raters}.parquet"))
             print(f"  build_gold with the bootstrap  {float(seconds):5.2f} s  {memory:.2f} GiB")
-            seconds, memory, _ = run("-m", "collolab", "gold", Path(folder, f"{raters}.csv"))
+            seconds, memory, *_ = python("-m", "collolab", "gold", Path(folder, f"{raters}.csv"))
             print(f"  collolab gold, CSV to CSV      {seconds:5.2f} s  {memory:.2f} GiB", flush=True)
 
 

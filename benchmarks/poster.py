@@ -7,11 +7,11 @@ COLLOLAB_TEST_DATA names the folder of public data. Indexes are built once and k
 
 from functools import partial
 
-from benchmarks.candidates import show
 from benchmarks.corpus import arguments
 from benchmarks.corpus_data import NOUNS
+from benchmarks.corpus_queries import large_index
 from benchmarks.learning import judged
-from benchmarks.service import large_index
+from benchmarks.timing import show
 from collolab.core.association.modifiability import supplements, with_supplements
 from collolab.core.corpus.counting import Query, count_pairs
 from collolab.core.scoring.thresholds import evaluate_thresholds, finding
@@ -36,7 +36,8 @@ def findings() -> None:
 
 
 def speed() -> None:
-    index, nouns = large_index(__doc__), list(NOUNS.values())
+    given = arguments(__doc__, 156_000_000)
+    index, nouns = large_index(given.folder, given.tokens), list(NOUNS.values())
     queries = {
         "13 nouns, adj-noun and verb-noun": Query(nodes=nouns),
         "13 nouns, trigram": Query(["trigram"], nouns),

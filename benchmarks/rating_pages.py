@@ -16,13 +16,13 @@ from collolab.core.judgements.simulation import simulate_ratings
 
 
 def milliseconds(action: Callable[[], object]) -> int:
-    """The best of three."""
+    """The median of three."""
     times = []
     for _ in range(3):
         started = time.perf_counter()
         assert getattr(action(), "status_code", 200) == 200
         times.append(time.perf_counter() - started)
-    return round(min(times) * 1000)
+    return round(sorted(times)[1] * 1000)
 
 
 def timings(times: int) -> dict[str, int]:

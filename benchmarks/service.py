@@ -10,19 +10,14 @@ from itertools import count
 
 import numpy as np
 
-from benchmarks.candidates import show, site
-from benchmarks.corpus import arguments, corpus
+from benchmarks.candidates import site
+from benchmarks.corpus import arguments
+from benchmarks.corpus_queries import large_index
 from benchmarks.learning import real_index
+from benchmarks.timing import show
 from collolab.core.association.annotation import MOST_CHARACTERS, annotate
-from collolab.core.corpus.index import Index, is_index
-from collolab.core.corpus.indexing import build_index
+from collolab.core.corpus.index import Index
 from collolab.core.corpus.patterns import PUNCT, fits
-
-
-def large_index(description: str | None) -> Index:
-    given = arguments(description, 156_000_000)
-    folder = given.folder / f"index-{given.tokens}"
-    return Index.open(folder) if is_index(folder) else build_index(corpus(given.folder, given.tokens), folder)
 
 
 def passage(index: Index, start: int, words: int) -> str:
@@ -40,7 +35,8 @@ def real_text(index: Index) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
-        index = large_index(__doc__)
+        given = arguments(__doc__, 156_000_000)
+        index = large_index(given.folder, given.tokens)
         client, stored = site(index, home)
         api, starts = f"/api/projects/{stored.project_id}/corpora/{stored.pk}/", count(0, index.n // 200)
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from collocations.access import project_view
 from collocations.models import Project
+from collolab.core.scoring.answer import short_lists
 from collolab.core.scoring.disagreement import groups
 from collolab.core.scoring.metrics import metrics_table
 from collolab.core.scoring.tuning import check_tunable, default_metric
@@ -34,7 +35,9 @@ def dashboard(request: HttpRequest, selection: Selection) -> Context:
     if request.GET.get("download", "").startswith("metrics."):
         return {"metrics": Table("metrics", metrics_table(study.comparison), [], "")}
     sections = shown(results(study, partial(node_address, selection)), selection)
-    return {"sections": sections, "short_lists": _short_lists(selection)} | _gaps(selection)
+    is_short = any(short_lists(study.comparison, study.metric(outcome)) for outcome in study.outcomes)
+    by_order = address(selection, "dashboard", metric="ap") if is_short else None
+    return {"sections": sections, "by_order_url": by_order} | _gaps(selection)
 
 
 @require_POST
@@ -117,16 +120,6 @@ def learning(request: HttpRequest, selection: Selection) -> Context:
 def preference(request: HttpRequest, selection: Selection) -> Context:
     section = experiments.preference_section(selection.study, selection.table("preferences"))
     return {"sections": shown([section], selection, page_size=30)}
-
-
-def _short_lists(selection: Selection) -> Context:
-    """A list that fits into the top has the same precision in any order. In a small corpus most lists do."""
-    study = selection.study
-    sizes, k = study.comparison.sizes, study.comparison.k
-    short, filled = int(((sizes > 0) & (sizes <= k)).sum()), int((sizes > 0).sum())
-    if 2 * short <= filled or not {"precision", "recall"} & {study.metric(outcome) for outcome in study.outcomes}:
-        return {}
-    return {"short": short, "filled": filled, "k": k, "url": address(selection, "dashboard", metric="ap")}
 
 
 def _gaps(selection: Selection) -> Context:

@@ -245,3 +245,9 @@ def test_the_headings_of_real_exports(real_data, name, items):
         lines.append(",".join(own.get(code, person) for code in lines[0].split(",")))
     table = read_ratings(file(*lines), columns={"Q05EYE": "ignore", "Q06EAR": "ignore"} if items > 1 else {})
     assert (table["rater"].nunique(), table["item"].nunique()) == (3, items)
+
+
+def test_our_own_column_names_need_no_note_but_what_is_left_out_gets_one():
+    rows = "".join(f"r{at % 3},phrase {at // 3},{1 + at % 5},see also {at}\n" for at in range(9))
+    table = read_ratings(File("ratings.csv", f"Rater,item,rating,gloss\n{rows}".encode()))
+    assert table.attrs["notes"] == ["Left out: gloss."]

@@ -139,8 +139,10 @@ def test_undecided_phrases_can_be_left_out_without_a_corpus(signed_in, project, 
 def test_the_results_say_when_lists_are_too_short_to_tell_measures_apart(signed_in, study):
     page = signed_in.get(url(study, "dashboard"), {"k": 14})
     assert "fit whole into the top 14" in page.text
-    assert "fit whole" not in signed_in.get(page.context["short_lists"]["url"]).text
+    assert "fit whole" not in signed_in.get(page.context["by_order_url"]).text
     assert "fit whole" not in signed_in.get(url(study, "dashboard"), {"k": 13}).text
+    api = f"/api/projects/{page.context['project'].pk}/results/"
+    assert "fit whole into the top 14" in signed_in.get(api, {"k": 14}).text
 
 
 def test_with_a_corpus_the_disagreements_include_what_it_misses(project, add_gold):

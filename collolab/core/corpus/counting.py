@@ -28,8 +28,9 @@ __all__ = ["Counted", "Query", "count_pairs", "whole_pattern"]
 _MOST_LOOKED_UP = 3_000_000
 # Nodes are counted in batches of about this many tokens, whose arrays are small and can be worked on side by side.
 _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
-# A pass over the shards holds at most about this many matches. More take several passes.
-_MATCHES_A_PASS = 40_000_000
+# A pass over the shards holds about this many matches, or in a huge corpus this share of its tokens, since the number
+# of passes must not grow with it.
+_MATCHES_A_PASS, _SHARE_A_PASS = 40_000_000, 1 / 16
 
 
 @dataclass
@@ -148,7 +149,8 @@ class _Counter:
         """Go through the shards, once for each stretch of nodes whose matches fit into memory."""
         lexicon, index, stage = self.lexicon, self.lexicon.index, f"Counting {pattern.name}"
         nodes = np.flatnonzero(fits(index.word_table["tag"], pattern.node_tag)) if self.words is None else self.words
-        passes = lexicon.batches(nodes, _MATCHES_A_PASS // pattern.matches_a_token(self.query))
+        matches = max(_MATCHES_A_PASS, int(_SHARE_A_PASS * index.n))
+        passes = lexicon.batches(nodes, matches // pattern.matches_a_token(self.query))
         bounds = list(pairwise(index.shards.tolist()))
         with parallel.threads() as local:
             for number, (own, between) in enumerate(zip(passes, _spellings(index, passes), strict=True)):

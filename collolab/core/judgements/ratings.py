@@ -114,8 +114,8 @@ def ratings_in(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 def describe(cells: pd.DataFrame, layout: Layout, personal: Sequence[int]) -> list[str]:
     """How the columns were taken, so that a wrong guess shows. Our own column names need no guess."""
     titles = layout.titles(cells)
-    if layout.shape == LONG and list(map(column_name, titles)) == list(layout.uses):
-        return []
+    named = (use in ("ignore", column_name(title)) for title, use in zip(titles, layout.uses, strict=True))
+    is_plain = layout.shape == LONG and all(named)
     kinds = {
         "Raters": [at for at in layout.columns("rater") if at not in personal],
         "Items": layout.columns("item"),
@@ -123,8 +123,10 @@ def describe(cells: pd.DataFrame, layout: Layout, personal: Sequence[int]) -> li
         "Dropped as personal": personal,
         "Left out": [at for at in layout.columns("ignore") if at not in personal],
     }
-    named = [f"{kind}: {_listed([titles[at] for at in columns])}." for kind, columns in kinds.items() if columns]
-    return [f"{SHAPES[layout.shape]}, on the scale {Scale.of(layout.scale)}.", *named]
+    if is_plain:
+        del kinds["Raters"], kinds["Items"]
+    lines = [f"{kind}: {_listed([titles[at] for at in columns])}." for kind, columns in kinds.items() if columns]
+    return lines if is_plain else [f"{SHAPES[layout.shape]}, on the scale {Scale.of(layout.scale)}.", *lines]
 
 
 def _listed(names: "Sequence[str] | pd.Index", most: int = 20) -> str:

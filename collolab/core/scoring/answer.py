@@ -1,7 +1,7 @@
 """Which measure is best, in a sentence that claims no more than the data allow."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,21 @@ class Answer:
 
 
 def answer(outcome: Outcome, metric: str = "precision", seed: int = 0) -> Answer:
+    found = _answer(outcome, metric, seed)
+    return replace(found, detail=f"{found.detail} {short_lists(outcome.comparison, metric)}".strip())
+
+
+def short_lists(comparison: Comparison, metric: str) -> str:
+    """A list that fits into the top has the same precision in any order. In a small corpus most lists do."""
+    sizes = comparison.sizes[comparison.sizes > 0]
+    short = int((sizes <= comparison.k).sum())
+    if 2 * short <= len(sizes) or metric not in ("precision", "recall") or len(comparison.measures) == 1:
+        return ""
+    lists = f"{short:,} of {len(sizes):,} lists fit" if short > 1 else "The list fits"
+    return f"{lists} whole into the top {comparison.k:,}, and there every measure finds the same."
+
+
+def _answer(outcome: Outcome, metric: str, seed: int) -> Answer:
     comparison = outcome.comparison
     if metric not in deciding_metrics(outcome):
         raise InputError(f"'{metric}' cannot decide here. Choose from {', '.join(deciding_metrics(outcome))}.")
