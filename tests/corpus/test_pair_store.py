@@ -83,3 +83,27 @@ def test_rows_are_found_in_a_table_of_many_parts(stored, wanted, size):
     found, rows = pair_store.find(table, list(np.array(wanted, np.int32).reshape(-1, 3).T))
     assert sorted(found) == [at for at, row in enumerate(wanted) if list(row) in stored.tolist()]
     assert [tuple(row.values()) for row in rows.to_pylist()] == [wanted[at] for at in found]
+
+
+def test_an_index_that_was_replaced_never_mixes_with_its_successor(large):
+    used, unused = large, Index.open(large.folder)
+    assert pairs(used, min_freq=2) == {"grey hair": 4, "red hair": 2}
+    source = large.folder.with_name("other.vert")
+    source.write_text(vertical("long/ADJ nose/NOUN | " * 3))
+    new = indexing.build_index(source, large.folder)
+    assert annotate(used, "grey hair", threshold=0)["f"].tolist() == [4]
+    assert pairs(used, min_freq=3) == {"grey hair": 4}
+    assert pairs(new, min_freq=3) == {"long nose": 3}
+    for query in (lambda: pairs(unused), lambda: pairs(used, nodes=["hair"])):
+        with pytest.raises(InputError, match="indexed again since"):
+            query()
+
+
+def test_a_table_that_a_killed_process_left_unfinished_does_not_block_indexing(indexed, monkeypatch):
+    small = indexed(TEXT, lang="en")
+    with monkeypatch.context() as killed:
+        killed.setattr("os.fsync", full_disk)
+        killed.setattr("pathlib.Path.unlink", lambda path, missing_ok: None)
+        annotate(small, "grey hair")
+    assert any(path.suffix == ".part" for path in small.folder.iterdir())
+    assert indexing.build_index(next(small.folder.parent.glob("*.txt")), small.folder).id != small.id

@@ -111,14 +111,16 @@ def _known_matches(index: Index, passage: Passage, pattern: Pattern) -> pd.DataF
 
 
 def _all_pairs(index: Index, pattern: Pattern) -> pa.Table:
-    """A small corpus's are counted for the first text. An index that cannot be written to is counted for each."""
-    if (table := pair_store.read(index, pattern)) is None:
-        # Requests that arrive together must not each take the memory for a count.
-        with _counting, suppress(OSError):
-            if pair_store.read(index, pattern) is None:
-                pair_store.write(index, pattern, whole_pattern(index, pattern))
-        table = pair_store.read(index, pattern)
-    return pa.concat_tables(whole_pattern(index, pattern)) if table is None else table
+    """An index that lacks them, as a small one does, gets them now, if it can be written to."""
+    if (table := pair_store.read(index, pattern)) is not None:
+        return table
+    # Requests that arrive together must not each take the memory for a count.
+    with _counting:
+        if (table := pair_store.read(index, pattern)) is None:
+            table = pa.concat_tables(whole_pattern(index, pattern))
+            with suppress(OSError):
+                pair_store.write(index, pattern, iter([table]))
+        return table
 
 
 def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:

@@ -51,7 +51,7 @@ class Ranking:
         """The rows list by list, the strongest first. Ties go to the higher f, and then by the collocate's key."""
         found = lookup(measure_name(self.table, measure))
         further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
-        return stable_order([*map(self._levels, [self._costs(measure), *further])], self._when_tied)
+        return stable_order([*map(self._levels, [self._costs(measure), *further])], self.when_tied)
 
     @cached_property
     def lists(self) -> np.ndarray:
@@ -61,10 +61,11 @@ class Ranking:
     @cached_property
     def tie_order(self) -> np.ndarray:
         """Each row's place if all scores were equal. Row order in a file never matters."""
-        return _inverse(self._when_tied)
+        return _inverse(self.when_tied)
 
     @cached_property
-    def _when_tied(self) -> np.ndarray:
+    def when_tied(self) -> np.ndarray:
+        """The rows in that order."""
         by_frequency = pd.factorize(-self.table["f"].to_numpy("float64"), sort=True, use_na_sentinel=False)[0]
         return stable_order([by_frequency, key_order(self.table["collocate"]), self._own_lists])
 

@@ -111,6 +111,7 @@ class Index:
                     values = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), COLUMNS[name])
             except (OSError, ValueError) as error:
                 raise _damaged(self.folder) from error
+            self._refuse_successor()
             if name in ("tokens", "tags", "heads", "relations") and len(values) < self.n:
                 raise _damaged(self.folder)
             self._columns[name] = values
@@ -118,9 +119,16 @@ class Index:
 
     def _table(self, name: str) -> pa.Table:
         try:
-            return pa.ipc.open_file(pa.memory_map(str(self.folder / f"{name}.arrow"))).read_all()
+            table = pa.ipc.open_file(pa.memory_map(str(self.folder / f"{name}.arrow"))).read_all()
         except (OSError, pa.ArrowInvalid) as error:
             raise _damaged(self.folder) from error
+        self._refuse_successor()
+        return table
+
+    def _refuse_successor(self) -> None:
+        """Files are mapped when first needed, and must not be those of a newer index in the same folder."""
+        if Index.open(self.folder).id != self.id:
+            raise InputError("was indexed again since it was opened. Open it anew.", self.folder.name)
 
     @cached_property
     def spelling_table(self) -> _Table:

@@ -23,7 +23,7 @@ def find(data: "Bytes | pa.Buffer", character: str) -> np.ndarray:
 
 
 def _line_offsets(data: Bytes) -> np.ndarray:
-    """0, and where each line ends. `find` is slow for so rare a byte, so this first finds the eights that hold one."""
+    """0, and where each line ends. `find` is slow for a rare byte, so this first skips eight bytes at a time."""
     raw, found = np.frombuffer(data, np.uint8), [np.zeros(1, np.int64)]
     for start in range(0, len(raw), _CACHED_BYTES):
         bits = np.packbits(raw[start : start + _CACHED_BYTES] == ord("\n"))

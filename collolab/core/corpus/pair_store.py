@@ -44,7 +44,7 @@ def read(index: Index, pattern: Pattern) -> pa.Table | None:
 def write(index: Index, pattern: Pattern, tables: Iterator[pa.Table]) -> None:
     """A part at a time, since a large corpus's bigrams take more memory than building its index."""
     path, first = _path(index, pattern), next(tables)
-    unfinished = path.with_suffix(f".{os.getpid()}.part")
+    unfinished = path.with_name(f".{path.stem}.{os.getpid()}.part")
     try:
         with unfinished.open("wb") as file:
             with pa.ipc.new_file(file, first.schema) as writer:
@@ -58,7 +58,8 @@ def write(index: Index, pattern: Pattern, tables: Iterator[pa.Table]) -> None:
 
 
 def _path(index: Index, pattern: Pattern) -> Path:
-    return index.folder / f"pairs-{pattern.name}-{index.lang}-{_VERSION}.arrow"
+    # With the id, since the folder may have been given to another corpus while `index` was open.
+    return index.folder / f"pairs-{pattern.name}-{index.lang}-{_VERSION}-{index.id}.arrow"
 
 
 def of_nodes(table: pa.Table, lemmas: np.ndarray) -> pa.Table:

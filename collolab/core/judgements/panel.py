@@ -64,7 +64,7 @@ def item_codes(ratings: pd.DataFrame) -> np.ndarray:
     codes = np.zeros(len(ratings), dtype=np.int64)
     for name in ratings.columns.intersection(["item", *PAIR]):
         spellings, spelt = distinct(as_array(ratings[name].astype("str").fillna("")))
-        words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(spellings))
+        words = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.replace_substring(spellings, "\u00ad", "")))
         keys, keyed = distinct(keys_of(pc.binary_join(words, pa.scalar(" ", TEXT))))
         codes = pd.factorize(codes * len(keys) + keyed[spelt])[0]
     return codes

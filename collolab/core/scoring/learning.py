@@ -33,7 +33,7 @@ def learn(
     _check_enough(nodes, judged, found)
     folds = deal(nodes, judged, seed)
     counts, patterns = count_features(candidates, columns), pattern_features(candidates)
-    shuffled = np.random.default_rng(seed).permutation(np.argsort(Ranking(candidates).tie_order))
+    shuffled = np.random.default_rng(seed).permutation(Ranking(candidates).when_tied)
     learned = np.zeros(len(candidates))
     for done, fold in enumerate(rounds := np.unique(folds)):
         progress(done / len(rounds), "Learning")

@@ -37,7 +37,7 @@ def without_documents(
         table = find_candidates(index, replace(query, documents=left), ("mi", "t")).table
         ranking, rows = Ranking(table), rows_in(comparison.table, table)
         ranks = (2 * np.stack([ranking.ranks("mi"), ranking.ranks("t")])).astype("int64")
-        order = np.argsort(ranking.tie_order)
+        order = ranking.when_tied
         order = order[(rows[order] >= 0) & comparison.kept[rows[order]]]
         lists = (order[comparison.list_of[rows[order]] == at] for at in range(comparison.n_lists))
         return [(rows[own], ranks[:, own]) for own in lists]
