@@ -63,7 +63,7 @@ def test_text_is_tagged_on_the_cluster_that_the_variable_names(cluster, indexed,
     monkeypatch.setenv("COLLOLAB_SCHEDULER", cluster.scheduler_address)
     before = cluster.scheduler.n_tasks
     assert contents(indexed(text, lang="en")) == local
-    assert cluster.scheduler.n_tasks - before == 3  # tagging, parsing and inverting
+    assert cluster.scheduler.n_tasks - before == 4  # tagging, parsing, and sorting by document and by word
 
 
 def test_a_fault_on_a_worker_names_its_line(cluster, corpus, tmp_path):

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import pickle
 import shutil
 import tarfile
 import weakref
@@ -217,3 +218,17 @@ def test_an_index_is_shared_for_a_while_but_never_once_it_is_replaced_or_gone(tm
     shutil.rmtree(folder)
     with pytest.raises(InputError, match="not an index"):
         recent.open_index(folder)
+
+
+def test_an_index_for_one_job_writes_its_positions_when_they_are_first_needed(tmp_path, corpus):
+    whole = build_index([corpus], tmp_path / "whole")
+    passing = build_index([corpus], tmp_path / "passing", lasting=False)
+    expected = pairs(whole, "bigram")
+    assert pairs(passing, "bigram") == expected != {}
+    assert not (passing.folder / "positions.bin").exists()
+    node = next(iter(expected)).split()[-1]
+    assert pairs(passing, "bigram", nodes=[node]) == pairs(whole, "bigram", nodes=[node]) != {}
+    for file in [*whole.folder.glob("*.bin"), *whole.folder.glob("*.arrow")]:
+        assert file.read_bytes() == (passing.folder / file.name).read_bytes(), file.name
+    sent = pickle.loads(pickle.dumps(build_index([corpus], tmp_path / "sent", lasting=False)))
+    assert pairs(sent, "bigram") == expected

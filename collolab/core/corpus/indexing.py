@@ -1,13 +1,9 @@
-"""Building an index. It is written beside its place and renamed into it, so it is either whole or absent."""
+"""Building an index."""
 
-import errno
-import glob
 import json
-import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from itertools import pairwise
@@ -16,24 +12,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from filelock import FileLock, Timeout
 
 from collolab.core.corpus import pair_store, parallel, shards
 from collolab.core.corpus.arrays import changes
 from collolab.core.corpus.blocks import SENTENCE_START, Tokens
 from collolab.core.corpus.counting import whole_pattern
 from collolab.core.corpus.documents import Documents
+from collolab.core.corpus.finishing import POSITIONS, Unfinished, append
 from collolab.core.corpus.formats import FORMATS
-from collolab.core.corpus.index import COLUMNS, FORMAT_VERSION, MANIFEST, Index, is_index
+from collolab.core.corpus.index import COLUMNS, FORMAT_VERSION, MANIFEST, Index
 from collolab.core.corpus.language import guess_language, language_code
 from collolab.core.corpus.options import ReadOptions
 from collolab.core.corpus.parallel import Workers
 from collolab.core.corpus.patterns import available, patterns_for
 from collolab.core.corpus.reading import Paths, Reader, counted, some
 from collolab.core.corpus.shards import Bag
+from collolab.core.corpus.staging import staged
 from collolab.core.corpus.tagsets import CODE
 from collolab.core.corpus.vocabulary import Sorted, Vocabulary
-from collolab.core.errors import InputError
 from collolab.core.progress import Progress, in_turn, part, silent
 
 _READING_SHARE = 0.8
@@ -51,64 +47,27 @@ def build_index(
 ) -> Index:
     """Read files, folders and archives into the folder `out`, which is new, empty, or an index to be replaced.
 
-    An index that is not `lasting` serves one job, which would not repay counting every pattern ahead.
+    An index that is not `lasting` serves this process alone, and leaves out what only repays itself over time.
     """
-    options, building = options or ReadOptions(), part(progress, 0, 0.75 if lasting else 1)
+    options, building = options or ReadOptions(), part(progress, 0, 0.7 if lasting else 1)
     with parallel.workers(scheduler) as workers, parallel.threads() as local:
         reader = Reader(paths, options, workers, part(building, 0, _READING_SHARE))
-        with _staged(Path(out)) as folder:
+        with staged(Path(out)) as folder:
             with ExitStack() as files:
-                _Builder(folder, files, reader, local, building).build()
-            pa.default_memory_pool().release_unused()
+                manifest, tables = _Builder(folder, files, reader, local, building).build()
             if lasting:
+                Unfinished(folder, manifest, tables).finish(workers, part(progress, 0.7, 0.75))
+                tables.clear()
+                pa.default_memory_pool().release_unused()
                 _count_ahead(folder, part(progress, 0.75, 1))
             progress(1, "Finishing")
-    return Index.open(out)
+    return Index.open(out) if lasting else Unfinished(Path(out).resolve(), manifest, tables)
 
 
 def _count_ahead(folder: Path, progress: Progress) -> None:
     if (index := Index.open(folder)).n > QUICKLY_COUNTED:
         for pattern, own in in_turn(progress, [*filter(pair_store.can_hold, patterns_for(index, available(index)))]):
             pair_store.write(index, pattern, whole_pattern(index, pattern, own))
-
-
-@contextmanager
-def _staged(out: Path) -> Iterator[Path]:
-    if out.exists() and not is_index(out) and (out.is_file() or any(out.iterdir())):
-        raise InputError("exists and is not an index. Name a new or empty folder.", str(out))
-    if own := [
-        path.name for path in out.glob("[!.]*") if path.suffix not in (".bin", ".arrow") and path.name != MANIFEST
-    ]:
-        raise InputError(f"holds {some(own)} beside an index. Move that, or name another folder.", str(out))
-    out = out.resolve()
-    prefix = f".{out.name}.building-"
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(out.parent, prefix)
-        stage = Path(tempfile.mkdtemp(prefix=prefix, dir=out.parent))
-        try:
-            with FileLock(stage / "lock"):
-                (stage / "new").mkdir()
-                yield stage / "new"
-                if out.exists():
-                    out.rename(stage / "old")
-                (stage / "new").rename(out)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
-    except OSError as error:
-        reason = "the disk is full" if error.errno == errno.ENOSPC else error.strerror or str(error)
-        raise InputError(f"The index cannot be written ({reason}).") from error
-
-
-def _remove_abandoned(parent: Path, prefix: str) -> None:
-    """What a killed build left behind. A running one holds its lock."""
-    for stage in parent.glob(glob.escape(prefix) + "*"):
-        try:
-            with FileLock(stage / "lock", timeout=0):
-                pass
-        except Timeout:
-            continue
-        shutil.rmtree(stage, ignore_errors=True)
 
 
 class _Held(NamedTuple):
@@ -128,11 +87,13 @@ class _Held(NamedTuple):
 class _Builder:
     def __init__(self, folder: Path, files: ExitStack, reader: Reader, local: Workers, progress: Progress) -> None:
         self.folder, self.reader, self.local, self.progress = folder, reader, local, progress
-        self.files = {name: files.enter_context((folder / f"{name}.bin").open("w+b")) for name in COLUMNS}
+        own = [name for name in COLUMNS if name not in POSITIONS]
+        self.files = {name: files.enter_context((folder / f"{name}.bin").open("w+b")) for name in own}
         self.n = self.sentences = 0
         self.parsed = False
 
-    def build(self) -> None:
+    def build(self) -> tuple[dict[str, Any], dict[str, pa.Table]]:
+        """Write the tokens and what each document holds, and give the manifest and the tables."""
         vocabulary = Vocabulary(self.local.executor)
         documents = self._read(vocabulary)
         if not self.n:
@@ -143,17 +104,14 @@ class _Builder:
         starts = np.array(documents.starts)
         self.files["tags"].flush()
         bounds = shards.boundaries(starts, np.memmap(self.folder / "tags.bin", np.uint8, "r"), self.n)
-        self._invert(words, starts, bounds)
-        for name, columns in (("documents", table), ("words", words.words), ("spellings", words.spellings)):
-            columns = pa.table(columns)
-            with pa.ipc.new_file(str(self.folder / f"{name}.arrow"), columns.schema) as file:
-                file.write_table(columns)
+        self._add_bags(words, starts, bounds)
         manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
         manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words)}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+        return manifest, {"documents": table, "words": pa.table(words.words), "spellings": pa.table(words.spellings)}
 
     def _append(self, name: str, values: np.ndarray) -> None:
-        self.files[name].write(np.ascontiguousarray(values, COLUMNS[name]).data)
+        append(self.files[name], name, values)
 
     def _read(self, vocabulary: Vocabulary) -> Documents:
         documents = Documents()
@@ -187,33 +145,23 @@ class _Builder:
     def _renumbered(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> Iterator[Any]:
         file = self.files["tokens"]
         for start, stop in pairwise(bounds):
-            self.progress(_READING_SHARE + 0.05 + 0.15 * start / self.n, "Indexing the words")
+            self.progress(_READING_SHARE + 0.05 + 0.15 * start / self.n, "Indexing the documents")
             file.seek(4 * start)
             spellings = words.numbers.take(np.frombuffer(file.read(4 * (stop - start)), COLUMNS["tokens"]))
             file.seek(4 * start)
             self._append("tokens", spellings)
             yield spellings, *shards.documents_in(starts, start, stop)
 
-    def _invert(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> None:
-        """Write where each word occurs and what each document holds, and add the frequencies to the vocabulary."""
-        word_of, size = words.spellings["word"], len(words.words["tag"])
-        words.spellings["documents"] = np.zeros(len(word_of), np.int32)
+    def _add_bags(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> None:
+        """Write what each document holds, and add the frequencies to the vocabulary."""
+        size = len(words.words["tag"])
+        words.spellings["documents"] = np.zeros(len(words.spellings["word"]), np.int32)
         words.words |= {"documents": np.zeros(size, np.int32), "lemma_documents": np.zeros(size, np.int32)}
         entries = np.zeros(len(starts), np.int64)
-        inverted = self.reader.context.workers.map(shards.invert, self._renumbered(words, starts, bounds))
-        bags = (self._add_positions(shard, number, bounds[number], word_of) for number, shard in enumerate(inverted))
+        bags = self.reader.context.workers.map(shards.bag_of_shard, self._renumbered(words, starts, bounds))
         for held in self.local.map(partial(_Held.of, words), shards.whole_documents(bags)):
             self._add_bag(held, words, entries)
-        self._append("run_starts", np.array([self.n]))
         self._append("bag_starts", np.append(0, np.cumsum(entries)))
-
-    def _add_positions(self, shard: shards.Inverted, number: int, start: int, word_of: np.ndarray) -> Bag:
-        self._append("positions", shard.positions)
-        present = word_of.take(shard.spellings)
-        firsts = changes(present)
-        self._append("run_words", present[firsts].astype(np.int64) | (number << 32))
-        self._append("run_starts", shard.starts[firsts] + start)
-        return shard.bag
 
     def _add_bag(self, held: _Held, words: Sorted, entries: np.ndarray) -> None:
         one, bag = np.int32(1), held.words

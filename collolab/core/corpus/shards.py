@@ -68,6 +68,11 @@ class Bag(NamedTuple):
         return Bag(joined[0][starts], joined[1][order][starts], np.add.reduceat(joined[2][order], starts))
 
 
+def bag_of_shard(task: tuple[np.ndarray, int, np.ndarray]) -> Bag:
+    """A shard's spellings by document. This runs on a worker."""
+    return Bag.of(*task)
+
+
 def whole_documents(bags: Iterable[Bag]) -> Iterator[Bag]:
     """The shards' bags, with the parts of a document that spans several shards joined."""
     held = None
@@ -96,14 +101,12 @@ class Inverted:
     positions: np.ndarray  # within the shard, sorted by spelling and so by word
     spellings: np.ndarray  # those that occur
     starts: np.ndarray  # where each one's positions start
-    bag: Bag  # of spellings
 
 
-def invert(task: tuple[np.ndarray, int, np.ndarray]) -> Inverted:
-    """Sort a shard's tokens by spelling, and by document. This runs on a worker."""
-    spellings, first_document, lengths = task
+def invert(spellings: np.ndarray) -> Inverted:
+    """Sort a shard's tokens by spelling. This runs on a worker."""
     packed = np.empty((len(spellings), 2), "<i4")
     packed[:, 0], packed[:, 1] = np.arange(len(spellings), dtype=np.int32), spellings
     packed.view("<i8").reshape(-1).sort()
     starts = np.flatnonzero(changes(packed[:, 1]))
-    return Inverted(packed[:, 0].copy(), packed[starts, 1], starts, Bag.of(spellings, first_document, lengths))
+    return Inverted(packed[:, 0].copy(), packed[starts, 1], starts)
