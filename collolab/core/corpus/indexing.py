@@ -100,11 +100,13 @@ class _Builder:
             raise self.reader.nothing_read()
         self.progress(_READING_SHARE, "Sorting the vocabulary")
         table, words = documents.table(self.n), vocabulary.sorted()
-        pa.default_memory_pool().release_unused()
         starts = np.array(documents.starts)
         self.files["tags"].flush()
         bounds = shards.boundaries(starts, np.memmap(self.folder / "tags.bin", np.uint8, "r"), self.n)
         self._add_bags(words, starts, bounds)
+        # For a small corpus, counting would only have to ask for that memory again.
+        if self.n > 3 * QUICKLY_COUNTED:
+            pa.default_memory_pool().release_unused()
         manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
         manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words)}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
