@@ -107,3 +107,9 @@ def test_a_table_that_a_killed_process_left_unfinished_does_not_block_indexing(i
         annotate(small, "grey hair")
     assert any(path.suffix == ".part" for path in small.folder.iterdir())
     assert indexing.build_index(next(small.folder.parent.glob("*.txt")), small.folder).id != small.id
+
+
+def test_a_pasted_text_can_be_the_first_thing_asked_of_a_passing_index(tmp_path):
+    (tmp_path / "corpus.vert").write_text(TEXT)
+    passing = indexing.build_index(tmp_path / "corpus.vert", tmp_path / "index", lasting=False)
+    assert annotate(passing, "grey hair", threshold=0)["f"].tolist() == [4]

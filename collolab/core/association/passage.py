@@ -41,7 +41,7 @@ class Passage(Index):
     """The corpus's index with the text's tags in place of its own, so that the patterns match as they do there."""
 
     def __init__(self, text: str, corpus: Index) -> None:
-        vars(self).update(vars(corpus))
+        vars(self).update(vars(corpus), word_table=corpus.word_table, spelling_table=corpus.spelling_table)
         sentences = _sentences(text, corpus.lang)
         tokens = [token for sentence in sentences for token in sentence]
         self.starts = np.array([token.start for token in tokens], np.int64)
