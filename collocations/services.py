@@ -151,7 +151,7 @@ def is_quick(index: Index, query: Query) -> bool:
     patterns = patterns_for(index, query.patterns)
     words = Lexicon(index, query).resolve(query.nodes, (), any_tag=True).words
     tokens = index.word_table["frequency"][words].sum() if query.nodes else index.n
-    stored = [one for one in patterns if pair_store.can_answer(query) and pair_store.read(index, one) is not None]
+    stored = pair_store.answering(index, patterns, query)
     passes = sum(_STORED_SHARE if one in stored else one.matches_a_token(query) for one in patterns)
     # Forms within a subcorpus are counted from its tokens.
     return tokens * passes + (index.n / 20 if query.subcorpus and query.unit == "form" else 0) <= QUICK_TOKENS

@@ -7,7 +7,6 @@ import pandas as pd
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.text import capfirst
 
@@ -18,6 +17,7 @@ from collocations.models import Corpus, Project, Role
 from collolab.core.association.sketch import commonest_nodes
 from collolab.core.corpus.formats import FORMATS
 from collolab.core.corpus.preview import Preview, preview
+from collolab.core.corpus.reading import counted
 from collolab.core.corpus.tagsets import TAGSETS
 from collolab.core.languages import LANGUAGES
 from collolab.web.forms import bound, input_errors
@@ -52,7 +52,7 @@ def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
 
 def _go_on(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     tokens, documents = corpus.summary["tokens"], corpus.summary["documents"]
-    size = f"{tokens:,} tokens in {documents:,} document{pluralize(documents)}"
+    size = f"{tokens:,} tokens in {counted(documents, 'document')}"
     messages.success(request, f"{corpus.name} is ready, with {size}.")
     for note in corpus.summary["notes"]:
         messages.warning(request, note)

@@ -4,11 +4,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from collolab.core.corpus import lines
-from collolab.core.corpus.arrays import TEXT, keys_of, stable_order
+from collolab.core.corpus.arrays import TEXT, distinct_numbers, keys_of, stable_order
 from collolab.core.keys import word_key
 
 # The letters at the edges of the ranges that count as plain, and their neighbours.
@@ -39,3 +40,10 @@ def test_a_stable_order_is_that_of_sorted(rows, random):
     first = random.sample(range(len(rows)), len(rows))
     columns = list(np.array(rows, np.int64).reshape(-1, 3).T)
     assert stable_order(columns, np.array(first, int)).tolist() == sorted(first, key=rows.__getitem__)
+
+
+@pytest.mark.parametrize(("size", "largest"), [(0, 5), (50, 5), (30_000, 1000), (30_000, 2**50)])
+def test_distinct_numbers_are_those_of_numpy(size, largest):
+    values = np.random.default_rng(0).integers(largest, size=size)
+    for found, expected in zip(distinct_numbers(values), np.unique(values, return_inverse=True), strict=True):
+        assert found.tolist() == expected.tolist()

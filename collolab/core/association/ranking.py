@@ -7,7 +7,7 @@ import pandas as pd
 
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
-from collolab.core.corpus.arrays import changes, stable_order
+from collolab.core.corpus.arrays import changes, distinct_numbers, stable_order
 from collolab.core.errors import InputError
 from collolab.core.keys import word_keys
 from collolab.core.tables import column_name, numbers
@@ -72,7 +72,8 @@ class Ranking:
     @cached_property
     def _own_lists(self) -> np.ndarray:
         patterns = key_order(self.table["pattern"]) if "pattern" in self.table else 0
-        return _dense(key_order(self.table["node"]) * (np.max(patterns, initial=0) + 1) + patterns)
+        lists = key_order(self.table["node"]) * (np.max(patterns, initial=0) + 1) + patterns
+        return distinct_numbers(lists)[1].astype("int64")
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -143,10 +144,3 @@ def _inverse(order: np.ndarray) -> np.ndarray:
     places = np.empty(len(order), "int64")
     places[order] = np.arange(len(order))
     return places
-
-
-def _dense(values: np.ndarray) -> np.ndarray:
-    """Non-negative integers renumbered from 0 without gaps."""
-    if values.max(initial=0) > 4 * len(values):
-        return np.unique(values, return_inverse=True)[1]
-    return (np.cumsum(np.bincount(values) > 0) - 1).take(values)

@@ -113,8 +113,9 @@ def _narrow(counts: np.ndarray) -> np.ndarray:
 
 
 def distinct_numbers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct values, sorted, and which of them each value is. They are numbers of words or spellings."""
-    if len(values) < 20_000:
+    """The distinct non-negative integers, sorted, and which of them each value is."""
+    # A table of what is present beats sorting, unless the values are few or lie far apart.
+    if len(values) < 20_000 or values.max() > max(4 * len(values), 2**23):
         return np.unique(values, return_inverse=True)
     present = np.zeros(values.max() + 1, bool)
     present[values] = True

@@ -106,12 +106,11 @@ class _Counter:
     words: np.ndarray | None  # those of the nodes, or None for every node
 
     def stored(self, patterns: list[Pattern]) -> dict[Pattern, pa.Table]:
-        index, found = self.lexicon.index, {}
-        lemmas = None if self.words is None else index.word_table["first_word"].take(self.words)
-        for pattern in patterns if pair_store.can_answer(self.query) else []:
-            if (table := pair_store.read(index, pattern)) is not None:
-                found[pattern] = table if lemmas is None else pair_store.of_nodes(table, lemmas)
-        return found
+        tables = pair_store.answering(self.lexicon.index, patterns, self.query)
+        if self.words is None:
+            return tables
+        lemmas = self.lexicon.index.word_table["first_word"].take(self.words)
+        return {pattern: pair_store.of_nodes(table, lemmas) for pattern, table in tables.items()}
 
     def count(self, patterns: list[Pattern], progress: Progress, scheduler: str | None) -> dict[Pattern, pa.Table]:
         if not patterns:

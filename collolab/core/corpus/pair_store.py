@@ -29,9 +29,12 @@ def can_hold(pattern: Pattern) -> bool:
     return pattern.name in PATTERNS and not isinstance(pattern, Window)
 
 
-def can_answer(query: Query) -> bool:
+def answering(index: Index, patterns: list[Pattern], query: Query) -> dict[Pattern, pa.Table]:
+    """The stored tables of these patterns, if they hold all that the query asks for."""
     whole = not query.subcorpus and query.documents is None
-    return whole and not query.merges and query.unit == Query.unit and query.min_freq >= Query.min_freq
+    if not whole or query.merges or query.unit != Query.unit or query.min_freq < Query.min_freq:
+        return {}
+    return {pattern: table for pattern in patterns if (table := read(index, pattern)) is not None}
 
 
 def read(index: Index, pattern: Pattern) -> pa.Table | None:

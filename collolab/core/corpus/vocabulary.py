@@ -11,7 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.corpus import spellings
-from collolab.core.corpus.arrays import TEXT, best_of_runs, changes, group, hashes, keys_of, lookup_column, numpy, sums
+from collolab.core.corpus.arrays import (
+    TEXT,
+    best_of_runs,
+    changes,
+    distinct,
+    group,
+    hashes,
+    keys_of,
+    lookup_column,
+    numpy,
+    sums,
+)
 from collolab.core.corpus.blocks import Tokens
 
 # Arrow's hash table cannot be kept between calls. Merging only when as many strings wait as are known keeps it linear.
@@ -58,9 +69,8 @@ class Vocabulary:
 
     def _merge_table(self, table: int) -> list[np.ndarray]:
         parts = [self._known[table], *(block.tables[table] for block in self._waiting)]
-        encoded = pc.dictionary_encode(pa.concat_arrays(parts))
-        self._known[table] = encoded.dictionary
-        return np.split(numpy(encoded.indices) * _TABLES + table, np.cumsum([len(part) for part in parts]))[1:-1]
+        self._known[table], places = distinct(pa.concat_arrays(parts))
+        return np.split(places * _TABLES + table, np.cumsum([len(part) for part in parts]))[1:-1]
 
     def sorted(self) -> "Sorted":
         """Put each lemma's words, each word's forms and each form's spellings side by side."""
@@ -152,7 +162,7 @@ def _numbered(keys: pa.Array, hashed: np.ndarray) -> np.ndarray:
     numbers[order] = _over_runs(order[starts], starts, len(keys))
     shared = np.flatnonzero(numbers != np.arange(len(keys)))
     clashing = shared[numpy(pc.not_equal(keys.take(shared), keys.take(numbers[shared])))]
-    numbers[clashing] = len(keys) + numpy(pc.dictionary_encode(keys.take(clashing)).indices)
+    numbers[clashing] = len(keys) + distinct(keys.take(clashing))[1]
     return numbers
 
 
