@@ -86,7 +86,7 @@ SPANISH = """1\tTaza\ttaza\tNOUN\t_\tGender=Fem|Typo=Yes\t0\troot\t_\t_
 def test_features_spacing_and_multiwords_are_kept_across_blocks_and_skipped_sentences(indexed):
     with tiny_units():
         index = indexed(SPANISH + SPANISH.replace("5\t.", "9\t.") + SPANISH, skip_malformed=True)
-    features = index.spelling_table.text("features").take(index.column("tokens")).to_pylist()
+    features = index.features(index.column("tokens")).to_pylist()
     assert features == ["Gender=Fem", "", "", "", ""] * 2
     assert index.glued(np.arange(10)).tolist() == [False, False, True, True, False] * 2
     assert index.multiwords.to_numpy().tolist() == [[1, 2, "del"], [6, 2, "del"]]
@@ -95,7 +95,7 @@ def test_features_spacing_and_multiwords_are_kept_across_blocks_and_skipped_sent
 def test_a_corpus_without_them_says_so(indexed):
     index = indexed(vertical("grey/ADJ hair/NOUN"))
     assert index.glued(np.arange(2)) is None and index.multiwords.empty
-    assert index.spelling_table.text("features").to_pylist() == ["", ""]
+    assert index.features(index.column("tokens")).to_pylist() == ["", ""]
 
 
 def test_features_do_not_split_the_vote_for_a_forms_usual_text(indexed):

@@ -202,4 +202,6 @@ def test_the_dictionarys_tables_are_read_as_its_own_analyser_reads_them():
     own, theirs = Dictionary(), analyser().dictionary
     for number in range(0, len(theirs.paradigms), 40):
         forms = theirs.build_paradigm_info(number)
-        assert own.paradigm(number) == [(prefix, suffix, tag.grammemes) for prefix, tag, suffix in forms]
+        assert own.grammemes(number) == [tag.grammemes for _, tag, _ in forms]
+        for at, (prefix, tag, suffix) in enumerate(forms):
+            assert own.form(number, at) == (prefix, suffix, tag.grammemes)

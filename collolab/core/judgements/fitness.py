@@ -119,7 +119,7 @@ class Critic:
         if not self.index:
             return 0
         table, key = self.index.spelling_table, word_key(form)
-        features = table.text("features").take(np.array(table.with_keys([key]).get(key, []), np.int64)).to_pylist()
+        features = self.index.features(np.array(table.with_keys([key]).get(key, []), np.int64)).to_pylist()
         return int(np.bitwise_or.reduce([0, *(cells.from_features(one) & cells.ANY for one in features)]))
 
     def _mistagged(self, forms: list[str], pattern: Pattern) -> Flaw | None:

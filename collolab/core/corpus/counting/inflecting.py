@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,8 @@ from collolab.core.linguistics.tagsets import COARSE, CODE
 # How adjectives inflect is learned from so many of the commonest, by the last letters of their lemmas.
 _MODELS, _ENDING = 3000, 2
 _LONGEST_ENDING = 4
+# Which spellings of an open index have been looked up, and their grammar. Only the part in use takes memory.
+_LOOKED_UP: WeakKeyDictionary[Index, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
 class Grammar(NamedTuple):
@@ -43,12 +46,22 @@ class Inflector:
         self.morphology = self.language.grammar
 
     def grammar(self, spellings: np.ndarray) -> Grammar:
-        own, which = distinct_numbers(np.maximum(spellings, 0))
+        spellings = np.maximum(spellings, 0)
+        if self.index not in _LOOKED_UP:
+            size = len(self.index.spelling_table)
+            _LOOKED_UP[self.index] = np.zeros(size, bool), np.zeros((size, 3), np.int64)
+        known, found = _LOOKED_UP[self.index]
+        new, _ = distinct_numbers(spellings[~known.take(spellings)])
+        found[new] = self._look_up(new)
+        known[new] = True  # only now, since other threads read these too
+        return Grammar(*found.take(spellings, axis=0).T)
+
+    def _look_up(self, spellings: np.ndarray) -> np.ndarray:
         table = self.index.spelling_table
-        forms, features = (table.text(name).take(own).to_pylist() for name in ("key", "features"))
-        tags = [COARSE[tag] for tag in self.index.word_table["tag"].take(table["word"].take(own)).tolist()]
-        found = np.fromiter(chain.from_iterable(map(self.morphology.readings, forms, tags, features)), np.int64)
-        return Grammar(*found.reshape(-1, 3).T.take(which, axis=1))
+        forms, features = table.text("key").take(spellings).to_pylist(), self.index.features(spellings).to_pylist()
+        tags = [COARSE[tag] for tag in self.index.word_table["tag"].take(table["word"].take(spellings)).tolist()]
+        found = chain.from_iterable(map(self.morphology.readings, forms, tags, features))
+        return np.fromiter(found, np.int64).reshape(-1, 3)
 
     def each(self, make: Callable[[Word, int], str | None], spellings: np.ndarray, wanted: np.ndarray) -> pa.Array:
         """`make` for each row, called once for a spelling and its wanted cells."""
@@ -95,7 +108,7 @@ class Inflector:
         table = self.index.spelling_table
         own = self.index.spellings_of(table["word"][[word.spelling]])
         own = own[np.argsort(-table["frequency"].take(own), kind="stable")]
-        rows = zip(table.text("text").take(own).to_pylist(), table.text("features").take(own).to_pylist(), strict=True)
+        rows = zip(table.text("text").take(own).to_pylist(), self.index.features(own).to_pylist(), strict=True)
         found = [text for text, features in rows if "Case=" in features and cells.from_features(features) & wanted]
         return [text.lower() if word.form.islower() else text for text in found]
 

@@ -71,7 +71,7 @@ def _are(index: Index, at: np.ndarray, keys: tuple[str, ...]) -> np.ndarray:
 def _have(index: Index, at: np.ndarray, feature: str) -> np.ndarray:
     if not index.summary.get("features"):
         return np.zeros(len(at), bool)
-    features = index.spelling_table.text("features").take(index.column("tokens").take(at, mode="clip"))
+    features = index.features(index.column("tokens").take(at, mode="clip"))
     return numpy(pc.match_substring(features, feature))
 
 

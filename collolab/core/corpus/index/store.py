@@ -66,8 +66,6 @@ class _Table:
         return self._numbers[column]
 
     def text(self, column: str) -> pa.Array:
-        if column == "features" and column not in self._table.column_names:
-            return pa.repeat(pa.scalar("", TEXT), len(self))
         return self._table[column].chunk(0)
 
     def with_keys(self, keys: Iterable[str]) -> dict[str, list[int]]:
@@ -196,6 +194,12 @@ class Index:
                 "df": table["documents"],
             }
         )
+
+    def features(self, spellings: np.ndarray) -> pa.Array:
+        """Such as Case=Ins|Number=Sing, or empty where the corpus gives none."""
+        if not self.summary.get("features"):
+            return pa.repeat(pa.scalar("", TEXT), len(spellings))
+        return self.spelling_table.text("features").take(spellings)
 
     def spellings_of(self, words: np.ndarray) -> np.ndarray:
         starts = self.word_table["first_spelling"]

@@ -15,6 +15,7 @@ GENDERS = ("Anim", "Inan", "Fem", "Neut")
 _CELLS = list(product(CASES, NUMBERS, GENDERS))
 
 
+@cache
 def cells(
     cases: tuple[str, ...] = CASES, numbers: tuple[str, ...] = NUMBERS, genders: tuple[str, ...] = GENDERS
 ) -> int:

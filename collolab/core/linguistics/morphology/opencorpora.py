@@ -1,11 +1,13 @@
 """The tables of pymorphy3's Russian dictionary. Its analyser takes longer to load than a small corpus to count."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+Place = tuple[int, int]  # a paradigm, and a form's number in it
+Grammemes = frozenset[str]
 
 
 class Dictionary:
@@ -22,20 +24,26 @@ class Dictionary:
             for name in ("suffixes.json", "gramtab-opencorpora-int.json", "meta.json")
         )
         self._prefixes = dict(meta)["compile_options"]["paradigm_prefixes"]
-        # The number of paradigms, and then each one's length and its numbers.
-        self._numbers, self._starts = np.fromfile(folder / "paradigms.array", "<u2"), [1]
+        # The number of paradigms, and then each one's length and its suffixes, tags and prefixes.
+        self._numbers = np.fromfile(folder / "paradigms.array", "<u2").astype(np.uint16).data
+        self._starts, self._sizes, at = [], [], 1
         for _ in range(self._numbers[0]):
-            self._starts.append(self._starts[-1] + 1 + int(self._numbers[self._starts[-1]]))
+            self._starts.append(at + 1)
+            self._sizes.append(self._numbers[at] // 3)
+            at += 1 + self._numbers[at]
 
-    def paradigm(self, number: int) -> list[tuple[str, str, frozenset[str]]]:
-        """Each form's prefix, suffix and grammemes."""
-        columns = self._numbers[self._starts[number] + 1 : self._starts[number + 1]].reshape(3, -1)
-        return [
-            (self._prefixes[prefix], self._suffixes[suffix], _grammemes(self._tags[tag]))
-            for suffix, tag, prefix in columns.T.tolist()
-        ]
+    def form(self, paradigm: int, number: int) -> tuple[str, str, Grammemes]:
+        """Its prefix, suffix and grammemes."""
+        at, size = self._starts[paradigm] + number, self._sizes[paradigm]
+        suffix, tag, prefix = self._numbers[at : at + 3 * size : size]
+        return self._prefixes[prefix], self._suffixes[suffix], _grammemes(self._tags[tag])
+
+    def grammemes(self, paradigm: int) -> list[Grammemes]:
+        """Of each of its forms."""
+        start, size = self._starts[paradigm], self._sizes[paradigm]
+        return [_grammemes(self._tags[tag]) for tag in self._numbers[start + size : start + 2 * size]]
 
 
 @cache
-def _grammemes(tag: str) -> frozenset[str]:
-    return frozenset(re.split("[ ,]", tag))
+def _grammemes(tag: str) -> Grammemes:
+    return frozenset(tag.replace(" ", ",").split(","))

@@ -8,7 +8,7 @@ from collolab.core.linguistics.locating import shared_start
 from collolab.core.linguistics.morphology import cells as table
 from collolab.core.linguistics.morphology.base import Morphology
 from collolab.core.linguistics.morphology.cells import KNOWN, Readings
-from collolab.core.linguistics.morphology.opencorpora import Dictionary
+from collolab.core.linguistics.morphology.opencorpora import Dictionary, Grammemes, Place
 
 _CASES = {"nomn": "Nom", "gent": "Gen", "gen2": "Gen", "datv": "Dat", "accs": "Acc", "acc2": "Acc", "ablt": "Ins"}
 _CASES |= {"loct": "Loc", "loc2": "Loc", "voct": "other"}
@@ -42,20 +42,16 @@ class _Form(NamedTuple):
 
     prefix: str
     suffix: str
-    grammemes: frozenset[str]
-    cells: int
-
-
-Place = tuple[int, int]  # a paradigm, and a form's number in it
+    grammemes: Grammemes
 
 
 @cache
-def _paradigm(number: int) -> list[_Form]:
-    return [_Form(*form, _cells(form[2])) for form in _dictionary().paradigm(number)]
+def _form(place: Place) -> _Form:
+    return _Form(*_dictionary().form(*place))
 
 
 @cache
-def _cells(grammemes: frozenset[str]) -> int:
+def _cells(grammemes: Grammemes) -> int:
     def chosen(names: Mapping[str, tuple[str, ...]], otherwise: tuple[str, ...]) -> tuple[str, ...]:
         return next((names[name] for name in names if name in grammemes), otherwise)
 
@@ -78,53 +74,54 @@ def _listed(word: str) -> list[tuple[str, list[Place]]]:
 
 @lru_cache(100_000)
 def _guessed(ending: str, tag: str) -> tuple[Place, ...]:
-    endings = _dictionary().endings
-    for start in range(len(ending)):
-        found = [(count, number, at) for count, number, at in endings.get(ending[start:], ()) if _is((number, at), tag)]
-        if found:
-            return tuple((number, at) for _, number, at in found if number == max(found)[1])
-    return ()
-
-
-def _form(place: Place) -> _Form:
-    return _paradigm(place[0])[place[1]]
+    listed = _dictionary().endings.get(ending, ())
+    found = [(count, number, at) for count, number, at in listed if _is((number, at), tag)]
+    if not found:
+        return _guessed(ending[1:], tag) if ending[1:] else ()
+    return tuple((number, at) for _, number, at in found if number == max(found)[1])
 
 
 def _is(place: Place, tag: str) -> bool:
-    return not _PARTS.get(tag, set()).isdisjoint(_form(place).grammemes)
+    return tag in _PARTS and not _PARTS[tag].isdisjoint(_form(place).grammemes)
 
 
 @cache
 def _readings(places: tuple[Place, ...]) -> Readings:
-    found = dict.fromkeys(_PARTS, 0)
-    for tag in found:
-        forms = [_form(place) for place in places if _is(place, tag)]
-        for form in [form for form in forms if not form.grammemes & _UNLIKELY] or forms:
-            # A participle's cells are those of its noun, and not of a subject.
-            found[tag] |= form.cells & ~table.ANY if tag == "VERB" and "PRTF" in form.grammemes else form.cells
-    return Readings(*found.values())
+    return _readings_of(frozenset([_form(place).grammemes for place in places]))
 
 
 @cache
+def _readings_of(forms: frozenset[Grammemes]) -> Readings:
+    found = dict.fromkeys(_PARTS, 0)
+    for tag, parts in _PARTS.items():
+        own = [form for form in forms if form & parts]
+        for form in [form for form in own if not form & _UNLIKELY] or own:
+            # A participle's cells are those of its noun, and not of a subject.
+            found[tag] |= _cells(form) & ~table.ANY if tag == "VERB" and "PRTF" in form else _cells(form)
+    return Readings(*found.values())
+
+
+@lru_cache(100_000)
 def _guessed_readings(ending: str, tag: str) -> Readings:
     return Readings(*(cells & ~KNOWN for cells in _readings(_guessed(ending, tag))))
 
 
-@lru_cache(200_000)
-def _looked_up(form: str, tag: str) -> Readings:
-    word = form.lower()
-    if listed := _listed(word):
-        return _readings(tuple(place for _, places in listed for place in places))
-    return _guessed_readings(word[-_ENDING:], tag)
+@cache
+def _forms_with(paradigm: int, grammemes: Grammemes, cells: int) -> list[_Form]:
+    """The forms that have these grammemes and, if any are given, one of these cells."""
+    return [
+        _form((paradigm, number))
+        for number, own in enumerate(_dictionary().grammemes(paradigm))
+        if grammemes <= own and (not cells or _cells(own) & cells)
+    ]
 
 
 @cache
 def _in_cell(place: Place, wanted: int) -> _Form | None:
     own = _form(place)
-    kind = (own.prefix, own.grammemes & _KEPT)
-    forms = [
-        form for form in _paradigm(place[0]) if form.cells & wanted and (form.prefix, form.grammemes & _KEPT) == kind
-    ]
+    kept = own.grammemes & _KEPT
+    forms = _forms_with(place[0], kept, wanted) if wanted else []
+    forms = [form for form in forms if form.prefix == own.prefix and form.grammemes & _KEPT == kept]
     # One paradigm holds низший and нижайший, or листы and листья.
     return max(
         forms, key=lambda form: (not form.grammemes & _UNUSUAL, shared_start(form.suffix, own.suffix)), default=None
@@ -145,7 +142,7 @@ def _analyses(form: str, lemma: str, tag: str) -> list[tuple[str, Place]]:
 
     def doubt(analysis: tuple[str, Place]) -> tuple[bool, bool]:
         spelling, place = analysis
-        own_lemma = _changed(spelling, place, _paradigm(place[0])[0])
+        own_lemma = _changed(spelling, place, _form((place[0], 0)))
         return bool(_form(place).grammemes & _UNLIKELY), _plain(own_lemma) != _plain(lemma.lower())
 
     return sorted(found, key=doubt) if len(found) > 1 else found
@@ -158,6 +155,8 @@ def _plain(word: str) -> str:
 def _spelt_like(form: str, made: str) -> str:
     """With the form's capitals, and without ё unless it has one."""
     made = made if "ё" in form else _plain(made)
+    if form.islower():
+        return made
     kept = shared_start(form.lower(), made)
     return form[:kept] + made[kept:]
 
@@ -166,7 +165,11 @@ class Generator(Morphology):
     generates = True
 
     def readings(self, form: str, tag: str, features: str) -> Readings:
-        found = _looked_up(form, tag)
+        word = form.lower()
+        if not (listed := _listed(word)):
+            found = _guessed_readings(word[-_ENDING:], tag)
+        else:
+            found = _readings(tuple([place for _, places in listed for place in places]))
         if features and tag == "NOUN" and (narrowed := found.noun & table.from_features(features) & table.ANY):
             return found._replace(noun=narrowed | (found.noun & ~table.ANY))
         return found
@@ -185,7 +188,8 @@ class Generator(Morphology):
         """Only in the past tense, which verbs of both aspects have."""
         for _, place in _analyses(model, "", "VERB")[:1]:
             if {"VERB", "past", "tran"} <= _form(place).grammemes:
-                return next(iter(_conjugated(lemma, lemma, {"VERB", "past"}, _form(place).cells & table.ANY)), None)
+                own = _cells(_form(place).grammemes) & table.ANY
+                return next(iter(_conjugated(lemma, lemma, {"VERB", "past"}, own)), None)
         return None
 
     def clause(self, verb: str, lemma: str, subject: str, cells: int) -> str | None:
@@ -201,10 +205,8 @@ class Generator(Morphology):
 
 
 def _conjugated(form: str, lemma: str, grammemes: set[str], cells: int = 0) -> list[str]:
-    """The verb's forms that have these grammemes and, if any are given, one of these cells."""
     return [
         _spelt_like(form, _changed(spelling, place, target))
         for spelling, place in _analyses(form, lemma, "VERB")[:1]
-        for target in _paradigm(place[0])
-        if grammemes <= target.grammemes and (not cells or target.cells & cells)
+        for target in _forms_with(place[0], frozenset(grammemes), cells)
     ]
