@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, changes, contents, cut, numpy, runs, slices
+from collolab.core.base.arrays import TEXT, changes, contents, cut, distinct, numpy, runs, slices
 from collolab.core.corpus.reading import limits
 from collolab.core.corpus.reading.blocks import SENTENCE_START, Block, Bytes, Document, Fault, Metadata, Tokens
 from collolab.core.corpus.reading.decoding import NOT_UTF8
@@ -19,15 +19,11 @@ from collolab.core.linguistics.languages import language
 _CACHED_BYTES = 2**19
 
 
-def find(data: "Bytes | pa.Buffer", character: str) -> np.ndarray:
-    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
-
-
-def _line_offsets(data: Bytes) -> np.ndarray:
-    """0, and where each line ends. `find` is slow for a rare byte, so this first skips eight bytes at a time."""
+def _after_each(data: "Bytes | pa.Buffer", character: str) -> np.ndarray:
+    """0, and the place after each such byte. NumPy is slow to find a rare one, so this skips eight at a time."""
     raw, found = np.frombuffer(data, np.uint8), [np.zeros(1, np.int64)]
     for start in range(0, len(raw), _CACHED_BYTES):
-        bits = np.packbits(raw[start : start + _CACHED_BYTES] == ord("\n"))
+        bits = np.packbits(raw[start : start + _CACHED_BYTES] == ord(character))
         eights = np.flatnonzero(bits != 0)
         among = np.flatnonzero(np.unpackbits(bits.take(eights)).view(bool))
         found.append((8 * eights + (start + 1)).take(among >> 3) + (among & 7))
@@ -48,7 +44,7 @@ class Table:
 
     def __init__(self, data: "Bytes | pa.Buffer", offsets: np.ndarray, separator: str = "\t") -> None:
         self.data, self.offsets = data, offsets
-        self._separators = np.append(find(data, separator), len(data))
+        self._separators = np.append(_after_each(data, separator)[1:] - 1, len(data))
         self._first = np.searchsorted(self._separators, offsets)
         self.widths = np.diff(self._first) + 1
 
@@ -91,7 +87,7 @@ class Lines:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.offsets = _line_offsets(block.data)
+        self.offsets = _after_each(block.data, "\n")
         self.count = len(self.offsets) - 1
         self.part_starts = np.searchsorted(self.offsets, [part.start for part in block.parts])
         self.part_lengths = np.diff(self.part_starts, append=self.count)
@@ -109,6 +105,11 @@ class Lines:
 
     def all(self) -> pa.Array:
         return cut(self.block.data, self.offsets)
+
+    def distinct(self) -> tuple[pa.Array, np.ndarray]:
+        """Arrow hashes a fifth faster with short offsets."""
+        texts, which = distinct(self.all().cast(pa.binary()))
+        return texts.cast(pa.large_binary()), which
 
     def text(self, line: int) -> str:
         return self.block.data[self.offsets[line] : self.offsets[line + 1]].decode(errors="replace")

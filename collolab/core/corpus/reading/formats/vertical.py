@@ -91,7 +91,7 @@ class Vertical(Format):
 
     def parse(self, block: Block) -> Tokens:
         notation, lines = block.notation, Lines(block)
-        texts, which = distinct(lines.all())
+        texts, which = lines.distinct()
         texts, undecodable = as_text(texts)
         table = Table.of(texts, notation.separator)
         kinds = _kinds(texts, table, notation)
