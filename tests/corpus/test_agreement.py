@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from collolab.core.association.candidates import find_candidates
 from collolab.core.corpus import indexing
 from collolab.core.corpus.counting import counter as counting
 from collolab.core.corpus.counting.concordance import concordance
@@ -163,3 +164,15 @@ def test_pairs_that_were_counted_ahead_equal_a_fresh_count(indexed, corpus, lang
         index = indexed(text, "c.conllu", lang=lang)
     with patch.object(counting, "_find", side_effect=AssertionError("counted again")):
         pd.testing.assert_frame_equal(count_pairs(index, query).table, fresh)
+
+
+@settings(max_examples=25)
+@given(corpora(), st.sampled_from([["bigram", "adj-noun"], ["window", "adj-noun"]]), st.sampled_from(["", "noun"]))
+def test_candidates_that_are_ranked_in_parts_equal_those_ranked_at_once(indexed, corpus, patterns, node_class):
+    index = indexed(as_conllu(*corpus), "c.conllu", lang="en")
+    query = Query(patterns, min_freq=1, node_class=node_class)
+    at_once = find_candidates(index, query)
+    with tiny_units(2):
+        in_parts = find_candidates(index, query)
+    pd.testing.assert_frame_equal(in_parts.table, at_once.table)
+    assert len(in_parts.notes) == len(at_once.notes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from collolab.core.association.measures import DEFAULT_MEASURES, lower_is_stronger
+from collolab.core.association.measures import DEFAULT_MEASURES, lower_is_stronger, uses_model
 from collolab.core.association.modifiability import needs_supplements, with_supplements
 from collolab.core.association.ranking import Ranking, key_order
 from collolab.core.association.scoring import (
@@ -63,7 +63,8 @@ def _counted_parts(
         done = 0.8 * share
         progress(done, stage)
 
-    for table in counting.parts(report, scheduler):
+    # Short parts are ranked side by side. Supplements and the model are better asked once for all rows.
+    for table in counting.parts(report, scheduler, short=not (needs_supplements(measures) or uses_model(measures))):
         scoring = part(progress, done, done)
         scoring(0, "Scoring")
         if needs_supplements(measures):

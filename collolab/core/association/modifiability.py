@@ -190,7 +190,7 @@ class _Search:
         pattern = shape.pattern
         if pattern.search is not Search.SEQUENCE:
             # These patterns reach across adjectives as they are.
-            words = find_matches(self.units, replace(pattern, node=shape.head), at, self.query).words
+            words = find_matches(self.units, replace(pattern, node=shape.head), at, self.query)
             whole = np.min(words, axis=0) != ABSENT
             return [column[whole] for column in (words[shape.head] + self.side, *words)]
         found = [self._in_sequence(shape, at, side == "after") for side in pattern.sides]
@@ -204,7 +204,7 @@ class _Search:
         slots = (*shape.pattern.slots, Slot(("ADJ",)))
         in_order = tuple(slots[place] for place in places)
         modified = replace(shape.pattern, slots=in_order, node=places.index(shape.head), sides=("before",))
-        words = find_matches(self.units, modified, at, self.query).words
+        words = find_matches(self.units, modified, at, self.query)
         return [words[places.index(place)] for place in (size, *range(size))]
 
 

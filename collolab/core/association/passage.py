@@ -61,7 +61,7 @@ class Passage(Index):
     def matches(self, pattern: Pattern) -> list[np.ndarray]:
         """For each of the pattern's words, its token in every match."""
         nodes = np.flatnonzero(fits(self.column("tags"), pattern.node_slot.tags))
-        return find_matches(Units(self, Query()), pattern, nodes, Query()).words
+        return find_matches(Units(self, Query()), pattern, nodes, Query())
 
 
 def _sentences(text: str, lang: str) -> list[list[Token]]:

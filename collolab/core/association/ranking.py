@@ -4,13 +4,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
-from collolab.core.base.arrays import changes, distinct_numbers, stable_order
+from collolab.core.base.arrays import TEXT, as_array, changes, distinct, distinct_numbers, numpy, stable_order
 from collolab.core.base.errors import InputError
 from collolab.core.base.tables import column_name, numbers
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.keys import keys_of
 
 # Scores that are equal on paper can differ in their last digits.
 _TIE = 1e-14
@@ -131,9 +132,8 @@ def measure_name(table: pd.DataFrame, typed: str) -> str:
 
 def key_order(words: pd.Series) -> np.ndarray:
     """Numbers that sort as the words' keys do, equal where the keys are."""
-    codes, distinct = pd.factorize(words, use_na_sentinel=False)
-    keys = pd.Series(word_keys(distinct.astype("str").fillna("")), dtype="str")
-    return pd.factorize(keys, sort=True)[0][codes].astype("int64")
+    own, which = distinct(as_array(words.astype("str"), TEXT).fill_null(""))
+    return (numpy(pc.rank(keys_of(own), tiebreaker="dense")).astype("int64") - 1).take(which)
 
 
 def _inverse(order: np.ndarray) -> np.ndarray:

@@ -140,6 +140,18 @@ def as_array(column: pd.Series, type: pa.DataType | None = None) -> pa.Array:
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
+def rows_of(table: pa.Table, rows: np.ndarray) -> pa.Table:
+    """Ordered rows. Arrow's own `take` would first copy all of the table's parts into one."""
+    batches = table.to_batches()
+    firsts = np.cumsum([0, *map(len, batches)])
+    owners = np.searchsorted(firsts, rows, "right") - 1
+    taken = [
+        batches[owners[start]].take(rows[start : start + length] - firsts[owners[start]])
+        for start, length in zip(*runs(owners), strict=True)
+    ]
+    return pa.Table.from_batches(taken, table.schema)
+
+
 def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct strings, and which of them each one is. All slow work is then done on the distinct ones."""
     encoded = pc.dictionary_encode(strings)

@@ -74,19 +74,16 @@ def _csv_lines(table: pd.DataFrame) -> bytes:
 
 
 def _written(cells: pa.Table, quoting: str) -> bytes:
-    lines = io.BytesIO()
+    lines = pa.BufferOutputStream()
     write_csv(cells, lines, WriteOptions(include_header=False, quoting_style=quoting))
-    return lines.getvalue()
+    return lines.getvalue().to_pybytes()
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iu":
         return as_array(column)
     if column.dtype.kind == "f":
-        cells = as_array(column).cast(TEXT)
-        # Arrow writes 2.0 as 2, which would read back as a whole number.
-        whole = pc.ascii_is_decimal(pc.ascii_ltrim(cells, "-"))
-        return pc.if_else(whole, pc.binary_replace_slice(cells, 99, 99, ".0"), cells)
+        return _decimals(as_array(column))
     if not isinstance(column.dtype, pd.StringDtype):
         return as_array(column.astype(object).map(_as_text, na_action="ignore").astype("str"), TEXT)
     cells = as_array(column, TEXT)
@@ -95,6 +92,15 @@ def _csv_cells(column: pd.Series) -> pa.Array:
     if any(sign in data for sign in b"=+-@"):
         return pc.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
     return cells
+
+
+def _decimals(numbers: pa.Array) -> pa.Array:
+    """Arrow writes 2.0 as 2, which would read back as a whole number."""
+    cells = numbers.cast(TEXT)
+    if not pc.any(pc.equal(pc.floor(numbers), numbers)).as_py():
+        return cells
+    whole = pc.ascii_is_decimal(pc.ascii_ltrim(cells, "-"))
+    return pc.if_else(whole, pc.binary_replace_slice(cells, 99, 99, ".0"), cells)
 
 
 def to_xlsx(table: pd.DataFrame) -> bytes:

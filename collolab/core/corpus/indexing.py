@@ -40,7 +40,9 @@ from collolab.core.linguistics.tagsets import CODE, RELATIONS
 
 _READING_SHARE = 0.8
 # Up to so many tokens, a whole pattern is counted while the researcher waits.
-QUICKLY_COUNTED = 10**7
+QUICKLY_COUNTED = 10**6
+# With fewer tokens than this, counting would only have to ask again for memory that was given back.
+_LARGE = 3 * 10**7
 
 
 def build_index(
@@ -112,8 +114,7 @@ class _Builder:
         self.files["tags"].flush()
         bounds = shards.boundaries(starts, np.memmap(self.folder / "tags.bin", np.uint8, "r"), self.n)
         self._add_bags(words, starts, bounds)
-        # For a small corpus, counting would only have to ask for that memory again.
-        if self.n > 3 * QUICKLY_COUNTED:
+        if self.n > _LARGE:
             pa.default_memory_pool().release_unused()
         manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
         manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words, notes)}

@@ -69,11 +69,13 @@ def pair_keys(table: pd.DataFrame) -> pd.Series:
 
 
 def keys_of(words: pa.Array) -> pa.Array:
-    """`word_key` of words without line breaks, with no Python object for each word."""
+    """`word_key` of each word, with no Python object for each word."""
     if not (other := _not_plain(words)).any():
         return words
-    data = word_key(str(contents(join(words.filter(other), "\n"))[0], "utf-8")).encode()
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    data = word_key(str(contents(join(words.filter(other), _SEPARATOR))[0], "utf-8")).encode()
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(_SEPARATOR))
+    if len(ends) != other.sum():
+        return pa.array(map(word_key, words.to_pylist()), TEXT)
     return pc.replace_with_mask(words, other, slices(data, np.append(0, ends[:-1] + 1), ends).view(TEXT))
 
 

@@ -117,7 +117,7 @@ def _matches(units: Units, pattern: Pattern, query: Query, words: dict[int, np.n
     """A row of ordered positions for each match."""
     index = units.index
     at = units.subcorpus.within(index.positions(words[pattern.node]))
-    matches = find_matches(units, pattern, at[fits(index.column("tags").take(at), pattern.node_slot.tags)], query).words
+    matches = find_matches(units, pattern, at[fits(index.column("tags").take(at), pattern.node_slot.tags)], query)
     for slot in pattern.collocates:
         own = matches[slot] == ABSENT
         if slot in words:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from collolab.core.base import parallel
-from collolab.core.base.arrays import changes, numpy, tally
+from collolab.core.base.arrays import tally
 from collolab.core.base.errors import InputError
 from collolab.core.base.progress import Progress, in_turn, part
 from collolab.core.corpus.counting import pair_store
+from collolab.core.corpus.counting.batches import by_key, scanned_positions
 from collolab.core.corpus.counting.marks import mark, marks_of
 from collolab.core.corpus.counting.matches import (
     find_matches,
@@ -26,17 +26,20 @@ from collolab.core.corpus.counting.pairs import candidate_table, node_first
 from collolab.core.corpus.counting.query import Query
 from collolab.core.corpus.counting.units import Units
 from collolab.core.corpus.counting.walking import ABSENT, fits
+from collolab.core.corpus.counting.windows import Windows
 from collolab.core.corpus.counting.wording import Tally
 from collolab.core.corpus.index.store import Index
-from collolab.core.linguistics.patterns import Pattern
+from collolab.core.linguistics.patterns import Pattern, Search
 
 # With fewer tokens of the nodes than this, looking them up is quicker than a pass over the shards.
 _MOST_LOOKED_UP = 3_000_000
+# The nodes of a window are found by a pass too, if they have this share of the tokens.
+_SHARE_SCANNED = 0.5
 # Nodes are counted in batches of about this many tokens, whose arrays are small and can be worked on side by side.
 _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
 # A pass over the shards holds about this many matches, or in a huge corpus this share of its tokens, since the number
 # of passes must not grow with it.
-_MATCHES_A_PASS, _SHARE_A_PASS = 40_000_000, 1 / 16
+_MATCHES_A_PASS, _SHARE_A_PASS = 30_000_000, 1 / 16
 # Matches are found and tallied so many at a time, however common the node.
 _MATCHES_AT_ONCE = 1_500_000
 
@@ -121,26 +124,23 @@ class Counter:
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
-        """The nodes' words in the order of their keys, in stretches with few enough matches, that part no lemma."""
-        table = self.units.index.word_table
+        table, size = self.units.index.word_table, _MATCHES_AT_ONCE // 2 // matches_a_token(pattern, self.query)
         if words is None:
             words = np.flatnonzero(fits(table["tag"], pattern.node_slot.tags))
-        lemmas = self.units.lemmas_of(words)
-        order = numpy(pc.sort_indices(table.text("key").take(lemmas))).astype(np.int64)
-        words, starts = words.take(order), np.flatnonzero(changes(lemmas.take(order)))
-        frequencies = table["frequency"].take(words).astype(np.int64)
-        before = (np.cumsum(frequencies) - frequencies).take(starts)
-        size = _MATCHES_AT_ONCE // 2 // matches_a_token(pattern, self.query)
-        return np.split(words, starts[changes(before // max(size, 1))][1:])
+        return by_key(self.units, words, table["frequency"].take(words), size)
 
     def in_batches(
         self, pattern: Pattern, batches: list[np.ndarray], progress: Progress, scheduler: str | None
     ) -> Iterator[pa.Table]:
         """A table for each batch. Only a few are held at a time."""
-        is_long = sum(map(self._tokens, batches)) > _MOST_LOOKED_UP or not self.query.nodes
+        index, tokens = self.units.index, sum(map(self._tokens, batches))
+        is_long = tokens > _MOST_LOOKED_UP or not self.query.nodes
+        places = (
+            scanned_positions(index, batches) if tokens > index.n * _SHARE_SCANNED else map(index.positions, batches)
+        )
         with parallel.workers(scheduler) if is_long else parallel.threads() as workers:
-            count = partial(count_batch, self.units.index if workers.remote else self.units, pattern, self.query)
-            for done, table in enumerate(workers.map(count, batches), 1):
+            count = partial(count_batch, index if workers.remote else self.units, pattern, self.query)
+            for done, table in enumerate(workers.map(count, places), 1):
                 progress(done / len(batches), f"Counting {pattern.name}")
                 yield table
 
@@ -174,15 +174,17 @@ def _spellings(index: Index, batches: list[np.ndarray]) -> Iterator[tuple[int, i
 
 
 def _find(units: Units, pattern: Pattern, query: Query, at: np.ndarray) -> Found:
-    index, (words, covered) = units.index, find_matches(units, pattern, at, query)
+    if pattern.search is Search.WINDOW:
+        windows = Windows(units, at, query)
+        return Found(Tally(*tally(windows.spellings())), Tally(*tally([windows.nodes], windows.sizes)))
+    index, words = units.index, find_matches(units, pattern, at, query)
     tokens = index.column("tokens")
     columns = [tokens.take(words[slot], mode="clip") for slot in node_first(pattern)]
     for column, slot in zip(columns, node_first(pattern), strict=True):
         if pattern.slots[slot].optional:
             column[words[slot] == ABSENT] = ABSENT
     columns += [mark(index, name, words) for name in marks_of(pattern, index.lang)]
-    windows = None if covered is None else Tally(*tally([tokens.take(at)], covered))
-    return Found(Tally(*tally(columns)), windows)
+    return Found(Tally(*tally(columns)), None)
 
 
 def count_shard(
@@ -203,10 +205,9 @@ def count_shard(
     return _find(units, pattern, query, units.subcorpus.within(start + at))
 
 
-def count_batch(source: Units | Index, pattern: Pattern, query: Query, words: np.ndarray) -> pa.Table:
+def count_batch(source: Units | Index, pattern: Pattern, query: Query, at: np.ndarray) -> pa.Table:
     """Count some nodes in the whole corpus. This too runs on a worker."""
-    units = _opened(source, query)
-    return Counter(units, query).at(pattern, units.index.positions(words))
+    return Counter(_opened(source, query), query).at(pattern, at)
 
 
 def _opened(source: Units | Index, query: Query) -> Units:

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from collolab.core.base import parallel
-from collolab.core.base.arrays import TEXT, numpy
+from collolab.core.base.arrays import TEXT, numpy, tally
 from collolab.core.base.errors import InputError
 from collolab.core.base.notes import Note
 from collolab.core.base.progress import Progress, part, silent
+from collolab.core.corpus.counting.batches import Batched, by_key
 from collolab.core.corpus.counting.columns import CANDIDATE_COLUMNS, NODE_ROLE
 from collolab.core.corpus.counting.counter import Counter, Tasks
 from collolab.core.corpus.counting.matches import patterns_for
@@ -25,7 +26,7 @@ from collolab.core.linguistics.patterns import NODE_CLASSES, Kind, Pattern, Sear
 __all__ = ["Counted", "Counting", "Query", "count_pairs", "whole_pattern"]
 
 # A part of a long table has about this many rows. Several are at work at once, at some 500 bytes a row.
-_PART_ROWS = 150_000
+_PART_ROWS = 75_000
 _MOST_NAMED = 20
 
 
@@ -62,6 +63,7 @@ class Counting:
         self.nodes = resolve(self.units, query.nodes, self.patterns, query.node_class) if self.is_typed else Nodes()
         self.notes = [*self.nodes.notes, *self.units.notes]
         self.tasks = self._typed_tasks() if self.is_typed else self._every_node()
+        self._reversed: list[str] = []
 
     def _typed_tasks(self) -> Tasks:
         readings: dict[Pattern, list[Reading]] = {}
@@ -100,20 +102,28 @@ class Counting:
         table = tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
         return Counted(table, self.nodes.lemmas, self.nodes.resolved, self.nodes.missing, self.notes)
 
-    def parts(self, progress: Progress = silent, scheduler: str | None = None) -> Iterator[pd.DataFrame]:
-        """At least one table. Each holds all rows of its nodes, and the nodes of later ones sort later."""
+    def parts(
+        self, progress: Progress = silent, scheduler: str | None = None, short: bool = False
+    ) -> Iterator[pd.DataFrame]:
+        """At least one table. Each holds all rows of its nodes, and the nodes of later ones sort later.
+
+        Only windows come in several, unless they are to be `short`.
+        """
         stopped, bare = self._stopped(), {reading.lemma: reading.name for reading in self.nodes.readings}
         rows = 0
-        for tables in self._counted(progress, scheduler):
+        for tables in self._counted(progress, scheduler, short):
             kept = {pattern: _kept(table, self.query.min_freq, stopped) for pattern, table in tables.items()}
             for table in kept.values() if bare else ():
                 for lemma in np.unique(numpy(table["lemma_0"])).tolist():
                     bare.pop(lemma, None)
             rows += sum(map(len, kept.values()))
             yield self._frame(kept)
+        if self._reversed:
+            text = f"Left out, as the same words are commoner the other way round: {_some(self._reversed)}."
+            self.notes.append(Note("order", text))
         self._say_why_empty(rows, list(bare.values()))
 
-    def _counted(self, progress: Progress, scheduler: str | None) -> Iterator[dict[Pattern, pa.Table]]:
+    def _counted(self, progress: Progress, scheduler: str | None, short: bool) -> Iterator[dict[Pattern, pa.Table]]:
         """A window's table can outgrow memory, so it is counted in batches, which the other tables are cut to match."""
         counter = Counter(self.units, self.query)
         window = next((pattern for pattern in self.tasks if pattern.search is Search.WINDOW), None)
@@ -121,19 +131,23 @@ class Counting:
         share = len(others) / (len(others) + sum(self.query.sides)) if window else 1
         tables = counter.count(others, part(progress, 0, share), scheduler)
         if not window:
-            yield tables
+            yield from self._in_parts(tables) if short and sum(map(len, tables.values())) > _PART_ROWS else [tables]
             return
         batches, waiting, first = counter.batches(window, self.tasks[window]), [], 0
-        batch_of = np.zeros(len(self.index.word_table) if tables else 0, np.int32)
-        for number, words in enumerate(batches if tables else ()):
-            batch_of[self.units.lemmas_of(words)] = number
-        places = {pattern: batch_of.take(numpy(table["lemma_0"])) for pattern, table in tables.items()}
+        batched = {pattern: Batched(self.units, table, batches) for pattern, table in tables.items()}
         for stop, table in enumerate(counter.in_batches(window, batches, part(progress, share, 1), scheduler), 1):
             waiting.append(table)
             if stop == len(batches) or sum(map(len, waiting)) >= _PART_ROWS:
-                cut = {one: tables[one].filter((own >= first) & (own < stop)) for one, own in places.items()}
+                cut = {pattern: rows.between(first, stop) for pattern, rows in batched.items()}
                 yield cut | {window: pa.concat_tables(waiting)}
                 waiting, first = [], stop
+
+    def _in_parts(self, tables: dict[Pattern, pa.Table]) -> Iterator[dict[Pattern, pa.Table]]:
+        (nodes,), rows = tally([np.concatenate([numpy(table["lemma_0"]) for table in tables.values()])])
+        batches = by_key(self.units, nodes, rows, _PART_ROWS)
+        batched = {pattern: Batched(self.units, table, batches) for pattern, table in tables.items()}
+        for number in range(len(batches)):
+            yield {pattern: rows.between(number, number + 1) for pattern, rows in batched.items()}
 
     def _stopped(self) -> np.ndarray | None:
         """For each word, whether the stop list has its lemma. One more at the end stands for an absent word, -1."""
@@ -169,9 +183,7 @@ class Counting:
         rows = rows.assign(total=rows.groupby([*pair, NODE_ROLE])["f"].transform("sum"))
         rows = rows.sort_values(["total", NODE_ROLE], ascending=False)
         rarer = rows[rows[NODE_ROLE] != rows.groupby(pair)[NODE_ROLE].transform("first")]
-        if phrases := rarer.loc[rarer["node"] != rarer["collocate"], "phrase"].tolist():
-            text = f"Left out, as the same words are commoner the other way round: {_some(phrases)}."
-            self.notes.append(Note("order", text))
+        self._reversed += rarer.loc[rarer["node"] != rarer["collocate"], "phrase"].tolist()
         return table.drop(index=rarer.index).reset_index(drop=True)
 
     def _say_why_empty(self, rows: int, bare_nodes: list[str]) -> None:

@@ -1,15 +1,15 @@
 """Finding a pattern in an index, around the tokens of its node."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.counting import relations, walking, windows
+from collolab.core.corpus.counting import relations, walking
 from collolab.core.corpus.counting.query import Query
 from collolab.core.corpus.counting.units import Level, Units
 from collolab.core.corpus.counting.walking import fits
+from collolab.core.corpus.counting.windows import Windows
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.taggers import advice
 from collolab.core.linguistics.patterns import PATTERNS, Pattern, Search, parse_pattern
@@ -18,18 +18,16 @@ from collolab.core.linguistics.patterns import PATTERNS, Pattern, Search, parse_
 _FIRST_RELATIONS = ("amod", "obj", "nsubj")
 
 
-class Matches(NamedTuple):
-    words: list[np.ndarray]  # for each slot, its position in every match, or `walking.ABSENT`
-    covered: np.ndarray | None = None  # for a window, its size at each token of the node
+def find_matches(units: Units, pattern: Pattern, at: np.ndarray, query: Query) -> list[np.ndarray]:
+    """For each slot, its position in every match, or `walking.ABSENT`.
 
-
-def find_matches(units: Units, pattern: Pattern, at: np.ndarray, query: Query) -> Matches:
-    """The matches whose node is at one of these ordered positions, which all fit the node's slot."""
+    The node is at one of the ordered positions `at`, which all fit its slot.
+    """
     if pattern.search is Search.WINDOW:
-        return Matches(*windows.find(units, at, query))
+        return Windows(units, at, query).positions()
     if pattern.search is Search.RELATION:
-        return Matches(relations.find(units.index, pattern, at))
-    return Matches(walking.find(units.index, pattern, at))
+        return relations.find(units.index, pattern, at)
+    return walking.find(units.index, pattern, at)
 
 
 def may_be_node(tags: np.ndarray, pattern: Pattern, lang: str) -> np.ndarray:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from collolab.core.base.arrays import numpy, ranges, runs
+from collolab.core.base.arrays import numpy, ranges, rows_of
 from collolab.core.corpus.counting.pairs import lemma_columns
 from collolab.core.corpus.counting.query import Query
 from collolab.core.corpus.index.store import Index
@@ -72,7 +72,7 @@ def of_nodes(table: pa.Table, lemmas: np.ndarray) -> pa.Table:
     """The rows of these nodes."""
     nodes, lemmas = numpy(table[lemma_columns(table)[0]]), np.unique(lemmas)
     starts = np.searchsorted(nodes, lemmas)
-    return _rows(table, ranges(starts, np.searchsorted(nodes, lemmas, "right") - starts))
+    return rows_of(table, ranges(starts, np.searchsorted(nodes, lemmas, "right") - starts))
 
 
 def find(table: pa.Table, lemmas: list[np.ndarray]) -> tuple[np.ndarray, pa.Table]:
@@ -80,7 +80,7 @@ def find(table: pa.Table, lemmas: list[np.ndarray]) -> tuple[np.ndarray, pa.Tabl
     places = _bisect([numpy(table[name]) for name in lemma_columns(table)], lemmas)
     found = np.flatnonzero(places >= 0)
     found = found[np.argsort(places[found])]
-    return found, _rows(table, places[found])
+    return found, rows_of(table, places[found])
 
 
 def _bisect(columns: list[np.ndarray], wanted: list[np.ndarray]) -> np.ndarray:
@@ -94,15 +94,3 @@ def _bisect(columns: list[np.ndarray], wanted: list[np.ndarray]) -> np.ndarray:
         low[going[side >= 0]], high[going[side <= 0]] = middle[side >= 0] + 1, middle[side <= 0]
         places[going[side == 0]] = middle[side == 0]
     return places
-
-
-def _rows(table: pa.Table, rows: np.ndarray) -> pa.Table:
-    """Ordered rows. Arrow's own `take` would first copy all of the table's parts into one."""
-    batches = table.to_batches()
-    firsts = np.cumsum([0, *map(len, batches)])
-    owners = np.searchsorted(firsts, rows, "right") - 1
-    taken = [
-        batches[owners[start]].take(rows[start : start + length] - firsts[owners[start]])
-        for start, length in zip(*runs(owners), strict=True)
-    ]
-    return pa.Table.from_batches(taken, table.schema)

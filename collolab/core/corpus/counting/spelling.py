@@ -44,14 +44,21 @@ def with_names(index: Index, pairs: Pairs, size: int, phrases: pa.Array) -> pa.A
     """A pair whose words mostly all have capitals is a name, and keeps them, though *cold* and *war* have none."""
     if language(index.lang).capitalised_nouns:
         return phrases
-    is_name = np.ones(len(pairs.counts), bool)
-    for column in (pairs.columns[0], pairs.columns[size - 1]):
-        own, which = distinct_numbers(np.maximum(column, 0))
-        is_name &= numpy(pc.utf8_is_title(index.spelling_table.text("text").take(own))).take(which) & (column >= 0)
+    # The last word is mostly the node, whose spellings are few.
+    capitalised = np.flatnonzero(_is_title(index, pairs.columns[size - 1]))
+    is_name = np.zeros(len(pairs.counts), bool)
+    is_name[capitalised] = _is_title(index, pairs.columns[0].take(capitalised))
     # Once may be a heading.
     names = pairs.total(is_name) >= np.maximum(_MOSTLY * pairs.total(1), 2)
+    if not names.any():
+        return phrases
     rows = pairs.best(is_name)[names]
     columns = [column[rows] for column in pairs.columns[:size]]
     words = [index.spelling_table.text("text").take(pa.array(own, mask=own < 0)) for own in columns]
     written = pc.if_else(pairs.mark("reverse")[rows] > 0, spaced(*words[::-1]), spaced(*words))
     return pc.replace_with_mask(phrases, names, written)
+
+
+def _is_title(index: Index, spellings: np.ndarray) -> np.ndarray:
+    own, which = distinct_numbers(np.maximum(spellings, 0))
+    return numpy(pc.utf8_is_title(index.spelling_table.text("text").take(own))).take(which) & (spellings >= 0)

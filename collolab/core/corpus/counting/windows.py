@@ -9,23 +9,32 @@ from collolab.core.corpus.counting.walking import fits
 from collolab.core.corpus.reading.blocks import SENTENCE_START
 
 
-def find(units: Units, at: np.ndarray, query: Query) -> tuple[list[np.ndarray], np.ndarray]:
-    """The positions of the collocate and the node in every match, and the size of the window at each of `at`."""
-    index, (left, right) = units.index, query.sides
-    nodes = units.of(index.column("tokens").take(at), Level.FORM if query.unit == "form" else Level.LEMMA)
-    # A row for each step from the node. The tags are fetched in one go, since memory is slow to reach.
-    steps = np.arange(-left, right + 1, dtype=np.int8)
-    places = at[:, None] + steps
-    around = np.ascontiguousarray(index.column("tags").take(places, mode="clip").T)
-    inside = around < SENTENCE_START
-    lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 :])
-    _share_overlaps(at, nodes, lefts, rights)
+class Windows:
+    """The windows around some ordered positions, as a grid with a column for each and a row for each step from it."""
 
-    column = steps[:, None]
-    covered = (column >= -lefts) & (column <= rights) & (column != 0) & fits(around, ())
-    # Window by window, so that the tokens are then read in order.
-    others = places.ravel().compress(covered.T.ravel())
-    return [others, np.repeat(at, covered.sum(axis=0, dtype=np.int8))], lefts + rights
+    def __init__(self, units: Units, at: np.ndarray, query: Query) -> None:
+        (left, right), steps = query.sides, np.arange(-query.sides[0], query.sides[1] + 1, dtype=np.int8)[:, None]
+        self._at, self._tokens = at, units.index.column("tokens")
+        self._places, self._first_on_right = at + steps, left * len(at)
+        self.nodes = self._tokens.take(at)
+        tags = units.index.column("tags").take(self._places, mode="wrap")
+        inside = tags < SENTENCE_START
+        lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 : left + 1 + right])
+        _share_overlaps(at, units.of(self.nodes, Level.FORM if query.unit == "form" else Level.LEMMA), lefts, rights)
+        self.sizes = lefts + rights
+        self._cells = np.flatnonzero((steps >= -lefts) & (steps <= rights) & (steps != 0) & fits(tags, ()))
+
+    def positions(self) -> list[np.ndarray]:
+        """Of the collocate and the node, in every match."""
+        return [self._places.take(self._cells), self._in_each_match(self._at)]
+
+    def spellings(self) -> list[np.ndarray]:
+        """Of the node and the collocate in every match, and whether the collocate follows."""
+        collocates = self._tokens.take(self._places.take(self._cells))
+        return [self._in_each_match(self.nodes), collocates, (self._cells >= self._first_on_right).view(np.int8)]
+
+    def _in_each_match(self, by_window: np.ndarray) -> np.ndarray:
+        return np.tile(by_window, len(self._places)).take(self._cells)
 
 
 def _leading(rows: np.ndarray) -> np.ndarray:
@@ -39,7 +48,7 @@ def _leading(rows: np.ndarray) -> np.ndarray:
 
 def _share_overlaps(at: np.ndarray, nodes: np.ndarray, lefts: np.ndarray, rights: np.ndarray) -> None:
     """Shorten windows so that none holds its own node, or a token of that node's previous window."""
-    order, _ = group([nodes, at])
+    order, _ = group([nodes])
     gaps = np.diff(at.take(order)) - 1
     close = np.flatnonzero((gaps < 2 * MAX_SPAN) & ~changes(nodes.take(order))[1:])
     earlier, later, gaps = order[close], order[close + 1], gaps[close]

@@ -155,7 +155,7 @@ def _matches(index: Index, pattern: Pattern, nodes: list[str]) -> Iterator[tuple
     for node, rows in index.word_table.with_keys(nodes).items():
         words = np.array(rows)[fits(index.word_table["tag"][rows], pattern.node_slot.tags)]
         if len(words) and len(at := index.positions(words)):
-            places = find_matches(units, pattern, at, Query()).words
+            places = find_matches(units, pattern, at, Query())
             parts = []
             for slot in pattern.collocates:
                 lemmas = units.of(index.column("tokens").take(places[slot], mode="clip"), Level.LEMMA)

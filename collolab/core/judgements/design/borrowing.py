@@ -72,7 +72,7 @@ class _Borrower:
         own = np.array(self.index.word_table.with_keys([key]).get(key, []), np.int64)
         at = self.index.positions(own)[:_MOST_TOKENS]
         at = at[fits(tags.take(at), self.pattern.slots[kept].tags)]
-        words = find_matches(self.units, replace(self.pattern, node=kept), at, Query()).words
+        words = find_matches(self.units, replace(self.pattern, node=kept), at, Query())
         in_order = np.array([words[slot] for slot in sorted(self.places, key=self.places.__getitem__)])
         usable = (np.diff(in_order, axis=0) > 0).all(axis=0) & (in_order[0] >= 0)
         usable &= in_order[-1] - in_order[0] <= _WIDEST
