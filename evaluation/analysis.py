@@ -10,6 +10,7 @@ import pandas as pd
 from collocations.models import Extraction, Project
 from collolab.core.base.errors import InputError
 from collolab.core.base.progress import Progress, silent
+from collolab.core.base.recent import Recent
 from collolab.core.corpus.counting.query import Query
 from collolab.core.matching.entries import listed_in, match_phrases
 from collolab.core.metrics.comparison import refuse_planned
@@ -19,7 +20,7 @@ from collolab.core.study.experiments import EXPERIMENTS
 from collolab.core.study.results import Results, evaluate
 from collolab.core.study.study import LEARNED, Facts, Sources, Study
 from collolab.jobs import running
-from evaluation.computed import Shelf
+from evaluation.computed import Pending, Shelf
 from evaluation.effort import KEPT_FROM_CANDIDATES, QUICK_CANDIDATES, QUICK_ENTRIES, QUICK_ITEMS, is_quick
 from evaluation.selection import Selection
 from survey.planning import plan_of
@@ -31,6 +32,8 @@ _MATCHING = {
     DICTIONARY: ("Matching the dictionary to the candidates", ("extraction", DICTIONARY)),
     LISTED: ("Looking up the rated items in the dictionary", (GOLD, DICTIONARY)),
 }
+# Ranking a large study takes most of a page's time, and its tabs and nodes are looked at one after another.
+_results = Recent[Results](most=1, seconds=300)
 
 
 class Analysis:
@@ -83,7 +86,9 @@ class Analysis:
 
     @cached_property
     def results(self) -> Results:
-        return self._evaluated(self.study)
+        if self.progress or self._extraction().size <= KEPT_FROM_CANDIDATES:
+            return self._evaluated(self.study)
+        return _results.get(self._shelf("results", self._without_tables).key, lambda: self._evaluated(self.study))
 
     def opinions(self) -> pd.DataFrame:
         """It takes any two of candidates, gold standard and dictionary."""
@@ -117,6 +122,8 @@ class Analysis:
         shelf = self._shelf(kind, experiment.narrowed(self._without_tables))
         if (table := shelf.get()) is not None:
             return table
+        if (job := shelf.running()) and not self.progress:
+            raise Pending(job)
         study = experiment.narrowed(self.study)
         if kind == LEARNED:
             return self._made(shelf, kind, False, lambda progress: experiment.make(evaluate(study, progress), progress))

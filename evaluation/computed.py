@@ -48,6 +48,11 @@ class Shelf:
         Computed.objects.filter(pk__in=list(old)).delete()
         return table
 
+    def running(self) -> Job | None:
+        """The job that is filling it."""
+        row = Computed.objects.select_related("job").filter(key=self.key, job__state__in=Job.ACTIVE).first()
+        return row.job if row else None
+
     def wait(self, start: Callable[[], Job]) -> pd.DataFrame:
         """Have a job fill it, unless one is at it or has failed. Raises Pending until the table is there."""
         row = Computed.objects.select_related("job").filter(key=self.key).first()

@@ -30,7 +30,7 @@ class Offer:
 
 def unrated(results: Results) -> pd.DataFrame:
     """What the comparison needs and nobody rated, in the lists that were rated at all."""
-    outcome = results.comparison.outcomes[results.reference(GOLD).name]
+    outcome = results.by_reference[results.reference(GOLD).name]
     return results.comparison.table.iloc[outcome.unrated()][ITEM_COLUMNS]
 
 

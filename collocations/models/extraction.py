@@ -5,6 +5,7 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from django.db import models, transaction
 from django.urls import reverse
 
@@ -12,9 +13,10 @@ from collocations.models.corpus import Corpus
 from collocations.models.project import Project
 from collolab.core.association.ranking import key_order
 from collolab.core.association.scoring import scored_measures
+from collolab.core.base import parallel
 from collolab.core.corpus.counting.subcorpus import described
 from collolab.core.linguistics.keys import word_keys
-from collolab.web.fields import FrameField
+from collolab.web.fields import FrameField, stored_table
 
 BLOCK_ROWS = 20_000
 _SPOOLED_BYTES = 64 * 2**20
@@ -104,7 +106,7 @@ class Extraction(models.Model):
         table = _joined(self.blocks.filter(number__in=numbers or [0]))
         spellings = table["node"].drop_duplicates()
         wanted = spellings[pd.Index(word_keys(spellings)).isin(keys)]
-        return table[table["node"].isin(wanted)].reset_index(drop=True)
+        return table if len(wanted) == len(spellings) else table[table["node"].isin(wanted)].reset_index(drop=True)
 
     def fill(self, parts: Iterable[pd.DataFrame]) -> None:
         """Encode and describe the table, before any transaction starts. Each part holds all rows of its nodes."""
@@ -152,5 +154,7 @@ class CandidateBlock(models.Model):
         return f"Block {self.number}"
 
 
-def _joined(blocks: Iterable[CandidateBlock]) -> pd.DataFrame:
-    return pd.concat([block.frame for block in blocks], ignore_index=True)
+def _joined(blocks: "models.QuerySet[CandidateBlock]") -> pd.DataFrame:
+    with parallel.threads() as workers:
+        tables = list(workers.map(stored_table, blocks.values_list("frame", flat=True)))
+    return pa.concat_tables(tables, promote_options="permissive").to_pandas()

@@ -40,7 +40,7 @@ def _reuse_memory() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         # A huge page is always a fresh one, and a virtual machine has to fetch it from its host.
         os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-        for option, value in ((trim_threshold, 2**27), (mmap_threshold, 2**25), (arena_max, 1)):
+        for option, value in ((trim_threshold, 2**28), (mmap_threshold, 2**25), (arena_max, 1)):
             ctypes.CDLL(None).mallopt(option, value)
 
 

@@ -34,7 +34,7 @@ def thresholds(
     options = Options(names(measures) or ["mi"], strict=strict)
     outcomes = read_results(
         candidates, gold, dictionary, dictionary_columns, encoding, lang, nodes, options
-    ).comparison.outcomes
+    ).by_reference
     table = thresholds_table(list(outcomes.values()), seed)
     emit(table, out)
     for name, outcome in outcomes.items():

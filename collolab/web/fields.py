@@ -1,12 +1,17 @@
 """A data frame as a column of a database row."""
 
 import base64
-import io
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+import pyarrow as pa
 from django.db import models
 from django.db.models.query_utils import DeferredAttribute
+from pyarrow.parquet import ParquetFile
+
+
+def stored_table(stored: bytes | memoryview) -> pa.Table:
+    return ParquetFile(pa.BufferReader(stored)).read(use_threads=False)
 
 
 class _Decoded(DeferredAttribute):
@@ -15,7 +20,7 @@ class _Decoded(DeferredAttribute):
     def __get__(self, instance: Any, cls: Any = None) -> Any:
         value = super().__get__(instance, cls)
         if isinstance(value, bytes | memoryview):
-            value = instance.__dict__[self.field.attname] = pd.read_parquet(io.BytesIO(value)) if value else None
+            value = instance.__dict__[self.field.attname] = stored_table(value).to_pandas() if value else None
         return value
 
     def __set__(self, instance: Any, value: Any) -> None:

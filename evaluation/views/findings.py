@@ -63,14 +63,14 @@ def tuning(request: HttpRequest, analysis: Analysis) -> Context:
     outcome = results.outcomes[0]
     check_tunable(outcome, default_metric(outcome))
     weights = experiments.tuning_section(results, next(_ready(analysis, ["grid"], jobs), None))
-    documents = "documents" in request.GET and bool(analysis.study.open_index)
+    documents = "documents" in request.GET and bool(results.study.open_index)
     draws = _ready(analysis, ["candidates", "documents"] if documents else ["candidates"], jobs)
     panels = [experiments.stability_panel(outcome, table) for table in draws]
     return {
         "sections": shown([weights, experiments.stability_section(panels)], selection, page_size=6),
         "jobs": jobs,
         "one_reference": True,
-        "documents_url": analysis.study.open_index and not documents and address(selection, "tuning", documents=1),
+        "documents_url": results.study.open_index and not documents and address(selection, "tuning", documents=1),
     }
 
 

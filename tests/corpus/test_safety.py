@@ -213,7 +213,7 @@ def test_an_index_is_shared_for_a_while_but_never_once_it_is_replaced_or_gone(tm
     first = recent.open_index(folder)
     assert recent.open_index(folder) is first
     rebuilt = build_index([corpus], folder)
-    monkeypatch.setattr(recent, "_SECONDS", 0)
+    monkeypatch.setattr(recent._open, "_seconds", 0)
     second = weakref.ref(recent.open_index(folder))
     assert eventually(lambda: second() is None)
     assert recent.open_index(folder).id == rebuilt.id != first.id

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -160,3 +161,17 @@ def test_a_large_studys_dashboard_is_made_once_for_each_state_of_the_study(signe
     monkeypatch.setattr("evaluation.analysis.KEPT_FROM_CANDIDATES", 0)
     study.dictionaries.get().delete()
     assert len(headlines()) == 1
+
+
+def test_a_large_studys_tabs_share_its_results_until_an_input_changes(signed_in, study, monkeypatch):
+    def headings():
+        lists = signed_in.get(reverse("evaluation:noun", args=[study.pk])).context["lists"]
+        return [found["hits"] for found in lists]
+
+    fresh = headings()
+    monkeypatch.setattr("evaluation.analysis.KEPT_FROM_CANDIDATES", 0)
+    assert headings() == fresh
+    with patch("evaluation.analysis.evaluate", side_effect=AssertionError("ranked again")):
+        assert headings() == fresh
+    study.dictionaries.get().delete()
+    assert "listed" in str(fresh) and "listed" not in str(headings())

@@ -9,13 +9,11 @@ from collolab.core.study.study import Options, Study
 
 
 def compare(candidates, gold=None, dictionary=None, nodes=(), lang="", **options):
-    return results.evaluate(
-        Study(read_counts(candidates), gold, dictionary, Options(**options), nodes, lang)
-    ).comparison
+    return results.evaluate(Study(read_counts(candidates), gold, dictionary, Options(**options), nodes, lang))
 
 
 def evaluate(candidates, gold=None, dictionary=None, nodes=(), lang="", **options):
-    return results.evaluate(Study(read_counts(candidates), gold, dictionary, Options(**options), nodes, lang)).metrics
+    return compare(candidates, gold, dictionary, nodes, lang, **options).metrics
 
 
 def counts(*lists, pattern="adj-noun"):

@@ -1,5 +1,8 @@
 """Small and odd inputs, each of which has one right result."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +13,7 @@ from collolab.core.base.files import File
 from collolab.core.judgements.gold.table import read_gold
 from collolab.core.matching.dictionary import read_dictionary
 from collolab.core.metrics.conclusion import conclude
+from collolab.core.study.dashboard import dashboard
 from collolab.core.study.files import run_study
 from tests.metrics.studies import compare, counts, evaluate, pairs, value
 
@@ -86,7 +90,7 @@ def test_the_answer_names_a_clear_gap_behind_an_unclear_lead():
     at, lucky = np.tile(np.arange(20), 8), np.repeat(np.arange(8) < 2, 20)
     table = table.assign(poor=at, steady=np.where(at == 0, 99, at), erratic=np.where(lucky, -at, at))
     gold = table[["node", "collocate"]].assign(score=np.where(at < 5, 1.0, -1.0))
-    found = conclude(compare(table, gold, measures=["erratic", "steady", "poor"]).outcomes["gold"])
+    found = conclude(compare(table, gold, measures=["erratic", "steady", "poor"]).by_reference["gold"])
     assert found.headline == "erratic or steady may be the best."
     assert "poor is ruled out" in found.detail
 
@@ -138,3 +142,15 @@ def test_tuning_keeps_its_intervals_within_the_metrics_range():
     gold = pd.concat([pairs(("eye", "blue"), score=1.0), pairs(("ear", "big"), score=-1.0)])
     summary = collolab.evaluate(counts(("eye", "blue"), ("ear", "big")), gold).tune()
     assert (summary["low"].min(), summary["high"].max()) == (-1, 1)
+
+
+def test_results_leave_memory_at_once_since_a_server_seldom_looks_for_cycles():
+    gc.disable()
+    try:
+        results = compare(counts(EYE, ("ear", "deaf")), dictionary=pairs(("eye", "blue"), ("ear", "deaf")))
+        assert dashboard(results)
+        ranking = weakref.ref(results.comparison.ranking)
+        del results
+        assert ranking() is None
+    finally:
+        gc.enable()

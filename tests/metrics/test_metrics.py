@@ -40,8 +40,8 @@ def test_a_node_without_candidates_scores_zero_and_other_words_are_ignored():
 
 
 def test_a_node_that_is_not_covered_is_listed_and_not_averaged():
-    comparison = compare(counts(EYE, ("ear", "deaf")), dictionary=pairs(("eye", "blue")))
-    assert [str(note) for note in coverage_notes(comparison.outcomes["dictionary"])] == [
+    results = compare(counts(EYE, ("ear", "deaf")), dictionary=pairs(("eye", "blue")))
+    assert [str(note) for note in coverage_notes(results.by_reference["dictionary"])] == [
         "Not scorable, since there is no entry: ear."
     ]
     assert value(evaluate(counts(EYE, ("ear", "deaf")), dictionary=pairs(("eye", "blue"))), "mrr") == 1
@@ -138,7 +138,7 @@ def _answer(measures, **options):
     table, gold = generated(**options)
     truth = table.merge(gold, how="left")["score"]
     table = table.assign(oracle=truth, twin=table["f"], worst=-truth)
-    return conclude(compare(table, gold, measures=measures).outcomes["gold"])
+    return conclude(compare(table, gold, measures=measures).by_reference["gold"])
 
 
 def test_the_answer_claims_no_more_than_the_tests_allow():

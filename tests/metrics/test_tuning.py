@@ -15,7 +15,7 @@ TABLE, GOLD = generated(5, 50, rated=0.8)
 
 
 def outcome(table=TABLE, gold=GOLD):
-    return compare(table, gold).outcomes["gold"]
+    return compare(table, gold).by_reference["gold"]
 
 
 @pytest.fixture(scope="module")

@@ -125,7 +125,7 @@ def test_a_study_can_start_from_a_corpus_and_raw_ratings(tmp_path):
 def test_deleting_no_documents_changes_nothing(tmp_path, monkeypatch):
     gold = write_corpus(tmp_path / "corpus.conllu")
     index, query = build_index([tmp_path / "corpus.conllu"], tmp_path / "index", ReadOptions("en")), Query(["adj-noun"])
-    outcome = compare(find_candidates(index, query).table, gold, k=3).outcomes["gold"]
+    outcome = compare(find_candidates(index, query).table, gold, k=3).by_reference["gold"]
     monkeypatch.setattr(stability, "SHARES", (0, 0.75))
     draws, whole = without_documents(outcome, index, query, draws=2), tuning.tune(outcome).curve["value"].max()
     assert draws["value"].tolist()[:2] == pytest.approx([whole, whole])
@@ -134,7 +134,7 @@ def test_deleting_no_documents_changes_nothing(tmp_path, monkeypatch):
 
 def test_curves_pass_through_the_metrics_at_each_k():
     table, gold = generated(4, 15, rated=0.8)
-    lines = curves(compare(table, gold).outcomes["gold"]).set_index(["measure", "k"])
+    lines = curves(compare(table, gold).by_reference["gold"]).set_index(["measure", "k"])
     for k in (1, 7, 15):
         plain = evaluate(table, gold=gold, k=k)
         assert lines.loc[("mi", k)].tolist() == pytest.approx(
@@ -144,7 +144,7 @@ def test_curves_pass_through_the_metrics_at_each_k():
 
 def test_rank_correlations_are_spearmans_averaged_over_lists():
     table, gold = generated(3, 15)
-    comparison = compare(table, gold)
+    comparison = compare(table, gold).comparison
     scored = comparison.table.assign(mi=comparison.ranking.values("mi"))
     theirs = [stats.spearmanr(rows["f"], rows["mi"]).statistic for _, rows in scored.groupby(["node", "pattern"])]
     assert correlations(comparison).loc["freq", "mi"] == pytest.approx(np.mean(theirs))

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
-from collolab.core.base.arrays import TEXT, as_array, changes, distinct, distinct_numbers, numpy, stable_order
+from collolab.core.base.arrays import changes, distinct_numbers, numpy, stable_order
 from collolab.core.base.errors import InputError
 from collolab.core.base.tables import column_name, numbers
-from collolab.core.linguistics.keys import keys_of
+from collolab.core.linguistics.keys import distinct_keys
 
 # Scores that are equal on paper can differ in their last digits.
 _TIE = 1e-14
@@ -28,6 +28,7 @@ class Ranking:
         self.table, self.pooled, self.documents = table, pooled, documents
         self._values: dict[str, np.ndarray] = {}
         self._ranks: dict[str, np.ndarray] = {}
+        self._known_levels: dict[str, np.ndarray] = {}
 
     def values(self, measure: str) -> np.ndarray:
         if measure not in self._values:
@@ -37,7 +38,7 @@ class Ranking:
     def ranks(self, measure: str) -> np.ndarray:
         """1 is best, and ties share the average rank."""
         if measure not in self._ranks:
-            levels = self._levels(self._costs(measure))
+            levels = self._levels(measure)
             sizes = np.bincount(levels)
             self._ranks[measure] = (np.cumsum(sizes) - (sizes - 1) / 2).take(levels) - self._starts
         return self._ranks[measure]
@@ -49,8 +50,8 @@ class Ranking:
     def order(self, measure: str) -> np.ndarray:
         """The rows list by list, the strongest first. Ties go to the higher f, and then by the collocate's key."""
         found = lookup(measure_name(self.table, measure))
-        further = [self._costs(found.ties_by)] if found and found.ties_by and self._can_rank(found) else []
-        return stable_order([*map(self._levels, [self._costs(measure), *further])], self.when_tied)
+        further = [found.ties_by] if found and found.ties_by and self._can_rank(found) else []
+        return stable_order([*map(self._levels, [measure, *further])], self.when_tied)
 
     @cached_property
     def lists(self) -> np.ndarray:
@@ -90,13 +91,15 @@ class Ranking:
         values = self.values(measure).astype("float64")
         return values if lower_is_stronger(measure_name(self.table, measure)) else -values
 
-    def _levels(self, costs: np.ndarray) -> np.ndarray:
-        """Rows numbered by list and then by cost. Tied rows share a number, whatever other lists hold."""
-        order, levels = stable_order([self.lists], np.argsort(costs)), np.empty(len(costs), "int64")
-        costs, apart = costs.take(order), changes(self.lists.take(order))
-        apart[1:] |= ~np.isclose(costs[1:], costs[:-1], rtol=_TIE, atol=0, equal_nan=True)
-        levels[order] = np.cumsum(apart) - 1
-        return levels
+    def _levels(self, measure: str) -> np.ndarray:
+        """Rows numbered by list and then by score. Tied rows share a number, whatever other lists hold."""
+        if measure not in self._known_levels:
+            costs = self._costs(measure)
+            order, levels = stable_order([self.lists], np.argsort(costs)), np.empty(len(costs), "int64")
+            apart = changes(self.lists.take(order)) | _steps(costs.take(order))
+            levels[order] = np.cumsum(apart) - 1
+            self._known_levels[measure] = levels
+        return self._known_levels[measure]
 
     def _score(self, name: str) -> np.ndarray:
         found = lookup(name)
@@ -132,8 +135,18 @@ def measure_name(table: pd.DataFrame, typed: str) -> str:
 
 def key_order(words: pd.Series) -> np.ndarray:
     """Numbers that sort as the words' keys do, equal where the keys are."""
-    own, which = distinct(as_array(words.astype("str"), TEXT).fill_null(""))
-    return (numpy(pc.rank(keys_of(own), tiebreaker="dense")).astype("int64") - 1).take(which)
+    keys, which = distinct_keys(words)
+    return (numpy(pc.rank(keys, tiebreaker="dense")).astype("int64") - 1).take(which)
+
+
+def _steps(scores: np.ndarray) -> np.ndarray:
+    """Where a score is not tied with the one before it. Missing scores are tied with each other."""
+    steps = changes(scores)
+    with np.errstate(invalid="ignore"):
+        steps[1:] &= ~(np.abs(np.diff(scores)) < _TIE * np.abs(scores[:-1]))
+    missing = np.isnan(scores)
+    steps[1:] &= ~(missing[1:] & missing[:-1])
+    return steps
 
 
 def _inverse(order: np.ndarray) -> np.ndarray:

@@ -65,7 +65,10 @@ def stable_order(columns: Sequence[np.ndarray], order: np.ndarray | None = None)
         keys = waiting.pop().astype(np.int64)
         while waiting and (bits := _bits(keys)) + _bits(waiting[-1]) + len(keys).bit_length() <= 63:
             keys |= waiting.pop().astype(np.int64) << bits
-        order = order.take(_sorted_keys(keys.take(order))[0])
+        if _bits(keys) <= 16:  # NumPy sorts such integers by counting them
+            order = order.take(np.argsort(keys.astype(np.uint16).take(order), kind="stable"))
+        else:
+            order = order.take(_sorted_keys(keys.take(order))[0])
     return order
 
 

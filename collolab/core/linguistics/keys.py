@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, contents, holding, join, slices
+from collolab.core.base.arrays import TEXT, as_array, contents, distinct, holding, join, slices
 from collolab.core.linguistics.languages import language
 
 # Stress is marked on Cyrillic only: on a Latin letter the same accents tell words apart.
@@ -66,6 +66,12 @@ def pair_keys(table: pd.DataFrame) -> pd.Series:
     """One key per row of a table with `node` and `collocate`. With the pattern it identifies an expression."""
     pairs = table["node"].astype("str") + "\t" + table["collocate"].astype("str")
     return pd.Series(word_keys(pairs), index=table.index, dtype="str")
+
+
+def distinct_keys(words: pd.Series) -> tuple[pa.Array, np.ndarray]:
+    """The key of each distinct word, and which of them each word has. Two of the keys may be equal."""
+    own, which = distinct(as_array(words.astype("str"), TEXT).fill_null(""))
+    return keys_of(own), which
 
 
 def keys_of(words: pa.Array) -> pa.Array:

@@ -10,6 +10,7 @@ import pandas as pd
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import measure_names
+from collolab.core.base import parallel
 from collolab.core.base.errors import InputError
 from collolab.core.linguistics.keys import word_keys
 from collolab.core.metrics.definitions import METRICS, Tops
@@ -49,13 +50,13 @@ class Comparison:
         self.nodes = [spelled[key] for key in sorted(spelled)]
         self.lists = pd.MultiIndex.from_product([self.nodes, self.patterns], names=["node", "pattern"]).to_frame(False)
         lists = self.lists_for(candidates)
-        self.table, self.list_of = candidates[lists >= 0].reset_index(drop=True), lists[lists >= 0]
+        self.list_of = lists[lists >= 0]
+        self.table = (candidates if len(self.list_of) == len(lists) else candidates[lists >= 0]).reset_index(drop=True)
         self.ranking = Ranking(self.table, settings.pooled)
         self.measures = measure_names(self.table, settings.measures or DEFAULT_MEASURES)
         self.k = min(settings.k or len(self.table), 2**31) or 1
         self.references = {reference.name: reference for reference in references}
         self.kept = self._kept()
-        self.outcomes = {reference.name: Outcome(self, reference) for reference in references}
         self._positions: dict[str, np.ndarray] = {}
 
     @property
@@ -88,6 +89,12 @@ class Comparison:
         places = self.positions(measure)
         rows = np.flatnonzero((places > 0) & (places <= (k or self.k)))
         return rows[np.lexsort((places[rows], self.list_of[rows]))]
+
+    @cached_property
+    def tops(self) -> list[np.ndarray]:
+        """`top` of each measure."""
+        with parallel.threads() as workers:
+            return list(workers.map(self.top, self.measures))
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -148,7 +155,7 @@ class Outcome:
     @cached_property
     def tops(self) -> Tops:
         comparison = self.comparison
-        rows = np.concatenate([comparison.top(measure) for measure in comparison.measures])
+        rows = np.concatenate(comparison.tops)
         returned, times = np.minimum(comparison.sizes, comparison.k), len(comparison.measures)
         return self.tops_of(rows, np.tile(returned, times), np.tile(self.relevant, times))
 
@@ -164,7 +171,7 @@ class Outcome:
     def unrated(self) -> np.ndarray:
         """The rows that the top lists hold and nobody rated, in the lists that were rated at all."""
         comparison = self.comparison
-        rows = np.unique(np.concatenate([comparison.top(name) for name in comparison.measures]))
+        rows = np.unique(np.concatenate(comparison.tops))
         return rows[~self.judged[rows] & self.covered[comparison.list_of[rows]]]
 
     def tops_of(self, rows: np.ndarray, returned: np.ndarray, relevant: np.ndarray) -> Tops:

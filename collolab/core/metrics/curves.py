@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from collolab.core.base import parallel
 from collolab.core.metrics.comparison import Comparison, Outcome, known_mean, refuse_planned
 
 _POINTS = 100
@@ -35,10 +36,15 @@ def curves(outcome: Outcome) -> pd.DataFrame:
 def correlations(comparison: Comparison) -> pd.DataFrame:
     """Spearman's correlation of each two measures within a list, averaged over the lists where both vary."""
     lists, count = comparison.list_of, comparison.n_lists
-    middles = (np.bincount(lists, minlength=count)[lists] + 1) / 2
-    centred = np.column_stack([comparison.ranking.ranks(name) - middles for name in comparison.measures])
-    lengths = np.sqrt(np.column_stack([np.bincount(lists, column**2, count) for column in centred.T]))
-    units, varying = centred / np.where(lengths > 0, lengths, 1)[lists], (lengths > 0) * 1.0
+    middles = ((np.bincount(lists, minlength=count) + 1) / 2).take(lists)
+
+    def unit(measure: str) -> tuple[np.ndarray, np.ndarray]:
+        centred = comparison.ranking.ranks(measure) - middles
+        lengths = np.sqrt(np.bincount(lists, centred**2, count))
+        return centred / np.where(lengths > 0, lengths, 1).take(lists), (lengths > 0) * 1.0
+
+    with parallel.threads() as workers:
+        units, varying = map(np.stack, zip(*workers.map(unit, comparison.measures), strict=True))
     with np.errstate(invalid="ignore"):
-        means = units.T @ units / (varying.T @ varying)
+        means = units @ units.T / (varying @ varying.T)
     return pd.DataFrame(means, comparison.measures, comparison.measures)

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from collolab.core.base.arrays import TEXT, as_array, numpy
 from collolab.core.base.errors import InputError
-from collolab.core.linguistics.keys import pair_keys, word_keys
+from collolab.core.linguistics.keys import distinct_keys, keys_of, pair_keys, word_keys
 from collolab.core.matching.dictionary import as_entries
 
 GOLD, DICTIONARY = "gold", "dictionary"
@@ -78,12 +81,14 @@ def with_twins(gold: Reference, candidates: pd.DataFrame) -> Reference:
     if "phrase" not in candidates:
         return gold
     rows = gold.rows_of(candidates)
-    unrated, rated = candidates[rows < 0], candidates[rows >= 0]
-    twins = rows_in(rated, unrated, ("node", "phrase"))
+    rated = np.flatnonzero(rows >= 0)
+    phrases = keys_of(as_array(candidates["phrase"].astype("str"), TEXT).fill_null(""))
+    alike = candidates[(rows < 0) & numpy(pc.is_in(phrases, phrases.take(rated)))]
+    twins = rows_in(candidates[["node", "phrase"]].take(rated), alike, ("node", "phrase"))
     if not (twins >= 0).any():
         return gold
-    words = {name: unrated[name].to_numpy()[twins >= 0] for name in EXPRESSION}
-    shared = gold.pairs.iloc[rows[rows >= 0][twins[twins >= 0]]].assign(**words)
+    words = {name: alike[name].to_numpy()[twins >= 0] for name in EXPRESSION}
+    shared = gold.pairs.iloc[rows[rated[twins[twins >= 0]]]].assign(**words)
     return replace(gold, pairs=pd.concat([gold.pairs, shared], ignore_index=True))
 
 
@@ -111,19 +116,14 @@ def is_simulated(items: pd.DataFrame) -> bool:
 
 
 def rows_in(among: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str] = EXPRESSION) -> np.ndarray:
-    """For each row of `table`, the first row of `among` with the same keys in `columns`, or -1.
-
-    Words repeat, so only the distinct ones are made into keys. Joining whole rows as text takes ten times as long.
-    """
-    numbers = np.zeros(len(among) + len(table), "int64")
+    """For each row of `table`, the first row of `among` with the same keys in `columns`, or -1."""
+    theirs, ours = np.zeros(len(among), "int64"), np.zeros(len(table), "int64")
     for name in columns:
-        codes, words = pd.factorize(pd.concat([among[name].astype("str"), table[name].astype("str")]))
-        keys = pd.factorize(np.array(word_keys(words), "object"))[0]
-        numbers = pd.factorize(numbers * len(words) + keys[codes])[0]
-    first = np.full(len(numbers), -1)
-    seen, rows = np.unique(numbers[: len(among)], return_index=True)
-    first[seen] = rows
-    return first[numbers[len(among) :]]
+        # Words repeat, so only the distinct ones are made into keys. One that `among` lacks gets a number of its own.
+        (known, which), (keys, own) = distinct_keys(among[name]), distinct_keys(table[name])
+        theirs = theirs * (len(known) + 1) + numpy(pc.index_in(known, known)).take(which)
+        ours = ours * (len(known) + 1) + numpy(pc.index_in(keys, known).fill_null(len(known))).take(own)
+    return numpy(pc.index_in(ours, pa.array(theirs)).fill_null(-1)).astype("int64")
 
 
 def expression_keys(table: pd.DataFrame) -> pd.Series:

@@ -1,6 +1,6 @@
 """The table of metrics, by reference, pattern, node and measure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,14 +38,14 @@ def study_nodes(
     return list(dict.fromkeys(map(resolved, typed)))
 
 
-def metrics_table(comparison: Comparison) -> pd.DataFrame:
+def metrics_table(comparison: Comparison, outcomes: Iterable[Outcome]) -> pd.DataFrame:
     """Averages, as the node `(all)`, then each scorable node.
 
     An average has its number of `nodes` and its 95% interval from `low` to `high`. `least` and `most` bound
     what a value could become once the unrated items are rated, if there are any.
     """
     parts = []
-    for outcome in comparison.outcomes.values():
+    for outcome in outcomes:
         parts += [averages(outcome, pattern) for pattern in reported_patterns(comparison)]
         if not comparison.settings.pooled:
             parts.append(per_node(outcome))

@@ -193,7 +193,7 @@ def preference_section(results: Results, table: pd.DataFrame) -> Section:
 def suggestions(results: Results) -> pd.DataFrame:
     """The candidates that the learned combination's reference does not accept or has not rated, the likeliest first."""
     comparison = results.comparison
-    outcome = comparison.outcomes[results.options.learn]
+    outcome = results.by_reference[results.options.learn]
     unknown = ~outcome.judged if outcome.reference.is_gold else ~outcome.hit
     table = comparison.table.loc[unknown, ["phrase", "node", "pattern", "collocate", "f", LEARNED]]
     order = np.lexsort((comparison.ranking.tie_order[unknown], -table[LEARNED].to_numpy()))

@@ -71,7 +71,7 @@ def _measure(name: str) -> str:
 def _dictionary(results: Results) -> list[str]:
     if results.study.dictionary_matches is None:
         return []
-    matches, outcome = results.study.dictionary_matches, results.comparison.outcomes["dictionary"]
+    matches, outcome = results.study.dictionary_matches, results.by_reference["dictionary"]
     return [
         f"The dictionary{_source(results, 'dictionary')} has {matches['entry'].nunique():,} entries.",
         f"Matched by lemma, they give {outcome.relevant.sum():,.0f} collocations for these lists, of which "

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.scoring import LIST_SIZE, default_measures, with_fresh_ranks, with_list_sizes
+from collolab.core.base import parallel
 from collolab.core.base.errors import InputError
 from collolab.core.base.notes import Note
 from collolab.core.base.progress import Progress, silent
@@ -44,15 +45,17 @@ def evaluate(study: Study, progress: Progress = silent) -> "Results":
     study = _matched(study, rated, progress)
 
     references = {}
-    if rated is not None and study.gold_matches is not None:
-        references[GOLD] = with_twins(gold_reference(rated, study.gold_matches), study.candidates)
+    with parallel.threads() as workers:
+        ranked = workers.executor.submit(_with_true_ranks, study)
+        if rated is not None and study.gold_matches is not None:
+            references[GOLD] = with_twins(gold_reference(rated, study.gold_matches), study.candidates)
     if study.dictionary_matches is not None and not _dictionary_is_unmatched(study):
         references[DICTIONARY] = dictionary_reference(study.dictionary_matches)
     if _dictionary_is_unmatched(study) and (not references or DICTIONARY in (options.reference, options.learn)):
         how = "".join(f" {note}" for note in study.dictionary_notes)
         raise InputError(NOTHING_MATCHES + how, setting=SETTING)
 
-    candidates = _with_true_ranks(study)
+    candidates = ranked.result()
     measures = list(options.measures or default_measures(candidates))
     if options.learn:
         if study.learned is None:
@@ -61,9 +64,10 @@ def evaluate(study: Study, progress: Progress = silent) -> "Results":
         measures.append(LEARNED)
     settings = Settings(measures, options.k, options.pooled, options.rated_only)
     comparison = Comparison(candidates, list(references.values()), study.nodes, settings, options.pattern)
+    outcomes = {name: Outcome(comparison, reference) for name, reference in references.items()}
     if study.plan and study.plan.goal == MEASURES and GOLD in references:
-        comparison.outcomes[GOLD] = PlannedOutcome(comparison, references[GOLD], study.plan)
-    return Results(study, candidates, rated, comparison)
+        outcomes[GOLD] = PlannedOutcome(comparison, references[GOLD], study.plan)
+    return Results(study, candidates, rated, comparison, outcomes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,7 @@ class Results:
     candidates: pd.DataFrame  # as they were scored
     rated: pd.DataFrame | None  # the gold standard's scored items, with `hit`
     comparison: Comparison
+    by_reference: dict[str, Outcome]
 
     @property
     def options(self) -> Options:
@@ -87,7 +92,7 @@ class Results:
     def outcomes(self) -> list[Outcome]:
         """By the references on show, the speakers first."""
         chosen = [self.reference(self.options.reference).name] if self.options.reference else list(self.references)
-        return [self.comparison.outcomes[name] for name in chosen]
+        return [self.by_reference[name] for name in chosen]
 
     @property
     def simulated(self) -> bool:
@@ -105,7 +110,7 @@ class Results:
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
-        return metrics_table(self.comparison)
+        return metrics_table(self.comparison, self.by_reference.values())
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -99,7 +99,7 @@ def sections_from(text: str) -> list[Section]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
-        return {name: column.astype("object").where(column.notna(), None).tolist() for name, column in value.items()}
+        return {name: column.to_numpy("object", na_value=None).tolist() for name, column in value.items()}
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
 
 

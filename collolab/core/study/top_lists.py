@@ -8,7 +8,6 @@ import pandas as pd
 from collolab.core.association.measures import label
 from collolab.core.base.errors import InputError
 from collolab.core.linguistics.keys import word_key, word_keys
-from collolab.core.metrics.comparison import Comparison
 from collolab.core.metrics.conclusion import in_top
 from collolab.core.metrics.definitions import ADVANTAGE
 from collolab.core.metrics.references import DICTIONARY, GOLD, rows_in
@@ -31,7 +30,7 @@ def top_lists(results: Results, node: str) -> pd.DataFrame:
         rows = np.flatnonzero(own & (places > 0) & (places <= comparison.k))
         rows = rows[np.argsort(places[rows])]
         table = comparison.table.iloc[rows][[*_WORDS, "f"]].assign(measure=measure, rank=places[rows])
-        parts.append(table.assign(**_marks(comparison, rows)))
+        parts.append(table.assign(**_marks(results, rows)))
     return pd.concat(parts, ignore_index=True).sort_values("pattern", kind="stable")
 
 
@@ -115,11 +114,11 @@ def find_node(results: Results, typed: str) -> str:
     return nodes[key]
 
 
-def _marks(comparison: Comparison, rows: np.ndarray) -> dict[str, np.ndarray]:
+def _marks(results: Results, rows: np.ndarray) -> dict[str, np.ndarray]:
     marks = {}
-    if gold := comparison.outcomes.get(GOLD):
+    if gold := results.by_reference.get(GOLD):
         marks["speakers"] = np.select([gold.hit[rows], gold.judged[rows]], ["accepted", "not accepted"], "unrated")
         marks["score"] = np.where(gold.judged[rows], gold.score[rows], np.nan)
-    if dictionary := comparison.outcomes.get(DICTIONARY):
+    if dictionary := results.by_reference.get(DICTIONARY):
         marks["listed"] = dictionary.hit[rows]
     return marks
