@@ -135,6 +135,10 @@ def test_an_index_with_the_older_keys_finds_its_words(indexed):
             {"vorstellen obj plan", "haben obj angst"},
         ),
         ("en", "en_core_web_md", "She drank a cup of tea.", {"drink obj cup", "cup nmod tea", "tea case of"}),
+        ("es", None, "La reunión tuvo lugar en una isla muy pequeña.", {"tener obj lugar", "pequeño advmod muy"}),
+        ("es", None, "Visitó las islas volcánicas durante muchos años.", {"isla amod volcánico", "visitar obl año"}),
+        ("fr", None, "Il joue un rôle dans la lutte entre les partis.", {"jouer obj rôle", "parti case entre"}),
+        ("ru", "slovnet", "Он боится введения такой же дозы прозерина.", {"доза nmod прозерин"}),
         ("ru", "slovnet", "Он принял очень важное решение.", {"принять obj решение", "решение amod важный"}),
     ],
 )

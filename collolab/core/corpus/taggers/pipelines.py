@@ -1,5 +1,6 @@
 """Any installed spaCy pipeline."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -39,6 +40,7 @@ class Pipeline(Parser):
         """`readings` gives what a word can be out of context."""
         self.language, self.readings = language, readings
         self.word_list = word_list(language.code) if find_spec("simplemma") else None
+        self.slips = [(re.compile(slip), right) for slip, right in language.mended_lemmas]
         self.checked = lru_cache(REMEMBERED)(self._checked)
         self.nlp = entry_points(group="spacy_models")[name].load().load(exclude=["ner"])
         if not {"parser", "senter", "sentencizer"} & set(self.nlp.pipe_names):
@@ -65,27 +67,34 @@ class Pipeline(Parser):
             return "ADP", self.language.contractions[token.lower_]
         # Spanish hacerlo has the lemma "hacer él", and Italian della "di il".
         lemma = token.lemma_.strip().partition(" ")[0] or token.text
-        if token.pos_ in ("NOUN", "VERB", "ADJ") and self.word_list:
-            lemma = self.checked(token.text, token.pos_, lemma, _is_inflected(token))
-        return token.pos_ or "X", lemma
+        tag = _tag(token)
+        if tag in ("NOUN", "VERB", "ADJ") and self.word_list:
+            lemma = self.checked(token.text, tag, lemma, _is_inflected(token))
+        reading = f"{tag} {token.lower_} {lemma} {token.morph}"
+        return tag, next((found.expand(right) for slip, right in self.slips if (found := slip.match(reading))), lemma)
 
     def _checked(self, form: str, tag: str, lemma: str, is_inflected: bool) -> str:
         """A pipeline guesses lemmas from endings. The built-in tagger, or else the word list, corrects them."""
-        if analysed := [own for own, own_tag in self.readings(form) if own_tag == tag]:
-            return lemma if lemma in analysed else analysed[0]
         simplemma = require("simplemma", "text")
+        if analysed := [own for own, own_tag in self.readings(form) if own_tag == tag]:
+            is_listed = tag == "NOUN" and simplemma.is_known(form, self.word_list)
+            is_confirmed = lemma in analysed or (is_listed and simplemma.lemmatize(form, self.word_list) == lemma)
+            return lemma if is_confirmed else analysed[0]
         is_doubtful = not simplemma.is_known(lemma, self.word_list) or (is_inflected and lemma.lower() == form.lower())
         if is_doubtful and simplemma.is_known(form, self.word_list):
             return simplemma.lemmatize(form if self.language.capitalised_nouns else form.lower(), self.word_list)
         return lemma
 
     def _label(self, token: Any) -> str:
-        """The Spanish pipeline calls the noun of hablar de música an object."""
+        if _is_preposition(token):
+            return "case"
+        # The Spanish pipeline calls the noun of tener lugar a compound, and that of hablar de música an object.
         markers = self.language.object_markers
-        if markers and token.dep_ == "obj":
+        is_supported = (token.pos_, token.dep_, token.head.pos_) == ("NOUN", "compound", "VERB")
+        if markers and (token.dep_ == "obj" or is_supported):
             prepositions = [self._reading(child)[1] for child in token.children if child.dep_ == "case"]
-            if any(preposition.lower() not in markers for preposition in prepositions):
-                return "obl"
+            allowed = () if is_supported else markers
+            return "obj" if all(preposition.lower() in allowed for preposition in prepositions) else "obl"
         return token.dep_
 
     def _adjective(self, participle: Any) -> str:
@@ -94,7 +103,21 @@ class Pipeline(Parser):
         return next((lemma for lemma, tag in readings if tag == "ADJ"), participle.lower_)
 
 
+def _tag(token: Any) -> str:
+    if token.pos_ == "AUX" and any(child.dep_ == "obj" for child in token.children):
+        return "VERB"  # avoir tendance
+    return "ADP" if _is_preposition(token) else token.pos_ or "X"
+
+
+def _is_preposition(token: Any) -> bool:
+    """A conjunction that brings in no clause: países como Francia."""
+    return token.dep_ == "mark" and token.head.pos_ in ("NOUN", "PROPN") and token.head.dep_ in ("nmod", "obl")
+
+
 def _is_inflected(token: Any) -> bool:
+    # The Spanish pipeline gives no number to años or euros.
+    if token.pos_ == "NOUN" and not token.morph.get("Number"):
+        return token.lower_.endswith("s")
     return "Number=Plur" in token.morph or (token.pos_ == "VERB" and "VerbForm=Inf" not in token.morph)
 
 

@@ -1,50 +1,84 @@
-"""Russian with relations: slovnet's parser on top of the built-in tagger."""
+"""Russian with relations: slovnet's parser, guided by the built-in tagger."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+
+import numpy as np
 
 from collolab.core.base.errors import require
 from collolab.core.corpus.taggers.base import Parser, Word
 from collolab.core.corpus.taggers.russian import Russian, natasha_file, reconciled, vectors
 
 # The parser weighs every word against every other, so a longer sentence is parsed in stretches.
-_LONGEST_SENTENCE = 300
+_LONGEST_SENTENCE, _AT_ONCE = 300, 16
+_GOVERNS = {"NOUN": "Gen", "PROPN": "Gen", "VERB": "Acc"}
+_BY_CASE = 4
 
 
 class RussianParser(Parser):
     def __init__(self) -> None:
         self.tagger = Russian()
-        model = require("slovnet", "text").Syntax.load(natasha_file("model/slovnet_syntax_news_v1.tar"), 16)
+        model = require("slovnet", "text").Syntax.load(natasha_file("model/slovnet_syntax_news_v1.tar"), _AT_ONCE)
         self.model = model.navec(vectors()).infer
 
     def read(self, paragraphs: list[str]) -> list[list[list[Word]]]:
         split = [_in_stretches(self.tagger.split(paragraph)) for paragraph in paragraphs]
-        sentences = list(chain.from_iterable(split))
+        forms = list(chain.from_iterable(split))
         glued = chain.from_iterable(map(_glued, paragraphs, split))
-        results = zip(sentences, self.tagger.network.labels(sentences), self._trees(sentences), strict=True)
-        parsed = []
-        for forms, labels, (_, heads, relations) in results:
-            rows = zip(reconciled(forms, labels), labels, heads, relations, strict=True)
-            parsed.append(
-                [
-                    Word(*token, label.partition("|")[2], int(head), name, next(glued))
-                    for token, label, head, name in rows
-                ]
-            )
-        in_turn = iter(parsed)
-        return [[next(in_turn) for _ in own] for own in split]
-
-    def _trees(self, sentences: list[list[str]]) -> list[Any]:
+        sentences = [
+            [
+                Word(*token, label.partition("|")[2], 0, "", next(glued))
+                for token, label in zip(reconciled(own, labels), labels, strict=True)
+            ]
+            for own, labels in zip(forms, self.tagger.network.labels(forms), strict=True)
+        ]
         # Sentences of one length need no padding, which is faster and keeps a parse independent of the batch.
         by_length = defaultdict(list)
-        for at, forms in enumerate(sentences):
-            by_length[len(forms)].append(at)
-        model, trees = self.model, dict[int, Any]()
-        for places in by_length.values():
-            words = ([form.replace("ё", "е") for form in sentences[at]] for at in places)
-            trees.update(zip(places, model.decoder(model.process(model.encoder(words))), strict=True))
-        return [trees[at] for at in range(len(sentences))]
+        for sentence in sentences:
+            by_length[len(sentence)].append(sentence)
+        for alike in by_length.values():
+            for at in range(0, len(alike), _AT_ONCE):
+                self._attach(alike[at : at + _AT_ONCE])
+        in_turn = iter(sentences)
+        return [[next(in_turn) for _ in own] for own in split]
+
+    def _attach(self, sentences: list[list[Word]]) -> None:
+        """Give each word its head and relation."""
+        network, names = self.model.model, self.model.decoder.rels_vocab.items
+        (batch,) = self.model.encoder([word.form.replace("ё", "е") for word in words] for words in sentences)
+        encoded = network.encoder(network.emb(batch.word_id, batch.shape_id), batch.pad_mask)
+        heads = (network.head(encoded) + np.stack(list(map(_priors, sentences)))).argmax(axis=-1)
+        labels = network.rel(encoded, heads).argmax(axis=-1)
+        for words, own_heads, own_labels in zip(sentences, heads.tolist(), labels.tolist(), strict=True):
+            for at, (head, label) in enumerate(zip(own_heads, own_labels, strict=True)):
+                words[at] = words[at]._replace(head=head, label=names[label])
+
+
+def _priors(words: list[Word]) -> np.ndarray:
+    """Log-odds of each word's heads, the root first. The network cannot tell a near head from a far one."""
+    places = np.arange(len(words))
+    priors = -np.log(np.abs(places[:, None] - places).clip(1))
+    for dependent, head in _by_case(words):
+        priors[dependent, head] += _BY_CASE
+    return np.pad(priors, [(0, 0), (1, 0)])
+
+
+def _by_case(words: list[Word]) -> Iterator[tuple[int, int]]:
+    """Adjectives that agree with the noun after them, and nouns in the case that the word before them governs."""
+    for noun, word in enumerate(words):
+        if word.tag in ("NOUN", "PROPN"):
+            before = noun - 1
+            while before >= 0 and words[before].tag in ("ADJ", "DET"):
+                if _case(words[before]) == _case(word):
+                    yield before, noun
+                before -= 1
+            if before >= 0 and _GOVERNS.get(words[before].tag) == _case(word):
+                yield noun, before
+
+
+def _case(word: Word) -> str:
+    return word.features.partition("Case=")[2][:3]
 
 
 def _in_stretches(sentences: list[list[str]]) -> list[list[str]]:

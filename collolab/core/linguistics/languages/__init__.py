@@ -31,6 +31,8 @@ class Language:
     # Tools
     tagger: str = ""  # the built-in one
     pipeline: str = ""  # the spaCy pipeline to propose
+    # Regular expressions for that pipeline's usual slips, over "tag form lemma features", each with the right lemma
+    mended_lemmas: tuple[list[str], ...] = ()
     word_list: str = ""  # simplemma's name for the language, where that is not its code
     morphology: str = ""  # the module that inflects its phrases
 
