@@ -143,7 +143,8 @@ def on_the_site(site: Site, folder: Path, nodes: list[str]) -> None:
     ids = {"project": project.pk, "corpus": corpus.pk, "survey": survey.pk, "import": imported}
     ids |= {"item": survey.items.first().pk, "member": project.memberships.get().pk}
     latest = {"extraction": project.extractions, "gold": project.gold_standards, "dictionary": project.dictionaries}
-    ids |= {kind: rows.first().pk for kind, rows in (latest | {"job": project.jobs, "report": project.evaluations}).items()}
+    latest |= {"job": project.jobs, "report": project.evaluations}
+    ids |= {kind: rows.first().pk for kind, rows in latest.items()}
     for name in sorted(VIEWABLE):
         found = address(name, ids).replace("beard", nodes[0]).replace("voice", nodes[1]).replace("thick", "first")
         site.get(f"API: {name.removeprefix('api:')}" if name.startswith("api:") else f"Page: {name}", found)

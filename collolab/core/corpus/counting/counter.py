@@ -111,16 +111,24 @@ class Counter:
 
     def at(self, pattern: Pattern, at: np.ndarray) -> pa.Table:
         """The table of the nodes that have all their tokens at these ordered positions."""
-        index, at = self.units.index, self.units.subcorpus.within(at)
-        at = at.compress(fits(index.column("tags").take(at), pattern.node_slot.tags))
+        at, sentences = self.units.subcorpus.within(at), self.units.index.column("sentences")
         # Cut where sentences start, since the windows of one sentence share their tokens.
-        size, sentences = _MATCHES_AT_ONCE // matches_a_token(pattern, self.query), index.column("sentences")
+        size = _MATCHES_AT_ONCE // matches_a_token(pattern, self.query)
         cuts = sentences.take(np.searchsorted(sentences, at[size::size], "right") - 1)
+
+        def find(piece: np.ndarray) -> Found:
+            fitting = fits(self.units.index.column("tags").take(piece), pattern.node_slot.tags)
+            return _find(self.units, pattern, self.query, piece.compress(fitting))
+
+        if not len(cuts):
+            return self._table(pattern, [find(at)])
+        # Side by side, or one very common node would keep all that follow it waiting.
         parts: list[Found] = []
-        for piece in np.split(at, np.searchsorted(at, cuts)):
-            parts.append(_find(self.units, pattern, self.query, piece))
-            if sum(len(found.matches.counts) for found in parts[1:]) > max(len(parts[0].matches.counts), size):
-                parts = [Found.merged(parts)]
+        with parallel.threads() as workers:
+            for found in workers.map(find, np.split(at, np.searchsorted(at, cuts))):
+                parts.append(found)
+                if sum(len(later.matches.counts) for later in parts[1:]) > max(len(parts[0].matches.counts), size):
+                    parts = [Found.merged(parts)]
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:

@@ -1,5 +1,6 @@
 """What Collolab knows of a language. Its facts are in the TOML file named by its code, beside this module."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -60,7 +61,7 @@ class Language:
     pointing_words: tuple[str, ...] = ()  # taggers take these for adjectives: под самым носом
     particles: tuple[str, ...] = ()  # these belong to a verb, and follow its dictionary form: pick up, báť sa
     filler_article: str = ""  # it goes with any noun
-    respellings: tuple[list[str], ...] = ()  # regular expressions for words that meet, each with its replacement
+    respellings: tuple[list[str], ...] = ()  # words that meet, as regular expressions for Python and RE2 alike
     versatile: str = ""  # a regular expression for words that have too many uses to be lent to a distractor
     # Short sentences in which a language model reads a phrase
     noun_carrier: str = "{}."
@@ -75,10 +76,8 @@ class Language:
 
     def respelt(self, text: str) -> str:
         """With its articles and elisions fitted to the words that follow them."""
-        import pyarrow.compute as pc
-
         for apart, together in self.respellings:
-            text = pc.replace_substring_regex(text, apart, together).as_py()
+            text = re.sub(apart, together, text)
         return text
 
     @property
