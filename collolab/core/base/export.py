@@ -22,7 +22,7 @@ from collolab.core.base.errors import InputError
 # A spreadsheet would run such a cell, so CSV gets an apostrophe before it, which our reader takes off again.
 _FORMULA = r"'*[=+\-@]."
 ESCAPED_FORMULA = rf"^'({_FORMULA})"
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 25_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", '"': '{"}'}

@@ -12,7 +12,7 @@ from collolab.core.corpus.counting.units import Units
 from collolab.core.corpus.index.store import Index
 
 # More passes hold fewer positions at a time, and take longer.
-_PASSES = 32
+_PASSES = 48
 _POSITION_BITS = 40
 
 

@@ -41,7 +41,7 @@ _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
 # of passes must not grow with it.
 _MATCHES_A_PASS, _SHARE_A_PASS = 30_000_000, 1 / 16
 # Matches are found and tallied so many at a time, however common the node.
-_MATCHES_AT_ONCE = 1_500_000
+_MATCHES_AT_ONCE = 1_000_000
 
 # Each pattern, turned to its nodes' class, with the ordered words of its nodes. None stands for every node.
 Tasks = dict[Pattern, np.ndarray | None]
@@ -132,7 +132,7 @@ class Counter:
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
-        table, size = self.units.index.word_table, _MATCHES_AT_ONCE // 2 // matches_a_token(pattern, self.query)
+        table, size = self.units.index.word_table, _MATCHES_AT_ONCE * 7 // 8 // matches_a_token(pattern, self.query)
         if words is None:
             words = np.flatnonzero(fits(table["tag"], pattern.node_slot.tags))
         return by_key(self.units, words, table["frequency"].take(words), size)

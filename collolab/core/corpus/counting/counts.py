@@ -26,7 +26,7 @@ from collolab.core.linguistics.patterns import NODE_CLASSES, Kind, Pattern, Sear
 __all__ = ["Counted", "Counting", "Query", "count_pairs", "whole_pattern"]
 
 # A part of a long table has about this many rows. Several are at work at once, at some 500 bytes a row.
-_PART_ROWS = 75_000
+_PART_ROWS = 50_000
 _MOST_NAMED = 20
 
 

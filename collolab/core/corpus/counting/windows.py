@@ -34,7 +34,7 @@ class Windows:
         return [self._in_each_match(self.nodes), collocates, (self._cells >= self._first_on_right).view(np.int8)]
 
     def _in_each_match(self, by_window: np.ndarray) -> np.ndarray:
-        return np.tile(by_window, len(self._places)).take(self._cells)
+        return np.concatenate([by_window] * len(self._places)).take(self._cells)
 
 
 def _leading(rows: np.ndarray) -> np.ndarray:
