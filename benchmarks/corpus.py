@@ -6,6 +6,7 @@ Inputs are made once and kept in the folder. Above 20 million tokens only the Co
 """
 
 import argparse
+import compileall
 import gzip
 import lzma
 import shutil
@@ -99,6 +100,8 @@ def report(name: str, runs: list[Run], remark: str = "") -> None:
 def main() -> None:
     given = arguments(__doc__, 10_000_000)
     source, small = corpus(given.folder, given.tokens), given.tokens <= LARGEST_FOR_PEERS
+    # As installing does, and has done for the peers.
+    compileall.compile_dir(Path(__file__).parent.parent / "collolab", quiet=1)
     print(f"{given.tokens:,} tokens, {source.stat().st_size / 2**20:,.0f} MiB")
     ours, imported, peers = [], [], {peer: [] for peer in (("counter", "gensim", "nltk") if small else ("counter",))}
     # The tools take turns, so that a slow spell of the machine falls on all of them.

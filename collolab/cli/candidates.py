@@ -16,8 +16,9 @@ from collolab.cli.corpus import (
     query_options,
     with_read_options,
 )
-from collolab.cli.output import Encoding, Lang, Out, emit, names, note, progress_bar
+from collolab.cli.output import Encoding, Lang, Out, emit, note, progress_bar
 from collolab.core.base.errors import InputError
+from collolab.core.base.names import names_in
 from collolab.core.corpus.reading.options import ReadOptions
 
 app = typer.Typer()
@@ -65,7 +66,7 @@ def extract(
     from collolab.core.linguistics.patterns import parse_pattern
 
     query = Query(
-        patterns=[parse_pattern(name).name for listed in pattern or [] for name in names(listed)] or Query.patterns,
+        patterns=[parse_pattern(name).name for listed in pattern or [] for name in names_in(listed)] or Query.patterns,
         nodes=_words(nodes, nodes_file),
         node_class=node_class.lower(),
         min_freq=min_freq,
@@ -73,11 +74,11 @@ def extract(
         stop_words=_words(stop_words, stop_list),
         **query_options(subcorpus, merges, span),
     )
-    check_measures(names(measures))
+    check_measures(names_in(measures))
     with open_source(source, read, scheduler) as index, ExitStack() as bar:
         counting = Counting(index, query)
         progress = bar.enter_context(progress_bar())
-        parts = scored_parts(counting, names(measures) or DEFAULT_MEASURES, progress, scheduler)
+        parts = scored_parts(counting, names_in(measures) or DEFAULT_MEASURES, progress, scheduler)
         first = next(parts)
         if not out:
             bar.close()  # while it is shown, it takes over standard output
@@ -88,10 +89,10 @@ def extract(
 
 def _words(listed: str | None, file: Path | None) -> list[str]:
     if not file:
-        return names(listed)
+        return names_in(listed)
     from collolab.core.association.wordlists import read_words
 
-    return [*names(listed), *read_words(file)]
+    return [*names_in(listed), *read_words(file)]
 
 
 @app.command()
@@ -119,10 +120,10 @@ def score(
 
     file = File.open(counts, encoding, code_pages_of(lang))
     try:
-        table, notes = import_counts(file, Given(node, f_node, n, window, pattern, node_first), names(measures))
+        table, notes = import_counts(file, Given(node, f_node, n, window, pattern, node_first), names_in(measures))
     except MissingCounts as error:
         options = ", ".join(f"--{name.replace('_', '-')}" for name in error.names)
         raise InputError(f"{error.cause} Add {options}.", error.file) from error
     for message in notes:
         note(message)
-    emit(scoring.score(table, names(measures) or DEFAULT_MEASURES, pooled), out)
+    emit(scoring.score(table, names_in(measures) or DEFAULT_MEASURES, pooled), out)

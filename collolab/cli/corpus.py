@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from collolab.cli.output import Lang, Out, emit, names, note, progress_bar
+from collolab.cli.output import Lang, Out, emit, note, progress_bar
 from collolab.core.base.errors import InputError
+from collolab.core.base.names import names_in
 from collolab.core.corpus.reading.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def _read_options(
     from collolab.core.linguistics.tagsets import read_tag_map
 
     own_map = read_tag_map(tag_map) if tag_map else {}
-    roles = names(columns) or None
+    roles = names_in(columns) or None
     return ReadOptions(
         lang, format, roles, tagset, own_map, tagger, text_column, document_tag, include, encoding, skip_malformed
     )
@@ -86,9 +87,9 @@ def query_options(subcorpus: list[str] | None, merges: list[str] | None, span: s
     selection: dict[str, list[str]] = {}
     for field, value in _assignments(subcorpus, "--subcorpus", "author=Chekhov"):
         selection.setdefault(field, []).append(value)
-    if not all(side.isdecimal() for side in names(span)):
+    if not all(side.isdecimal() for side in names_in(span)):
         raise InputError(f"--span takes a number, or two as in 0,3, not '{span}'.")
-    sides = [int(side) for side in names(span)]
+    sides = [int(side) for side in names_in(span)]
     merged = dict(_assignments(merges, "--merge", "густая=густой"))
     return {"subcorpus": selection, "merges": merged, "span": sides[0] if len(sides) == 1 else sides}
 

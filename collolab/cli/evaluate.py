@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from collolab.cli.output import Encoding, Lang, Out, emit, names, note, progress_bar
+from collolab.cli.output import Encoding, Lang, Out, emit, note, progress_bar
+from collolab.core.base.names import names_in
 
 if TYPE_CHECKING:
     from collolab.core.study.results import Results
@@ -53,7 +54,7 @@ def evaluate(
     from collolab.core.study.study import Options
 
     options = Options(
-        names(measures), k, metric or "precision", pooled=pooled, rated_only=rated_only, strict=strict, seed=seed
+        names_in(measures), k, metric or "precision", pooled=pooled, rated_only=rated_only, strict=strict, seed=seed
     )
     results = read_results(candidates, gold, dictionary, dictionary_columns, encoding, lang, nodes, options, plan)
     conclusions = results.conclusions
@@ -130,7 +131,7 @@ def learn(
     """Add a column 'learned': a combination of measures, trained on the gold standard or else the dictionary."""
     from collolab.core.study.study import Options
 
-    options = Options(strict=strict, learn="gold" if gold else "dictionary", learn_columns=names(columns), seed=seed)
+    options = Options(strict=strict, learn="gold" if gold else "dictionary", learn_columns=names_in(columns), seed=seed)
     results = read_results(candidates, gold, dictionary, dictionary_columns, encoding, lang, None, options)
     emit(results.marked(results.candidates), out)
     note("Each node that the reference covers is scored by a model that never saw it.")
@@ -178,10 +179,10 @@ def read_results(
 
     code_pages = code_pages_of(lang)
     table = read_counts(File.open(candidates, encoding, code_pages), options.measures)
-    settings: dict = {"options": options, "nodes": names(nodes), "lang": lang or ""}
+    settings: dict = {"options": options, "nodes": names_in(nodes), "lang": lang or ""}
     if plan:
         settings["plan"] = read_plan(File.open(plan, encoding, code_pages))
-    study = read_study(table, gold, dictionary, names(dictionary_columns), encoding, **settings)
+    study = read_study(table, gold, dictionary, names_in(dictionary_columns), encoding, **settings)
     for how in study.dictionary_notes:
         note(f"{dictionary}: {how}")
     with progress_bar() as progress:

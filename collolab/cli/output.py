@@ -22,11 +22,6 @@ Encoding = Annotated[str | None, typer.Option("--encoding", help="The files' tex
 TERMINAL_ROWS = 200
 
 
-def names(listed: str | None) -> list[str]:
-    """The parts of an option such as `--measures mi,t`."""
-    return [name.strip() for name in (listed or "").split(",") if name.strip()]
-
-
 def with_option(message: Note | InputError) -> str:
     """The message, and the option that it is about."""
     if message.setting:

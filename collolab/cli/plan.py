@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from collolab.cli.evaluate import Candidates, Seed
-from collolab.cli.output import Encoding, Lang, Out, emit, names, note
+from collolab.cli.output import Encoding, Lang, Out, emit, note
+from collolab.core.base.names import names_in
 
 app = typer.Typer()
 
@@ -35,7 +36,7 @@ def plan(
     from collolab.core.linguistics.guessing import code_pages_of
     from collolab.core.study.planning import make_plan
 
-    design = Design(names(measures), k, nodes=names(nodes), goal=goal, budget=budget_of(budget, raters))
+    design = Design(names_in(measures), k, nodes=names_in(nodes), goal=goal, budget=budget_of(budget, raters))
     file = File.open(candidates, encoding, code_pages_of(lang))
     planning = make_plan(read_counts(file, design.measures), design, seed, lang)
     emit(planning.allocation.outlook() if forecast else planning.table, out)

@@ -7,7 +7,8 @@ import typer
 
 from collolab.cli.corpus import Source, open_source, with_read_options
 from collolab.cli.evaluate import Candidates, Dictionary, DictionaryColumns, Gold, Nodes, Seed, Strict, read_results
-from collolab.cli.output import Encoding, Lang, Out, emit, names, note
+from collolab.cli.output import Encoding, Lang, Out, emit, note
+from collolab.core.base.names import names_in
 from collolab.core.corpus.reading.options import ReadOptions
 
 app = typer.Typer()
@@ -31,7 +32,7 @@ def thresholds(
     from collolab.core.metrics.thresholds import TOO_FEW_HITS, finding, thresholds_table
     from collolab.core.study.study import Options
 
-    options = Options(names(measures) or ["mi"], strict=strict)
+    options = Options(names_in(measures) or ["mi"], strict=strict)
     outcomes = read_results(
         candidates, gold, dictionary, dictionary_columns, encoding, lang, nodes, options
     ).by_reference
@@ -62,6 +63,6 @@ def annotate(
     from collolab.core.judgements.gold.table import read_gold
 
     content, items = File.open(text).text(), read_gold(gold) if gold else None
-    patterns = [name for listed in pattern or [] for name in names(listed)]
+    patterns = [name for listed in pattern or [] for name in names_in(listed)]
     with open_source(source, read) as index:
         emit(annotation.annotate(index, content, patterns, measure, threshold, items), out)

@@ -13,12 +13,13 @@ import pandas as pd
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.base.errors import InputError
+from collolab.core.base.names import Names, names_in
 from collolab.core.corpus.counting.concordance import concordance as find_lines
 from collolab.core.corpus.counting.query import Query
 from collolab.core.corpus.index.store import Index, is_index
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.reading.options import ReadOptions
-from collolab.notebook.arguments import FilePath, Names, listed, warn
+from collolab.notebook.arguments import FilePath, warn
 
 
 def index(source: FilePath | Iterable[FilePath], out: FilePath | None = None, **reading: Any) -> Index:
@@ -58,9 +59,9 @@ def extract(
 
     `counting` takes unit, stop_words, merges, subcorpus and span.
     """
-    counting["stop_words"] = listed(counting.get("stop_words"))
-    query = Query(listed(patterns), listed(nodes), min_freq, **counting)
-    found = find_candidates(as_index(corpus), query, listed(measures) or DEFAULT_MEASURES)
+    counting["stop_words"] = names_in(counting.get("stop_words"))
+    query = Query(names_in(patterns), names_in(nodes), min_freq, **counting)
+    found = find_candidates(as_index(corpus), query, names_in(measures) or DEFAULT_MEASURES)
     warn(found.notes)
     return found.table
 

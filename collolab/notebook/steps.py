@@ -13,6 +13,7 @@ from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
+from collolab.core.base.names import Names, names_in
 from collolab.core.base.tables import column_name, encoding_note
 from collolab.core.corpus.index.store import Index
 from collolab.core.judgements.design.allocation import budget_of
@@ -25,14 +26,14 @@ from collolab.core.judgements.importing.ratings import read_ratings
 from collolab.core.study.inputs import read_study
 from collolab.core.study.planning import make_plan
 from collolab.core.study.study import Options
-from collolab.notebook.arguments import FilePath, Names, Table, listed, warn
+from collolab.notebook.arguments import FilePath, Table, warn
 from collolab.notebook.corpus import as_index
 from collolab.notebook.evaluation import Evaluation
 
 
 def score(counts: Table, measures: Names = DEFAULT_MEASURES, pooled: bool = False) -> pd.DataFrame:
     """Add measures to a table with node, collocate, f, f_node, f_collocate and n."""
-    return scoring.score(_counts(counts), listed(measures), pooled)
+    return scoring.score(_counts(counts), names_in(measures), pooled)
 
 
 def annotate(
@@ -44,7 +45,7 @@ def annotate(
     gold: Gold | Table | None = None,
 ) -> pd.DataFrame:
     """The collocations of a text, scored against a corpus, with their offsets and the verdicts of `gold`."""
-    return annotation.annotate(as_index(corpus), text, listed(patterns), measure, threshold, _items(gold))
+    return annotation.annotate(as_index(corpus), text, names_in(patterns), measure, threshold, _items(gold))
 
 
 def gold(
@@ -90,7 +91,7 @@ def plan(
     first, and then others of the table that are like them in frequency. `corpus` gives better controls.
     With `forecast`, the frame says instead how small a difference other numbers of nodes and raters could detect.
     """
-    design = Design(listed(measures), k, nodes=listed(nodes), goal=goal, budget=budget_of(budget, raters))
+    design = Design(names_in(measures), k, nodes=names_in(nodes), goal=goal, budget=budget_of(budget, raters))
     planning = make_plan(_counts(candidates), design, seed, lang, None if corpus is None else as_index(corpus))
     if forecast:
         return planning.allocation.outlook()
@@ -132,9 +133,9 @@ def evaluate(
         _counts(candidates),
         gold if gold is None or isinstance(gold, Gold) else _file(gold, "The gold standard", encoding),
         None if dictionary is None else _file(dictionary, "The dictionary", encoding),
-        listed(dictionary_columns),
-        options=Options(listed(measures), k, metric, pooled=pooled, rated_only=rated_only, strict=strict, seed=seed),
-        nodes=listed(nodes),
+        names_in(dictionary_columns),
+        options=Options(names_in(measures), k, metric, pooled=pooled, rated_only=rated_only, strict=strict, seed=seed),
+        nodes=names_in(nodes),
         plan=None if plan is None else read_plan(_file(plan, "The plan", encoding)),
         lang=lang or "",
         open_index=(lambda: opened) if opened else None,

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from collocations.models import Dictionary, Role
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
+from collolab.core.base.names import names_in
 from collolab.core.matching.entries import STATUSES
 from collolab.jobs.serializers import JobSerializer
 from collolab.web.addresses import public_url
@@ -44,7 +45,7 @@ class DictionarySerializer(serializers.ModelSerializer):
 
     def create(self, validated_data: dict[str, Any]) -> Dictionary:
         file = File.open(uploaded(validated_data.pop("file")), validated_data.pop("encoding", None))
-        columns = [name.strip() for name in validated_data.pop("dictionary_columns", "").split(",") if name.strip()]
+        columns = names_in(validated_data.pop("dictionary_columns", ""))
         return services.add_dictionary(self.context["project"], file, columns=columns, **validated_data)
 
 

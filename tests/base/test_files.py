@@ -38,6 +38,21 @@ def test_short_german_files_of_windows_and_of_old_macs_are_told_apart(text, enco
     assert File.open(File("t", text.encode(encoding)), code_pages=language("de").code_pages).text() == text
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("fr", "barbe épaisse"),
+        ("es", "tomar una decisión"),
+        ("it", "caffè forte, città vecchia"),
+        ("pt", "tomar uma decisão"),
+        ("ca", "cafè amb llet"),
+    ],
+)
+def test_so_are_those_in_romance_languages(lang, text, encoding):
+    assert File.open(File("t", text.encode(encoding)), code_pages=language(lang).code_pages).text() == text
+
+
 def test_a_named_encoding_wins_and_is_kept():
     named = File.open(File("t", "нос".encode("iso8859-5")), "iso8859-5")
     assert File.open(named, code_pages=["cp1251"]).text() == "нос"

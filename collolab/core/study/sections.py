@@ -99,7 +99,7 @@ def sections_from(text: str) -> list[Section]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
-        return {name: column.to_numpy("object", na_value=None).tolist() for name, column in value.items()}
+        return {name: [None if pd.isna(cell) else cell for cell in column.tolist()] for name, column in value.items()}
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import Source
+from collolab.core.base.names import names_in
 from collolab.core.base.tables import numbers, open_table, refuse_rows, with_header
 from collolab.core.judgements.design.allocation import Allocation
 from collolab.core.judgements.design.items import GOALS, ITEM_COLUMNS, MEASURES, Design
@@ -61,7 +62,7 @@ def read_plan(source: Source) -> StudyPlan:
         if goal not in GOALS:
             raise InputError(f"has the goal '{goal}', which is not one of {', '.join(GOALS)}.")
         k = int(numbers(table[table["k"].ne("")], "k", whole=True).iloc[-1]) if _the_one(table, "k") else None
-        measures = [name.strip() for name in _the_one(table, "measures").split(",") if name.strip()]
+        measures = names_in(_the_one(table, "measures"))
     items = table.reindex(columns=["node", "pattern", "collocate"], fill_value="").astype("str")
     return StudyPlan(items.rename_axis(None).reset_index(drop=True), goal, measures, k)
 
