@@ -1,14 +1,17 @@
 """The steps that need only a corpus. They load without the statistics of the later ones."""
 
 import shutil
+import sys
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import DEFAULT_MEASURES
@@ -20,6 +23,18 @@ from collolab.core.corpus.index.store import Index, is_index
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.notebook.arguments import FilePath, warn
+
+
+@contextmanager
+def _on_numpys_heap() -> Iterator[None]:
+    """Arrow's own pool cannot use what NumPy frees, and Linux is slow to give it fresh huge pages."""
+    usual = pa.default_memory_pool()
+    if sys.platform == "linux":
+        pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(usual)
 
 
 def index(source: FilePath | Iterable[FilePath], out: FilePath | None = None, **reading: Any) -> Index:
@@ -36,7 +51,8 @@ def index(source: FilePath | Iterable[FilePath], out: FilePath | None = None, **
     options = ReadOptions(**reading)
     folder = Path(out or tempfile.mkdtemp(prefix="collolab-"))
     try:
-        corpus = build_index(paths, folder, options, lasting=bool(out))
+        with _on_numpys_heap():
+            corpus = build_index(paths, folder, options, lasting=bool(out))
     except BaseException:
         if not out:
             shutil.rmtree(folder, ignore_errors=True)
