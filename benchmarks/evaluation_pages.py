@@ -1,4 +1,4 @@
-"""Time the evaluation's pages and endpoints, at the size of a 156M-token study and with ten times the nouns."""
+"""Time the evaluation's pages and endpoints in turn, at the size of a 156M-token study and with ten times the nouns."""
 
 import os
 import tempfile
@@ -8,6 +8,7 @@ import django
 import pandas as pd
 
 from benchmarks.evaluation import seconds, study_tables
+from collolab.cli import memory
 from collolab.core.base.files import File
 
 PAGES = ["", "nouns/", "disagreements/", "tuning/", "learning/", "preference/"]
@@ -50,6 +51,7 @@ def main() -> None:
             analysis.table(kind)
             print(f"  made once: {kind:24} {time.perf_counter() - start:6.3f} s")
         Analysis(Selection(project), silent).table("preferences")
+        client.get(project.get_absolute_url())  # as a researcher does on the way, which loads the site's code
         paths = [f"/projects/{project.pk}/evaluation/{page}" for page in PAGES]
         for path in [*paths, *(f"/api/projects/{project.pk}/results/{name}" for name in ("", "metrics/"))]:
             start = time.perf_counter()
@@ -68,5 +70,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"COLLOLAB_HOME": home, "DJANGO_SETTINGS_MODULE": "collolab.site.settings"}
         os.environ.pop("DATABASE_URL", None)
+        memory.reuse()  # as the server does
         django.setup()
         main()
