@@ -114,7 +114,9 @@ class Analysis:
 
     def _shelf(self, name: str, study: Study) -> Shelf:
         selection = self.selection
-        tables = f"{selection.state(*selection.inputs)} {[survey.pk for survey in selection.surveys]}"
+        # A survey that was asked on another platform can still be a draft here, whose items may change.
+        drafts = [list(survey.items.values_list("pk", flat=True)) for survey in selection.surveys if survey.is_draft]
+        tables = f"{selection.state(*selection.inputs)} {[survey.pk for survey in selection.surveys]} {drafts}"
         return Shelf(self.project, f"{name} {study.key(tables)}", selection.inputs)
 
     def _experiment(self, kind: str) -> pd.DataFrame:

@@ -3,11 +3,13 @@
 import atexit
 import ctypes
 import gc
+import math
 import os
 import platform
 import re
 import signal
 import sys
+import time
 from pathlib import Path
 
 from collolab.core.base.errors import OUT_OF_MEMORY
@@ -40,17 +42,39 @@ def go_on_in_a_child() -> None:
     if not (child := os.fork()):
         when_parent_dies = 1
         ctypes.CDLL(None).prctl(when_parent_dies, signal.SIGKILL)
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, _Interruption())
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         return
     while not (ended := os.waitpid(child, os.WNOHANG))[0]:
-        sent = signal.sigwaitinfo(signals)
-        # What a terminal sends has reached the child too.
-        if sent.si_signo != signal.SIGCHLD and sent.si_pid:
-            os.kill(child, sent.si_signo)
+        if (sent := signal.sigwait(signals)) != signal.SIGCHLD:
+            os.kill(child, sent)
     status = os.waitstatus_to_exitcode(ended[1])
     if status == -signal.SIGKILL and _kills() != kills:
         sys.exit(f"Error: {OUT_OF_MEMORY}")
-    os._exit(status if status >= 0 else 128 - status)
+    _end_with(status)
+
+
+class _Interruption:
+    """Ctrl-C reaches the child twice, once by way of its parent. The echo must not stop its cleaning up."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def __call__(self, *_: object) -> None:
+        if time.monotonic() - self._last > 1:
+            self._last = time.monotonic()
+            raise KeyboardInterrupt
+
+
+def _end_with(status: int) -> None:
+    """As the child did. A negative status is the signal that ended it."""
+    if status < 0:
+        if status != -signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        signal.raise_signal(-status)
+    os._exit(status)
 
 
 def _kills() -> list[str]:

@@ -170,7 +170,7 @@ def test_pairs_that_were_counted_ahead_equal_a_fresh_count(indexed, corpus, lang
 @given(corpora(), st.sampled_from([["bigram", "adj-noun"], ["window", "adj-noun"]]), st.sampled_from(["", "noun"]))
 def test_candidates_that_are_ranked_in_parts_equal_those_ranked_at_once(indexed, corpus, patterns, node_class):
     index = indexed(as_conllu(*corpus), "c.conllu", lang="en")
-    query = Query(patterns, min_freq=1, node_class=node_class)
+    query = Query(patterns, min_freq=1, node_class=node_class, merges={"ab": "zz"})
     at_once = find_candidates(index, query)
     with tiny_units(2):
         in_parts = find_candidates(index, query)

@@ -13,12 +13,18 @@ from tests.servers import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux kills for memory in this way")
 WATCHED = """
-import pathlib, sys, time
+import pathlib, signal, sys, time
 from collolab.cli import memory
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run in the background ignores these
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 memory._KERNEL_COUNTS = pathlib.Path(sys.argv[1])
 memory.go_on_in_a_child()
-print("started", flush=True)
-time.sleep(60)
+try:
+    print("started", flush=True)
+    time.sleep(60)
+finally:
+    time.sleep(0.3)
+    print("cleaned up")
 """
 
 
@@ -31,7 +37,7 @@ def watched(tmp_path):
         yield parent, parent.children()[0], counts
 
 
-@pytest.mark.parametrize(("kills", "status", "said"), [(4, 1, f"Error: {OUT_OF_MEMORY}\n"), (3, 137, "")])
+@pytest.mark.parametrize(("kills", "status", "said"), [(4, 1, f"Error: {OUT_OF_MEMORY}\n"), (3, -9, "")])
 def test_memory_is_blamed_only_if_the_kernel_has_killed_for_it(watched, kills, status, said):
     parent, child, counts = watched
     counts.write_text(f"pgfault 2\noom_kill {kills}\n")
@@ -39,10 +45,17 @@ def test_memory_is_blamed_only_if_the_kernel_has_killed_for_it(watched, kills, s
     assert (parent.communicate()[1], parent.returncode) == (said, status)
 
 
-@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_ending_the_command_ends_its_work(watched, sent):
     parent, child, _ = watched
     parent.send_signal(getattr(signal, sent))
     parent.communicate(timeout=20)
-    assert parent.returncode != 0
+    assert parent.returncode == -getattr(signal, sent)
     assert eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_an_interruption_that_reaches_both_lets_the_work_clean_up(watched):
+    parent, child, _ = watched
+    child.send_signal(signal.SIGINT)
+    parent.send_signal(signal.SIGINT)
+    assert parent.communicate(timeout=20)[0] == "cleaned up\n"

@@ -19,7 +19,7 @@ _POSITION_BITS = 40
 def by_key(units: Units, words: np.ndarray, weights: np.ndarray, size: int) -> list[np.ndarray]:
     """Words in the order of their lemmas' keys, in stretches that weigh about `size` and part no lemma."""
     lemmas = units.lemmas_of(words)
-    order = numpy(pc.sort_indices(units.index.word_table.text("key").take(lemmas))).astype(np.int64)
+    order = numpy(pc.sort_indices(units.keys(lemmas))).astype(np.int64)
     starts, weights = np.flatnonzero(changes(lemmas.take(order))), weights.take(order).astype(np.int64)
     before = (np.cumsum(weights) - weights).take(starts)
     return np.split(words.take(order), starts[changes(before // max(size, 1))][1:])
@@ -29,10 +29,10 @@ class Batched:
     """A counted table, whose rows can be taken by the batches of their nodes."""
 
     def __init__(self, units: Units, table: pa.Table, batches: list[np.ndarray]) -> None:
-        keys, (nodes, which) = units.index.word_table.text("key"), distinct_numbers(numpy(table["lemma_0"]))
+        nodes, which = distinct_numbers(numpy(table["lemma_0"]))
         firsts = units.lemmas_of(np.array([words[0] for words in batches[1:]], np.int64))
         # By key, since the batches may be those of another pattern with other nodes.
-        numbers = np.searchsorted(numpy(keys.take(firsts)), numpy(keys.take(nodes)), "right").take(which)
+        numbers = np.searchsorted(numpy(units.keys(firsts)), numpy(units.keys(nodes)), "right").take(which)
         self._table, self._order = table, stable_order([numbers])
         self._starts = np.append(0, np.cumsum(np.bincount(numbers, minlength=len(batches))))
 

@@ -115,11 +115,17 @@ class Units:
             lemmas, which = distinct_numbers(words)
             own, starts = self._words_of(lemmas)
             shown = own[best_of_runs(self._words["frequency"][own], starts)][which]
-        names = self._words.text("lemma").take(shown)
+        return self._renamed(self._words.text("lemma").take(shown), words, self._names.values())
+
+    def keys(self, lemmas: np.ndarray) -> pa.Array:
+        """Of the lemmas' names."""
+        return self._renamed(self._words.text("key").take(lemmas), lemmas, map(word_key, self._names.values()))
+
+    def _renamed(self, own: pa.Array, words: np.ndarray, merged: Iterable[str]) -> pa.Array:
         if not self._names:
-            return names
+            return own
         renamed = pc.index_in(pa.array(words, pa.int64()), pa.array(list(self._names), pa.int64()))
-        return pc.coalesce(pa.array(list(self._names.values()), TEXT).take(renamed), names)
+        return pc.coalesce(pa.array(merged, TEXT).take(renamed), own)
 
     def readings(self, keys: Iterable[str]) -> dict[str, list[Reading]]:
         """What each key can be in the subcorpus, as a lemma or as a form, the commonest first."""

@@ -77,7 +77,8 @@ class Pipeline(Parser):
         """A pipeline guesses lemmas from endings. The built-in tagger, or else the word list, corrects them."""
         simplemma = require("simplemma", "text")
         if analysed := [own for own, own_tag in self.readings(form) if own_tag == tag]:
-            is_listed = tag == "NOUN" and simplemma.is_known(form, self.word_list)
+            # The word list knows no classes, so it can speak for a noun only where a capital shows one.
+            is_listed = tag == "NOUN" and self.language.capitalised_nouns and simplemma.is_known(form, self.word_list)
             is_confirmed = lemma in analysed or (is_listed and simplemma.lemmatize(form, self.word_list) == lemma)
             return lemma if is_confirmed else analysed[0]
         is_doubtful = not simplemma.is_known(lemma, self.word_list) or (is_inflected and lemma.lower() == form.lower())

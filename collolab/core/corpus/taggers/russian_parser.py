@@ -59,6 +59,7 @@ def _priors(words: list[Word]) -> np.ndarray:
     """Log-odds of each word's heads, the root first. The network cannot tell a near head from a far one."""
     places = np.arange(len(words))
     priors = -np.log(np.abs(places[:, None] - places).clip(1))
+    np.fill_diagonal(priors, -np.inf)
     for dependent, head in _by_case(words):
         priors[dependent, head] += _BY_CASE
     return np.pad(priors, [(0, 0), (1, 0)])
