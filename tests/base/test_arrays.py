@@ -24,7 +24,7 @@ def test_keys_of_many_words_are_the_key_of_each(words):
 @given(st.text("\n\ta", max_size=80), st.integers(1, 40))
 def test_every_line_end_is_found(text, step):
     with patch.object(lines, "_CACHED_BYTES", step):
-        offsets = lines._line_offsets(text.encode()).tolist()
+        offsets = lines._after_each(text.encode(), "\n").tolist()
     assert offsets == [0, *(at + 1 for at, character in enumerate(text) if character == "\n")]
 
 
