@@ -46,6 +46,7 @@ def scanned_positions(index: Index, batches: list[np.ndarray]) -> Iterator[np.nd
     for number, words in enumerate(batches):
         by_word[words] = number
     by_spelling, in_a_pass = by_word.take(index.spelling_table["word"]), len(batches) // _PASSES + 1
+    del by_word
     tokens, shards = index.column("tokens"), list(pairwise(index.shards.tolist()))
     pass_of = (by_spelling // in_a_pass).astype(np.int8)
     passes = [pass_of.take(tokens[start:stop]) for start, stop in shards]

@@ -29,6 +29,8 @@ from collolab.core.corpus.counting.walking import ABSENT, fits
 from collolab.core.corpus.counting.windows import Windows
 from collolab.core.corpus.counting.wording import Tally
 from collolab.core.corpus.index.store import Index
+from collolab.core.corpus.reading.blocks import SENTENCE_START
+from collolab.core.corpus.reading.limits import MAX_SENTENCE_TOKENS
 from collolab.core.linguistics.patterns import Pattern, Search
 
 # With fewer tokens of the nodes than this, looking them up is quicker than a pass over the shards.
@@ -39,7 +41,7 @@ _SHARE_SCANNED = 0.5
 _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
 # A pass over the shards holds about this many matches, or in a huge corpus this share of its tokens, since the number
 # of passes must not grow with it.
-_MATCHES_A_PASS, _SHARE_A_PASS = 30_000_000, 1 / 16
+_MATCHES_A_PASS, _SHARE_A_PASS = 24_000_000, 1 / 16
 # Matches are found and tallied so many at a time, however common the node.
 _MATCHES_AT_ONCE = 1_000_000
 
@@ -111,16 +113,16 @@ class Counter:
 
     def at(self, pattern: Pattern, at: np.ndarray) -> pa.Table:
         """The table of the nodes that have all their tokens at these ordered positions."""
-        at, sentences = self.units.subcorpus.within(at), self.units.index.column("sentences")
+        at, tags = self.units.subcorpus.within(at), self.units.index.column("tags")
         # Cut where sentences start, since the windows of one sentence share their tokens.
         size = _MATCHES_AT_ONCE // matches_a_token(pattern, self.query)
-        cuts = sentences.take(np.searchsorted(sentences, at[size::size], "right") - 1)
+        cuts = [near + np.argmax(tags[near:][: MAX_SENTENCE_TOKENS + 1] >= SENTENCE_START) for near in at[size::size]]
 
         def find(piece: np.ndarray) -> Found:
-            fitting = fits(self.units.index.column("tags").take(piece), pattern.node_slot.tags)
+            fitting = fits(tags.take(piece), pattern.node_slot.tags)
             return _find(self.units, pattern, self.query, piece.compress(fitting))
 
-        if not len(cuts):
+        if not cuts:
             return self._table(pattern, [find(at)])
         # Side by side, or one very common node would keep all that follow it waiting.
         parts: list[Found] = []
