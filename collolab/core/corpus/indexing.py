@@ -66,7 +66,6 @@ def build_index(
             if lasting:
                 Unfinished(folder, manifest, tables).finish(workers, part(progress, 0.7, 0.75))
                 tables.clear()
-                pa.default_memory_pool().release_unused()
                 _count_ahead(folder, part(progress, 0.75, 1))
             progress(1, "Finishing")
     return Index.open(out) if lasting else Unfinished(Path(out).resolve(), manifest, tables)
@@ -75,6 +74,8 @@ def build_index(
 def _count_ahead(folder: Path, progress: Progress) -> None:
     if (index := Index.open(folder)).n > QUICKLY_COUNTED:
         for pattern, own in in_turn(progress, [*filter(pair_store.can_hold, patterns_for(index, available(index)))]):
+            if index.n > _LARGE:
+                pa.default_memory_pool().release_unused()
             pair_store.write(index, pattern, whole_pattern(index, pattern, own))
 
 

@@ -38,10 +38,10 @@ _MOST_LOOKED_UP = 3_000_000
 # The nodes of a window are found by a pass too, if they have this share of the tokens.
 _SHARE_SCANNED = 0.5
 # Nodes are counted in batches of about this many tokens, whose arrays are small and can be worked on side by side.
-_BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_500_000
+_BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_000_000
 # A pass over the shards holds about this many matches, or in a huge corpus this share of its tokens, since the number
 # of passes must not grow with it.
-_MATCHES_A_PASS, _SHARE_A_PASS = 24_000_000, 1 / 16
+_MATCHES_A_PASS, _SHARE_A_PASS = 20_000_000, 1 / 16
 # Matches are found and tallied so many at a time, however common the node.
 _MATCHES_AT_ONCE = 1_000_000
 
