@@ -13,6 +13,7 @@ from collolab.core.corpus.index.store import Index
 
 # More passes hold fewer positions at a time, and take longer.
 _PASSES = 48
+# A token's batch stands above its position in one integer, so that one sort orders both.
 _POSITION_BITS = 40
 
 
@@ -55,9 +56,8 @@ def scanned_positions(index: Index, batches: list[np.ndarray]) -> Iterator[np.nd
         packed, filled = np.empty(sum(sizes), np.int64), 0
         for (start, _), own in zip(shards, passes, strict=True):
             at = np.flatnonzero(own == number) + start
-            packed[filled : filled + len(at)] = (
-                by_spelling.take(tokens.take(at)).astype(np.int64) << _POSITION_BITS | at
-            )
+            batch = by_spelling.take(tokens.take(at)).astype(np.int64)
+            packed[filled : filled + len(at)] = batch << _POSITION_BITS | at
             filled += len(at)
         packed.sort()
         packed &= 2**_POSITION_BITS - 1

@@ -134,6 +134,7 @@ class Counter:
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
+        """A batch ends after the node that fills it, so it leaves room for one."""
         table, size = self.units.index.word_table, _MATCHES_AT_ONCE * 7 // 8 // matches_a_token(pattern, self.query)
         if words is None:
             words = np.flatnonzero(fits(table["tag"], pattern.node_slot.tags))
@@ -145,9 +146,8 @@ class Counter:
         """A table for each batch. Only a few are held at a time."""
         index, tokens = self.units.index, sum(map(self._tokens, batches))
         is_long = tokens > _MOST_LOOKED_UP or not self.query.nodes
-        places = (
-            scanned_positions(index, batches) if tokens > index.n * _SHARE_SCANNED else map(index.positions, batches)
-        )
+        is_most = tokens > index.n * _SHARE_SCANNED
+        places = scanned_positions(index, batches) if is_most else map(index.positions, batches)
         with parallel.workers(scheduler) if is_long else parallel.threads() as workers:
             count = partial(count_batch, index if workers.remote else self.units, pattern, self.query)
             for done, table in enumerate(workers.map(count, places), 1):

@@ -13,13 +13,14 @@ class Windows:
     """The windows around some ordered positions, as a grid with a column for each and a row for each step from it."""
 
     def __init__(self, units: Units, at: np.ndarray, query: Query) -> None:
-        (left, right), steps = query.sides, np.arange(-query.sides[0], query.sides[1] + 1, dtype=np.int8)[:, None]
+        left, right = query.sides
+        steps = np.arange(-left, right + 1, dtype=np.int8)[:, None]
         self._at, self._tokens = at, units.index.column("tokens")
         self._places, self._first_on_right = at + steps, left * len(at)
         self.nodes = self._tokens.take(at)
         tags = units.index.column("tags").take(self._places, mode="wrap")
         inside = tags < SENTENCE_START
-        lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 : left + 1 + right])
+        lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 :])
         _share_overlaps(at, units.of(self.nodes, Level.FORM if query.unit == "form" else Level.LEMMA), lefts, rights)
         self.sizes = lefts + rights
         self._cells = np.flatnonzero((steps >= -lefts) & (steps <= rights) & (steps != 0) & fits(tags, ()))
