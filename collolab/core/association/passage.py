@@ -19,14 +19,13 @@ from collolab.core.corpus.reading.blocks import SENTENCE_START
 from collolab.core.corpus.taggers import has_text_extra, lemmas
 from collolab.core.corpus.taggers.base import tag_by_shape
 from collolab.core.corpus.taggers.choice import built_in
-from collolab.core.corpus.taggers.segmentation import WIDTHLESS_SPACE
+from collolab.core.corpus.taggers.segmentation import WIDTHLESS_SPACE, combining_marks
 from collolab.core.linguistics.keys import word_key, word_keys
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import Pattern
 from collolab.core.linguistics.tagsets import COARSE, CODE
 
-_MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
-_RUN = rf"[^\W_]+(?:[{_MARKS}\u00ad\u200c]+[^\W_]*|{WIDTHLESS_SPACE}[^\W_]+)*"
+_RUN = rf"[^\W_]+(?:[{combining_marks()}\u00ad\u200c]+[^\W_]*|{WIDTHLESS_SPACE}[^\W_]+)*"
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_RUN}(?:[-‐‑'’]{_RUN})*|[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]")
 _DOUBT = 0.15
 _thread_pools = cache(ThreadpoolController)

@@ -12,6 +12,7 @@ from collolab.core.corpus.counting.columns import NODE_ROLE
 from collolab.core.linguistics.guessing import guess_language
 from collolab.core.linguistics.keys import word_key, word_keys
 from collolab.core.linguistics.languages import language
+from collolab.core.linguistics.locating import shared_start
 from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.matching.fitting import EntryWord, collocate_classes
 
@@ -70,7 +71,9 @@ class EntryLemmatiser:
             own[node][head] = own[collocate][partner] = None
             if " " not in collocate and phrase != f"{collocate} {node}" and len(words := phrase.split()) > 1:
                 first, last = words[0], words[-1]
-                if _shared(first, node) + _shared(last, collocate) > _shared(first, collocate) + _shared(last, node):
+                node_first = shared_start(first, node) + shared_start(last, collocate)
+                node_last = shared_start(first, collocate) + shared_start(last, node)
+                if node_first > node_last:
                     first, last = last, first
                 own[first][partner] = own[last][head] = None
         return {word: sorted(readings, key=str) for word, readings in own.items()}
@@ -106,7 +109,3 @@ def node_roles(candidates: pd.DataFrame) -> list[str]:
 
 def language_of(words: pd.Series) -> str:
     return guess_language(((word, 1) for word in words.head(2000).tolist()), running_text=False) or ""
-
-
-def _shared(form: str, lemma: str) -> int:
-    return next((at for at, (a, b) in enumerate(zip(form, lemma, strict=False)) if a != b), min(len(form), len(lemma)))

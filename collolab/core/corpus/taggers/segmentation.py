@@ -109,11 +109,14 @@ def sentences(paragraph: str, lang: str) -> list[list[str]]:
     return [_token().findall(sentence) for sentence in split]
 
 
+def combining_marks() -> str:
+    """To `\\w`, the vowel signs of Arabic, Hebrew and Indic scripts are no part of a word."""
+    return "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+
+
 @cache
 def _token() -> re.Pattern[str]:
-    # To `\w`, the vowel signs of Arabic, Hebrew and Indic scripts are no part of a word.
-    marks = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
-    run = rf"[^\W_]+(?:[{marks}\u200c\u200d]+[^\W_]*)*"
+    run = rf"[^\W_]+(?:[{combining_marks()}\u200c\u200d]+[^\W_]*)*"
     kinds = [
         r"(?:https?://|www\.)\S*[\w/]",
         r"(?:[^\W\d_]\.){2,}",  # U.S.
