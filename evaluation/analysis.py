@@ -124,7 +124,7 @@ class Analysis:
         shelf = self._shelf(kind, experiment.narrowed(self._without_tables))
         if (table := shelf.get()) is not None:
             return table
-        if (job := shelf.running()) and not self.progress:
+        if not self.progress and (job := shelf.job()) and job.is_active:
             raise Pending(job)
         study = experiment.narrowed(self.study)
         if kind == LEARNED:

@@ -48,15 +48,14 @@ class Shelf:
         Computed.objects.filter(pk__in=list(old)).delete()
         return table
 
-    def running(self) -> Job | None:
-        """The job that is filling it."""
-        row = Computed.objects.select_related("job").filter(key=self.key, job__state__in=Job.ACTIVE).first()
+    def job(self) -> Job | None:
+        """The last one that was started to fill it."""
+        row = Computed.objects.select_related("job").filter(key=self.key).first()
         return row.job if row else None
 
     def wait(self, start: Callable[[], Job]) -> pd.DataFrame:
         """Have a job fill it, unless one is at it or has failed. Raises Pending until the table is there."""
-        row = Computed.objects.select_related("job").filter(key=self.key).first()
-        job = row.job if row else None
+        job = self.job()
         if job is None or job.is_done:
             if Computed.objects.filter(project=self.project, job__state__in=Job.ACTIVE).count() >= _MOST_WAITING:
                 raise InputError("Many of this project's results are being computed. Try again when they are done.")

@@ -23,11 +23,11 @@ class Recent(Generic[Value]):
             self._kept[key] = value
             if len(self._kept) > self._most:
                 del self._kept[next(iter(self._kept))]
-        timer = Timer(self._seconds, self.forget, [key])
+        timer = Timer(self._seconds, self._forget, [key])
         timer.daemon = True
         timer.start()
         return value
 
-    def forget(self, key: Hashable) -> None:
+    def _forget(self, key: Hashable) -> None:
         with self._lock:
             self._kept.pop(key, None)

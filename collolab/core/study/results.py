@@ -64,9 +64,11 @@ def evaluate(study: Study, progress: Progress = silent) -> "Results":
         measures.append(LEARNED)
     settings = Settings(measures, options.k, options.pooled, options.rated_only)
     comparison = Comparison(candidates, list(references.values()), study.nodes, settings, options.pattern)
-    outcomes = {name: Outcome(comparison, reference) for name, reference in references.items()}
-    if study.plan and study.plan.goal == MEASURES and GOLD in references:
-        outcomes[GOLD] = PlannedOutcome(comparison, references[GOLD], study.plan)
+    plan = study.plan if study.plan and study.plan.goal == MEASURES else None
+    outcomes = {
+        name: PlannedOutcome(comparison, reference, plan) if plan and name == GOLD else Outcome(comparison, reference)
+        for name, reference in references.items()
+    }
     return Results(study, candidates, rated, comparison, outcomes)
 
 
