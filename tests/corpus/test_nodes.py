@@ -64,6 +64,14 @@ def test_a_word_that_is_there_is_never_called_missing(plays, word, why):
     assert table.empty and why in notes and "Not found" not in notes
 
 
+def test_a_word_that_the_patterns_do_not_take_is_told_those_that_do(indexed):
+    text = vertical("deeply/ADV regret/VERB | " * 3 + "in/ADP Paris/PROPN")
+    index = indexed(text, lang="en", columns=["word", "tag", "lemma"])
+    assert "Try adv-verb or adv-adj." in found(index, "deeply")[1]
+    assert found(index, "deeply", patterns=["adv-verb"])[0]["phrase"].tolist() == ["deeply regret"]
+    assert "Try window, or a sequence such as '* [PROPN]'." in found(index, "Paris")[1]
+
+
 def test_a_missing_word_gets_a_spelling(plays):
     assert found(plays, "wmoen", "zzz")[1] == "Not found in the corpus: wmoen, zzz. Did you mean women?"
 

@@ -10,7 +10,7 @@ from collolab.core.base.notes import Note
 from collolab.core.corpus.counting.units import Reading, Units
 from collolab.core.corpus.index.store import Index
 from collolab.core.linguistics.keys import in_small_letters, word_key
-from collolab.core.linguistics.patterns import NODE_CLASSES, Pattern
+from collolab.core.linguistics.patterns import NODE_CLASSES, PATTERNS, Pattern, Search
 from collolab.core.linguistics.tagsets import COARSE
 
 CLASS_NAMES = {tag: name for name, tag in NODE_CLASSES.items()} | {
@@ -152,8 +152,15 @@ def _explain(units: Units, nodes: Nodes, typed: str, readings: list[Reading], no
     elif found.tag == "PUNCT":
         text += ", which is never a node."
     else:
-        text += f", which these patterns do not take as a node. Try window, or a sequence such as '* [{found.tag}]'."
+        text += f", which these patterns do not take as a node. Try {_patterns_for(found.tag)}."
     nodes.notes.append(Note("class", text))
+
+
+def _patterns_for(tag: str) -> str:
+    """Those made for this class that need no parse, or else those that take any word."""
+    fitting = [pattern for pattern in PATTERNS.values() if pattern.needs_tags and pattern.around(tag)]
+    names = [pattern.name for pattern in fitting if pattern.search is not Search.RELATION]
+    return " or ".join(names[:2]) or f"window, or a sequence such as '* [{tag}]'"
 
 
 def with_class(reading: Reading) -> str:
