@@ -94,7 +94,7 @@ def test_a_visitor_without_russian_rates_glossed_phrases_apart_from_the_simulate
     for _ in range(4):
         phrase = page.locator("#phrase").inner_text()
         assert page.locator("#example").inner_text().strip("‘’").isascii(), phrase
-        page.wait_for_timeout(300)
+        page.locator("#rating:not(.unread)").wait_for()  # an earlier tap counts as a double one
         page.get_by_role("button", name="4 Probably").click()
     assert eventually(lambda: len(ratings_frame(visitors)) == 2), "two practice items, and two that count"
     assert ratings_frame(simulated)["rater"].str.startswith("simulated").all()
