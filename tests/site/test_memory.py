@@ -21,7 +21,8 @@ memory._KERNEL_COUNTS = pathlib.Path(sys.argv[1])
 memory.go_on_in_a_child()
 try:
     print("started", flush=True)
-    time.sleep(60)
+    for _ in range(1200):  # a signal that comes just before a sleep is handled only after it
+        time.sleep(0.05)
 finally:
     time.sleep(0.3)
     print("cleaned up")
