@@ -181,7 +181,10 @@ def redraw(item: Item) -> Item:
     items = items_frame(survey)
     pooled = items[items["role"] == ItemRole.CANDIDATE]
     if item.role == ItemRole.DISTRACTOR:
-        pooled = pooled[(pooled["node"] == item.expression.node) & (pooled["pattern"] == item.expression.pattern)]
+        pooled = pooled[pooled["pattern"] == item.expression.pattern]
+        own = pooled["node"] == item.expression.node
+        # Where the nodes are verbs or adjectives, a distractor is built on one of their nouns.
+        pooled = pooled[own if own.any() else pooled["collocate"] == item.expression.node]
     taken = {*pair_keys(items), *survey.redrawn}
     drawn = pooled if pooled.empty else material(survey).draw(item.role, pooled, 1, len(survey.redrawn) + 1, taken)
     if drawn.empty:

@@ -12,6 +12,7 @@ from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.taggers.russian import agree, parses
 from collolab.core.judgements import controls
 from collolab.core.judgements.controls import obvious
+from collolab.core.judgements.controls.narrow import _groups
 from collolab.core.judgements.design.examples import find_examples
 from collolab.core.linguistics.keys import pair_keys
 from collolab.core.linguistics.patterns import PATTERNS, Kind
@@ -281,6 +282,38 @@ def test_every_kind_of_pair_has_distractors_with_examples(gum, pattern, node):
     assert len(drawn) == 2
     assert not seen & set(pair_keys(drawn))
     examples = find_examples(drawn.assign(role="distractor"), pool, gum)
-    for phrase, example in zip(drawn["phrase"], examples, strict=True):
-        lent = [word for word in phrase.split() if len(word) > 3 and word[:2] != node[:2]]
+    for base, phrase, example in zip(drawn["node"], drawn["phrase"], examples, strict=True):
+        lent = [word for word in phrase.split() if len(word) > 3 and word[:2] != base[:2]]
         assert max(lent, key=len)[:3] in example.lower()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "nodes", "lent"),
+    [
+        ("adj-noun", ["new", "large"], "adjectives"),
+        ("obj", ["make", "take"], "verbs"),
+        ("adv-adj", ["very"], "adverbs"),
+    ],
+)
+@pytest.mark.parametrize("with_corpus", [True, False])
+def test_a_broad_nodes_distractors_are_built_on_its_collocates(gum, pattern, nodes, lent, with_corpus):
+    pool = count_pairs(gum, Query([pattern], nodes, min_freq=2)).table
+    drawn = controls.distractors(pool, pool, 3, gum if with_corpus else None, lang="en")
+    assert len(drawn) == 3 * len(nodes)
+    assert set(drawn["node"]) <= set(pool["collocate"])
+    assert set(drawn["collocate"]) <= {word for group in _groups()["en"] for word in group.get(lent, "").split()}
+
+
+def test_nouns_and_adjectives_as_nodes_of_one_study_each_get_their_distractors(gum):
+    pool = count_pairs(gum, Query(["adj-noun"], ["new", "way", "time"], min_freq=2)).table
+    drawn = controls.distractors(pool, pool, 2, gum, lang="en")
+    assert len(drawn) == 6
+    assert drawn["node"].value_counts()[["way", "time"]].min() >= 2
+    assert "new" not in set(drawn["node"])
+
+
+def test_no_distractor_is_a_pair_that_a_dictionary_lists_under_its_other_word(gum):
+    pool = count_pairs(gum, Query(["adj-noun"], ["new"], min_freq=2)).table
+    first = controls.distractors(pool, pool, 2, gum, lang="en")
+    listed = first.rename(columns={"node": "collocate", "collocate": "node"}).assign(phrase="")
+    assert set(controls.distractors(pool, pool, 2, gum, listed, "en")["phrase"]).isdisjoint(first["phrase"])

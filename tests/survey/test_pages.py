@@ -69,6 +69,14 @@ def test_counts_that_give_no_controls_ask_the_researcher_to_type_them(signed_in,
     assert "Share this link" in signed_in.post(url(survey, "state"), {"do": "open"}, follow=True).text
 
 
+def test_an_adjectives_distractor_is_redrawn_on_the_same_noun(signed_in, corpus):
+    survey = planning.build_survey(extract(corpus, Query(["adj-noun"], ["thick", "loud"])))
+    old = survey.items.filter(role="distractor", expression__node="beard").first()
+    signed_in.post(url(survey, "change_items"), {"redraw": old.pk})
+    new = survey.items.get(pk=old.pk)
+    assert (new.expression.node, new.phrase == old.phrase) == ("beard", False)
+
+
 def test_items_can_be_redrawn_edited_dropped_and_added(signed_in, project, extraction):
     survey = planning.build_survey(extraction)
     entries = [

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from collolab.core.association.language_model import is_usable
 from collolab.core.corpus.index.store import Index
+from collolab.core.judgements.controls.bases import on_bases
 from collolab.core.judgements.controls.evidence import (
     ITEM_COLUMNS,
     by_pattern,
@@ -47,17 +48,19 @@ def distractors(
     barred = {*exclude, *pool["key"], *listed(dictionary), *word_keys(pool["phrase"])}
     lent = Counter(stem_of(key.partition("\t")[2]) for key in set(exclude) - set(pool["key"]))
     with_model = with_model and is_usable()
+    candidates, pool, wanted = on_bases(candidates, pool, max(per_noun, 0), lang)
     for evidence, items in by_pattern(pool, candidates, index, lang) if per_noun > 0 else ():
         if evidence.pairs.empty:
             continue
         lender = Lender(evidence, items, lang, lent)
-        nodes = dict(sorted(zip(items["node_key"], items["node"], strict=True)))
+        counts = {key: wanted[key, evidence.pattern.name] for key in items["node_key"]}
+        nodes = {key: node for key, node in sorted(zip(items["node_key"], items["node"], strict=True)) if counts[key]}
         companions, neighbours = evidence.companions(list(nodes)), evidence.neighbours(list(nodes))
         for key, node in nodes.items():
             offers = _new(lender.offers(node, companions[key], neighbours[key], random), barred)
-            chosen = list(islice(offers, per_noun * (_READ if with_model else 1)))
+            chosen = list(islice(offers, counts[key] * (_READ if with_model else 1)))
             if with_model:
-                chosen = _vetted(chosen, evidence.pattern, lang, lent)[:per_noun]
+                chosen = _vetted(chosen, evidence.pattern, lang, lent)[: counts[key]]
             barred |= {word_key(offer.phrase) for offer in chosen}
             lent.update(stem_of(word_key(offer.collocate)) for offer in chosen)
             rows += chosen
@@ -68,7 +71,9 @@ def _new(offers: Iterator[Offer], barred: set[str]) -> Iterator[Offer]:
     stems = set()
     for offer in offers:
         stem = stem_of(word_key(offer.collocate))
-        if stem not in stems and barred.isdisjoint(word_keys([f"{offer.node}\t{offer.collocate}", offer.phrase])):
+        # A dictionary may list the pair under either of its words.
+        names = [f"{offer.node}\t{offer.collocate}", f"{offer.collocate}\t{offer.node}", offer.phrase]
+        if stem not in stems and barred.isdisjoint(word_keys(names)):
             stems.add(stem)
             yield offer
 
