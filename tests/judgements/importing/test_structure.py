@@ -273,6 +273,29 @@ def test_a_range_that_may_count_a_grids_rows_is_asked_about():
     assert read_ratings(under(f"Fragen 1-6 (1 = nie; 7 = oft) [{phrase}]" for phrase in GIVEN)).scale == (1, 7)
 
 
+@pytest.mark.parametrize(
+    ("question", "top"),
+    [
+        ("Fragen 1-8", 5),
+        ("Part A: items 1 to 10", 5),
+        ("For questions 1-10 use the scale 1-7", 7),
+        ("Rate these items 1-7", 7),
+    ],
+)
+def test_a_range_that_numbers_the_questions_is_no_scale(question, top):
+    assert read_ratings(under(f"{question} [{phrase}]" for phrase in GIVEN)).scale == (1, top)
+
+
+@pytest.mark.parametrize(
+    ("case", "own"),
+    [(str.lower, "German proficiency"), (str.lower, "your level of German"), (str.capitalize, "Your level of German")],
+)
+def test_a_self_rating_amid_bare_phrases_is_asked_about(case, own):
+    phrases = [case(phrase) for phrase in ["deep sleep", "sea level", "hard work", "old age", "pale fee"]]
+    with pytest.raises(InputError, match=f"under '{own}', which"):
+        read_ratings(under([*phrases[:3], own, *phrases[3:]]))
+
+
 def test_a_level_before_capitalised_phrases_is_asked_about():
     phrases = ["Sueño profundo", "Lluvia alta", "Nivel bajo", "Trabajo duro", "Tasa pálida"]
     source = under(["Nivel de español", *phrases])

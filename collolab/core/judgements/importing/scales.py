@@ -21,6 +21,12 @@ _POSITIONS = [Scale(0, 1), Scale(0, 4), Scale(0, 6), Scale(0, 10)]
 _ENOUGH = 30
 _NUMBER = r"(?<![\w.,/])([-+]?\d{1,3})"
 _RANGE = re.compile(rf"{_NUMBER}\s*(?:[-–—]|\.\.\.?|(?:to|bis|tot|до|do|až|[aà]|al|ile)\b)\s*\+?(\d{{1,3}})\b", re.I)
+# A range after one of these numbers the questions: `Fragen 1-6`. In `Rate these items 1-7` it is the scale.
+_NUMBERED = re.compile(
+    r"(?:\b(?:questions|fragen|preguntas|perguntas|domande|pytania|otázky|вопрос[ыа][хм]?|nos?|nr)"
+    r"|(?:^|[.,:(] ?)(?:items|phrases|ítems|aufgaben|задания))\.?\s*$",
+    re.I,
+)
 _EXPLAINED = re.compile(rf"{_NUMBER}\s*(?:[=(–—-]|\bmeans\b|\bbeing\b|\bis\b)\s*[\"“„«]?[^\W\d]")
 
 
@@ -41,8 +47,9 @@ def stated_scale(questions: Sequence[str], answers: pd.DataFrame) -> Scale | Non
 
 def _scale_in(question: str, items: int) -> Scale | None:
     text = question[:2000].replace("−", "-")
-    if (span := _RANGE.search(text)) and not _may_count_rows(text, items):
-        points = [int(span[1]), int(span[2])]
+    spans = [span for span in _RANGE.finditer(text) if not _NUMBERED.search(text[: span.start()][-30:])]
+    if spans and _ends(spans[0]) != [1, items]:
+        points = _ends(spans[0])
     else:
         points = [int(point) for point in _EXPLAINED.findall(text)]
     if len(set(points)) < 2 or min(points) > 1 or 11 < max(points) != 100:
@@ -52,7 +59,11 @@ def _scale_in(question: str, items: int) -> Scale | None:
 
 def _may_count_rows(question: str, items: int) -> bool:
     span = _RANGE.search(question[:2000])
-    return span is not None and [int(span[1]), int(span[2])] == [1, items]
+    return span is not None and _ends(span) == [1, items]
+
+
+def _ends(span: re.Match[str]) -> list[int]:
+    return [int(span[1]), int(span[2])]
 
 
 def scale_or_row_count(questions: Sequence[str], answers: pd.DataFrame) -> tuple[Scale, bool] | None:

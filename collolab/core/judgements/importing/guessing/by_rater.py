@@ -124,6 +124,8 @@ class _BareHeadings:
         if form == self.usual or (form, self.usual) in _AKIN:
             if self.in_lower_case and at not in self.in_lower_case and self.texts[at][:1].isupper():
                 return False if _is_about_rater(table, at) else None
+            if form == "phrase" and self._may_be_self_rating(self.texts[at]):
+                return None
             # Where all have capitals, only its place before or after the items sets a question about the rater apart.
             if form == "phrase" and not self.in_lower_case and at not in self.among_items:
                 return None if heading.may_ask_background(self.texts[at]) else True
@@ -132,6 +134,11 @@ class _BareHeadings:
         if _is_about_rater(table, at) or (form == "word" and is_coded) or self.cells.deals_lists(at):
             return False
         return None
+
+    def _may_be_self_rating(self, text: str) -> bool:
+        """Wherever it stands: `your level of English`, or `German proficiency` among phrases in lower case."""
+        stands_out = heading.addresses_rater(text) or bool(self.in_lower_case and text[:1].isupper())
+        return stands_out and heading.may_ask_background(text)
 
     def _has_stray_answers(self, at: int) -> bool:
         """A column that is empty, or has odd answers. It counts, since those are then asked about."""
