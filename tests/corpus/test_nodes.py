@@ -67,9 +67,16 @@ def test_a_word_that_is_there_is_never_called_missing(plays, word, why):
 def test_a_word_that_the_patterns_do_not_take_is_told_those_that_do(indexed):
     text = vertical("deeply/ADV regret/VERB | " * 3 + "in/ADP Paris/PROPN")
     index = indexed(text, lang="en", columns=["word", "tag", "lemma"])
-    assert "Try adv-verb or adv-adj." in found(index, "deeply")[1]
+    assert "Try adv-verb (“Adverb + verb”) or adv-adj (“Adverb + adjective”)." in found(index, "deeply")[1]
     assert found(index, "deeply", patterns=["adv-verb"])[0]["phrase"].tolist() == ["deeply regret"]
-    assert "Try window, or a sequence such as '* [PROPN]'." in found(index, "Paris")[1]
+    assert "Try window (“Words nearby”), or a sequence such as '* [PROPN]'." in found(index, "Paris")[1]
+
+
+def test_a_word_taken_in_its_rarer_class_is_told_so(indexed):
+    text = vertical("very/ADV good/ADJ | " * 4 + "very/ADJ end/NOUN | " * 3)
+    table, notes = found(indexed(text, lang="en", columns=["word", "tag", "lemma"]), "very")
+    assert table["phrase"].tolist() == ["very end"]
+    assert "very is mostly an adverb" in notes
 
 
 def test_a_missing_word_gets_a_spelling(plays):

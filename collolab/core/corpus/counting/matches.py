@@ -77,7 +77,7 @@ def _instead(index: Index, pattern: Pattern) -> str:
     """What the corpus allows, and how it would get a parse."""
     text = f"It allows {', '.join(available(index))}."
     if pattern.stand_in and index.summary["tagged"]:
-        text = f"The pattern {pattern.stand_in} comes nearest without."
+        text = f"The pattern {parse_pattern(pattern.stand_in).name_and_label} comes nearest without."
     if index.summary["tagger"] and not index.summary["parsed"] and (how := advice(index.lang)):
         return f"{text} {how}"
     return text

@@ -98,9 +98,9 @@ def resolve(units: Units, typed: Iterable[str], patterns: Sequence[Pattern], nod
         if word_key(best.name) != word_key(word):
             nodes.resolved[one] = best.name
             nodes.notes.append(form_note(one, best.name))
-        if readings[0].tokens * _LEAST_SHARE > best.tokens and not (tag or wanted):
+        if readings[0].tokens > best.tokens and not (tag or wanted):
             text = f"{word} is mostly {with_article(readings[0].tag)}, which these patterns do not take as a node."
-            nodes.notes.append(Note("class", f"{text} Only its few uses as {with_article(best.tag)} are counted."))
+            nodes.notes.append(Note("class", f"{text} Only its uses as {with_article(best.tag)} are counted."))
         if not tag and (other := _rival(word, fitting, by_class)):
             nodes.others[one] = other
             nodes.notes.append(_offer(word, best, other))
@@ -159,8 +159,8 @@ def _explain(units: Units, nodes: Nodes, typed: str, readings: list[Reading], no
 def _patterns_for(tag: str) -> str:
     """Those made for this class that need no parse, or else those that take any word."""
     fitting = [pattern for pattern in PATTERNS.values() if pattern.needs_tags and pattern.around(tag)]
-    names = [pattern.name for pattern in fitting if pattern.search is not Search.RELATION]
-    return " or ".join(names[:2]) or f"window, or a sequence such as '* [{tag}]'"
+    names = [pattern.name_and_label for pattern in fitting if pattern.search is not Search.RELATION]
+    return " or ".join(names[:2]) or f"{PATTERNS['window'].name_and_label}, or a sequence such as '* [{tag}]'"
 
 
 def with_class(reading: Reading) -> str:

@@ -62,6 +62,11 @@ class Pattern:
     stand_in: str = ""  # for a relation, the pattern that comes nearest without a parse
 
     @property
+    def name_and_label(self) -> str:
+        """For advice, since commands take the name and pages show the label."""
+        return f"{self.name} (“{self.label}”)"
+
+    @property
     def ordered(self) -> bool:
         """Whether the words always stand in the order of the slots."""
         return self.sides == ("before",)
