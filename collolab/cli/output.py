@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from collolab.core.base.errors import InputError
+from collolab.core.base.files import written_whole
 from collolab.core.base.notes import Note
 from collolab.core.base.progress import Progress, silent
 
@@ -42,7 +43,8 @@ def emit(table: "pd.DataFrame", out: Path | None = None, more: Iterable["pd.Data
         # Millions of rows are written as they are spelled, and never held as one text.
         parts = csv_parts(table, more=more) if format is FORMATS["csv"] else [format.write(joined(table, more))]
         try:
-            _save(parts, out)
+            with written_whole(out) as file:
+                file.writelines(parts)
         except OSError as error:
             raise InputError(f"cannot be written ({error.strerror}).", str(out)) from error
     elif sys.stdout.isatty():
@@ -52,18 +54,6 @@ def emit(table: "pd.DataFrame", out: Path | None = None, more: Iterable["pd.Data
             note(f"These are the first {len(shown)} of {rows:,} rows. Add --out FILE for all of them.")
     else:
         print_bytes(csv_parts(table, more=more))
-
-
-def _save(parts: Iterable[bytes], out: Path) -> None:
-    file = out.open("wb")
-    try:
-        with file:
-            file.writelines(parts)
-    except BaseException:
-        # If memory or the disk runs out halfway, the rows so far would pass for the whole table.
-        if out.is_file() and not out.is_symlink():
-            out.unlink()
-        raise
 
 
 def print_bytes(parts: Iterable[bytes]) -> None:

@@ -66,6 +66,25 @@ def test_a_table_that_breaks_off_leaves_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_earlier_table_stays_until_the_new_one_is_whole(tmp_path):
+    (out := tmp_path / "out.csv").write_text("earlier")
+    out.chmod(0o600)
+
+    def more():
+        yield pd.DataFrame({"f": [2]})
+        assert out.read_text() == "earlier"  # which is what a killed command leaves
+
+    emit(pd.DataFrame({"f": [1]}), out, more())
+    assert (out.read_text(), out.stat().st_mode & 0o777) == ("f\n1\n2\n", 0o600)
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_a_table_is_written_through_a_link(tmp_path):
+    (link := tmp_path / "link.csv").symlink_to(tmp_path / "table.csv")
+    emit(pd.DataFrame({"f": [1]}), link)
+    assert link.is_symlink() and (tmp_path / "table.csv").read_text() == "f\n1\n"
+
+
 def test_a_reader_that_stops_early_is_no_error():
     line = [sys.executable, "-m", "collolab", "score", ROOT / "fixtures/russian/counts.csv"]
     env = os.environ | {"PYTHONPATH": str(ROOT)}

@@ -1,9 +1,13 @@
 """Users' files as bytes and as text."""
 
-from collections.abc import Sequence
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from collolab.core.base.errors import InputError
 
@@ -59,6 +63,25 @@ class File:
 
 
 Source = File | Path | str
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the name once it is complete, so that a part never passes for it or destroys an earlier one."""
+    may_replace = path.is_file() and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    if path.is_symlink() or (path.exists() and not may_replace):  # such as /dev/stdout, or a pipe
+        with path.open("wb") as file:
+            yield file
+        return
+    unfinished = path.with_name(f".{path.name[:50]}.{os.getpid()}.part")
+    try:
+        with unfinished.open("wb") as file:
+            if may_replace:
+                shutil.copymode(path, unfinished)
+            yield file
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def check_encoding(name: str | None) -> None:

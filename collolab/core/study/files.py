@@ -13,7 +13,7 @@ from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES, lookup
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
-from collolab.core.base.files import File
+from collolab.core.base.files import File, written_whole
 from collolab.core.base.progress import Progress, part, silent
 from collolab.core.base.tables import numbers, read_table, refuse_rows
 from collolab.core.corpus.counting.query import Query
@@ -110,7 +110,8 @@ def _write(files: dict[str, bytes], out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
-            (out / name).write_bytes(data)
+            with written_whole(out / name) as file:
+                file.write(data)
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror}).", str(out)) from error
 

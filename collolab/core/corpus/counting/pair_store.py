@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from collolab.core.base.arrays import numpy, ranges, rows_of
+from collolab.core.base.files import written_whole
 from collolab.core.corpus.counting.pairs import lemma_columns
 from collolab.core.corpus.counting.query import Query
 from collolab.core.corpus.index.store import Index
@@ -49,18 +50,13 @@ def read(index: Index, pattern: Pattern) -> pa.Table | None:
 
 def write(index: Index, pattern: Pattern, tables: Iterator[pa.Table]) -> None:
     """A part at a time, since a large corpus's bigrams take more memory than building its index."""
-    path, first = _path(index, pattern), next(tables)
-    unfinished = path.with_name(f".{path.stem}.{os.getpid()}.part")
-    try:
-        with unfinished.open("wb") as file:
-            with pa.ipc.new_file(file, first.schema) as writer:
-                for table in chain([first], tables):
-                    writer.write_table(table)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    first = next(tables)
+    with written_whole(_path(index, pattern)) as file:
+        with pa.ipc.new_file(file, first.schema) as writer:
+            for table in chain([first], tables):
+                writer.write_table(table)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _path(index: Index, pattern: Pattern) -> Path:
