@@ -3,16 +3,17 @@ from django.urls import reverse
 
 from tests.browser import PHONE
 
-# Every label that reaches beyond its chart, or lies on another.
+# Every label that reaches beyond its chart, or lies on another or on a point.
 FAULTS = """() => [...document.querySelectorAll("[data-chart]")].flatMap((chart) => {
   const frame = chart.querySelector("svg.main-svg").getBoundingClientRect();
   const labels = [...chart.querySelectorAll("svg text")].filter((label) => label.textContent.trim());
   const boxes = labels.map((label) => label.getBoundingClientRect());
+  const points = [...chart.querySelectorAll(".scatterlayer .point")].map((point) => point.getBoundingClientRect());
   const isCut = (a) => a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1;
   const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
   return labels
-    .filter((label, at) => isCut(boxes[at]) || boxes.slice(at + 1).some((other) => meet(boxes[at], other)))
+    .filter((_, at) => isCut(boxes[at]) || [...boxes.slice(at + 1), ...points].some((other) => meet(boxes[at], other)))
     .map((label) => `${chart.dataset.chart}: ${label.textContent}`);
 })"""
 MANY = "&".join(

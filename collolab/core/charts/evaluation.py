@@ -70,7 +70,7 @@ def _intervals(rows: pd.DataFrame, title: str, lines: list[float]) -> Figure:
         showlegend=False,
         margin={"r": 56, "t": 6},
         yaxis=_named_axis([chart_label(name) for name in rows["measure"]]) | {"range": [len(rows) - 0.5, -0.5]},
-        xaxis={"zeroline": False, "fixedrange": True, "nticks": 4},
+        xaxis={"zeroline": False, "fixedrange": True, "nticks": 5},
         annotations=figures,
         shapes=[dotted | {"x0": x, "x1": x} for x in lines],
     )

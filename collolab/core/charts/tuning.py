@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collolab.core.charts.labels import LABELLED_WIDTH, with_room
+from collolab.core.charts.labels import label_sides, labelled
 from collolab.core.charts.style import (
     ACCENT,
     BLUE,
@@ -99,8 +99,8 @@ def preference_chart(table: pd.DataFrame, title: str) -> Figure:
     points = table[["kld", "success"]].to_numpy()
     # The axis starts at 0, so that point sets the scale too.
     with_origin = np.vstack([points, [0, points[0, 1] if len(points) else 0]])
-    labelled = with_room(with_origin, -with_origin[:, 0], [*table["node"], ""])[:-1]
-    table = table.assign(label=table["node"].where(labelled, ""))
+    width, height = 640, 520
+    table = table.assign(side=label_sides(with_origin, -with_origin[:, 0], [*table["node"], ""], (width, height))[:-1])
     for at, (pattern, rows) in enumerate(table.groupby("pattern")):
         colour, y = [BLUE, ORANGE, VERMILION, GREY][at % 4], rows["success"].to_numpy()
         gaps = np.full(len(rows), np.nan)
@@ -112,15 +112,14 @@ def preference_chart(table: pd.DataFrame, title: str) -> Figure:
         dots = {
             "x": rows["kld"].to_numpy(),
             "y": y,
-            "text": [plain(label) for label in rows["label"]],
             "hovertext": [plain(node) for node in rows["node"]],
             "name": plain(pattern),
         }
-        dots |= {"mode": "markers+text", "textposition": "top center"}
+        dots |= {"mode": "markers+text"} | labelled(rows["node"].tolist(), rows["side"].tolist())
         dots |= {"textfont": {"size": 11, "color": INK}, "marker": {"color": colour, "size": 10, "symbol": at % 4}}
         dots |= {"cliponaxis": False, "hovertemplate": "%{hovertext}: KLD %{x:.2f}, %{y:.2f}<extra></extra>"}
         traces += [tails | {"showlegend": False, "legendgroup": at}, dots | {"legendgroup": at}]
-    return figure(traces, "KLD", title, LABELLED_WIDTH, height=420, xaxis={"rangemode": "tozero"}, margin={"r": 36})
+    return figure(traces, "KLD", title, width, height=height, xaxis={"rangemode": "tozero"}, margin={"r": 36})
 
 
 def _mark(x: float, y: float, name: str, colour: str, symbol: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collolab.core.charts.labels import LABELLED_WIDTH, with_room
+from collolab.core.charts.labels import label_sides, labelled
 from collolab.core.charts.style import (
     BLUE,
     GREEN,
@@ -25,6 +25,7 @@ from collolab.core.charts.style import (
 
 _COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, GREY)
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
+_LEGEND_ROW = 20
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True}
 
 # Lists by their title, each with the strongest collocate first.
@@ -35,19 +36,16 @@ def mi_against_t(lists: Lists) -> Figure:
     """Exclusive pairs lie high, frequent ones to the right, and those that the rank combinations favour in between."""
     points = np.concatenate([table[["t", "mi"]].to_numpy() for table in lists.values()])
     places = np.concatenate([np.arange(len(table)) for table in lists.values()])
-    labelled = np.split(
-        with_room(points, places, [word for table in lists.values() for word in table["collocate"]]),
-        np.cumsum([len(table) for table in lists.values()]),
-    )
+    words, width, height = [word for table in lists.values() for word in table["collocate"]], 500, 520
+    sides = label_sides(points, places, words, (width, height))
+    by_list = np.split(sides, np.cumsum([len(table) for table in lists.values()]))
     traces = []
-    for (title, table), marker, chosen in zip(lists.items(), _markers(), labelled, strict=False):
-        labels = [plain(word) if shown else "" for word, shown in zip(table["collocate"], chosen, strict=True)]
-        trace = _points(title, table, table[["t", "mi"]].to_numpy(), labels)
+    for (title, table), marker, own in zip(lists.items(), _markers(), by_list, strict=False):
+        trace = _points(title, table, table[["t", "mi"]].to_numpy(), own.tolist())
         trace["hovertemplate"] = "%{hovertext}; MI %{y:.2f}, t %{x:.2f}<extra></extra>"
-        traces.append(trace | {"textposition": "top center", "marker": marker | {"size": 8, "opacity": 0.6}})
-    return figure(
-        traces, "t-score (higher for frequent pairs)", "MI (higher for exclusive pairs)", LABELLED_WIDTH, height=460
-    )
+        traces.append(trace | {"marker": marker | {"size": 8, "opacity": 0.6}})
+    x, y = "t-score (higher for frequent pairs)", "MI (higher for exclusive pairs)"
+    return figure(traces, x, y, width, height=height + _LEGEND_ROW * len(lists), legend={"y": 1.05})
 
 
 def collocation_graph(word: str, lists: Lists) -> Figure:
@@ -61,9 +59,8 @@ def collocation_graph(word: str, lists: Lists) -> Figure:
             line = {"mode": "lines", "x": [0, x], "y": [0, y], "line": {"color": marker["color"], "width": width}}
             edges.append(line | {"type": "scatter", "opacity": 0.35, "hoverinfo": "skip", "showlegend": False})
         diameters = (7 + 15 * np.sqrt(table["f"] / commonest)).round(1).tolist()
-        trace = _points(title, table, ring, [plain(collocate) for collocate in table["collocate"]])
-        sides = ["middle right" if x > 0 else "middle left" for x in ring[:, 0]]
-        marks.append(trace | {"textposition": sides, "marker": marker | {"size": diameters, "opacity": 1}})
+        trace = _points(title, table, ring, ["middle right" if x > 0 else "middle left" for x in ring[:, 0]])
+        marks.append(trace | {"marker": marker | {"size": diameters, "opacity": 1}})
     centre = {"x": 0, "y": 0, "text": plain(word), "showarrow": False, "bgcolor": "white", "borderpad": 6}
     return figure(
         edges + marks,
@@ -103,11 +100,11 @@ def _markers() -> "cycle[dict[str, Any]]":
     return cycle({"color": colour, "symbol": symbol} for colour, symbol in zip(_COLOURS, _SYMBOLS, strict=True))
 
 
-def _points(title: str, table: pd.DataFrame, places: np.ndarray, labels: list[str]) -> dict[str, Any]:
+def _points(title: str, table: pd.DataFrame, places: np.ndarray, sides: list[str]) -> dict[str, Any]:
     x, y = places.round(3).T.tolist()
     tips = [f"{plain(phrase)}, f = {f:,}" for phrase, f in zip(table["phrase"], table["f"], strict=True)]
     trace = {"type": "scatter", "mode": "markers+text", "name": plain(title), "x": x, "y": y, "cliponaxis": False}
-    return trace | {"text": labels, "hovertext": tips, "hoverinfo": "text"}
+    return trace | labelled(table["collocate"].tolist(), sides) | {"hovertext": tips, "hoverinfo": "text"}
 
 
 def _ring(count: int) -> np.ndarray:

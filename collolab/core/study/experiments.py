@@ -175,6 +175,7 @@ def preference_section(results: Results, table: pd.DataFrame) -> Section:
         rho = f"{both.rank().corr()['excess']['success']:z.2f}".replace("-", "−")
         text = [f"Over {len(both):,} lists, KLD beyond chance and the measures' success correlate at {rho} (Spearman)."]
     caption = "Each dot is a node and pattern. Its tail runs back to what a random sample of its size would show."
+    caption += " Point at a crowded dot for its name."
     rough = "Without the corpus, the candidates stand in for all of a pattern's fillers, so these figures are rough."
     sheet = Listing("kld", "", table.rename(columns={"success": "Success"}), help={"Success": f"{axis}."})
     plot = Plot("kld", caption, charts.preference_chart(known, axis))
