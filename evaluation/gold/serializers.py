@@ -104,7 +104,7 @@ class GoldSerializer(serializers.ModelSerializer):
 
 
 class GoldDetailSerializer(GoldSerializer):
-    out_of_date = serializers.BooleanField(help_text="Newer ratings exist, or a rater has withdrawn.")
+    out_of_date = serializers.BooleanField(help_text="Ratings have come in since, or a rater has withdrawn.")
     in_use = serializers.BooleanField(help_text="The project's results use it by default.")
     sources = GoldSourceSerializer(source="source_list", many=True)
     alpha = serializers.SerializerMethodField(help_text="Ordinal alpha of the retained raters. Null if undefined.")

@@ -71,7 +71,8 @@ def with_scale(cells: pd.DataFrame, layout: Layout, from_zero: bool = False, def
         scale, is_reached = scale_of_positions(answers)
         doubt = {} if is_reached else {"scale": "counts answers from 0, and does not say how far. Give the scale."}
         return replace(layout, scale=scale, scale_known=is_reached, doubts=layout.doubts | doubt)
-    questions = _questions(cells, narrowed(cells, layout).layout)
+    chosen = narrowed(cells, layout)
+    questions = _questions(chosen.cells, chosen.layout)
     if stated := stated_scale(questions, answers):
         return replace(layout, scale=stated, scale_known=True)
     likeliest = likeliest_scale(answers)
@@ -91,7 +92,7 @@ def _questions(cells: pd.DataFrame, layout: Layout) -> list[str]:
     titles = layout.titles(cells)
     if layout.shape == LONG:
         return [titles[at].replace("_", " ") for at in layout.columns(*RATED)]
-    asked = split_questions(layout.titles(narrowed(cells, layout).cells))
+    asked = split_questions(titles)
     return [asked[at].question for at in layout.columns(*RATED)]
 
 
