@@ -10,7 +10,7 @@ from itertools import cycle, islice
 import pandas as pd
 
 from collolab.core.judgements.controls.evidence import keyed
-from collolab.core.linguistics.patterns import pattern_named
+from collolab.core.linguistics.patterns import Kind, pattern_named
 
 _PAIR = ["node", "pattern", "collocate"]
 _TURNED = {"node": "collocate", "collocate": "node", "f_node": "f_collocate", "f_collocate": "f_node"}
@@ -19,18 +19,18 @@ _TURNED = {"node": "collocate", "collocate": "node", "f_node": "f_collocate", "f
 def on_bases(
     candidates: pd.DataFrame, pool: pd.DataFrame, per_list: int, lang: str
 ) -> tuple[pd.DataFrame, pd.DataFrame, Counter[tuple[str, str]]]:
-    """Both tables with each pair's base as its node, and how many distractors each base's key and pattern gets."""
+    """The candidates and the keyed pool with each pair's base as its node, and the distractors wanted for each base."""
     turns = _has_base_as_collocate(candidates, lang)
+    # The commonest are the least likely to be a tagger's slips.
     commonest_first = candidates[turns].sort_values(["f", *_PAIR], ascending=[False, True, True, True])
-    lists = _lists(pool).isin(_lists(commonest_first))
-    kept = keyed(pool[~lists])
+    to_turn = commonest_first[_PAIR].merge(pool)
+    kept = pool[~_lists(pool).isin(_lists(to_turn))]
     wanted = Counter(dict.fromkeys(zip(kept["node_key"], kept["pattern"], strict=True), per_list))
-    if not lists.any():
+    if to_turn.empty:
         return candidates, kept, wanted
 
-    turned = keyed(_turned(commonest_first[_PAIR].merge(pool[lists]), lang))
+    turned = keyed(_turned(to_turn, lang))
     for (_, pattern), bases in turned.groupby(["collocate", "pattern"])["node_key"]:
-        # The commonest are the least likely to be a tagger's slips.
         wanted.update((base, str(pattern)) for base in islice(cycle(bases), per_list))
     candidates = pd.concat([candidates[~turns], _turned(candidates[turns], lang)]).drop_duplicates(_PAIR)
     return candidates, pd.concat([kept, turned], ignore_index=True), wanted
@@ -45,7 +45,9 @@ def _has_base_as_collocate(candidates: pd.DataFrame, lang: str) -> pd.Series:
     if "node_role" not in candidates:
         return pd.Series(False, candidates.index)
     patterns = [pattern_named(name, lang) for name in candidates["pattern"].unique()]
-    usual = candidates["pattern"].map({one.name: one.node_role for one in patterns if len(one.slots) == 2})
+    # In a compound either noun will do.
+    roles = {one.name: one.node_role for one in patterns if len(one.slots) == 2 and one.kind is not Kind.COMPOUND}
+    usual = candidates["pattern"].map(roles)
     return usual.notna() & candidates["node_role"].ne("") & candidates["node_role"].ne(usual)
 
 
