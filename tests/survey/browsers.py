@@ -57,7 +57,8 @@ class Tab:
         self.find(selector).click()
 
     def shows(self, text):
-        self.until(lambda: text in self.driver.execute_script("return document.body.innerText"))
+        # Firefox gives no result at all for a script that a new page interrupts.
+        self.until(lambda: self.driver.execute_script("return document.body.innerText.includes(arguments[0])", text))
 
     def reload(self):
         """As people do. Firefox's WebDriver would force the reload past the service worker."""
