@@ -84,7 +84,7 @@ class Site:
 
     def wait(self) -> bool:
         """Until the project's jobs are done. Gives whether there were any."""
-        active, waited = self.project.jobs.filter(state__in=("waiting", "running")), False
+        active, waited = self.project.jobs.filter(state__in=self.project.jobs.model.ACTIVE), False
         while active.exists():
             waited = True
             time.sleep(0.05)

@@ -36,7 +36,8 @@ def mi_against_t(lists: Lists) -> Figure:
     """Exclusive pairs lie high, frequent ones to the right, and those that the rank combinations favour in between."""
     points = np.concatenate([table[["t", "mi"]].to_numpy() for table in lists.values()])
     places = np.concatenate([np.arange(len(table)) for table in lists.values()])
-    words, width, height = [word for table in lists.values() for word in table["collocate"]], 500, 520
+    words = [word for table in lists.values() for word in table["collocate"]]
+    width, height = 500, 520
     sides = label_sides(points, places, words, (width, height))
     by_list = np.split(sides, np.cumsum([len(table) for table in lists.values()]))
     traces = []

@@ -20,7 +20,9 @@ def on_bases(
     candidates: pd.DataFrame, pool: pd.DataFrame, per_list: int, lang: str
 ) -> tuple[pd.DataFrame, pd.DataFrame, Counter[tuple[str, str]]]:
     """The candidates and the keyed pool with each pair's base as its node, and the distractors wanted for each base."""
-    turns = _has_base_as_collocate(candidates, lang)
+    roles = _base_roles(candidates, lang)
+    own = candidates.get("node_role", pd.Series("", candidates.index))
+    turns = candidates["pattern"].isin(list(roles)) & own.ne("") & own.ne(candidates["pattern"].map(roles))
     # The commonest are the least likely to be a tagger's slips.
     commonest_first = candidates[turns].sort_values(["f", *_PAIR], ascending=[False, True, True, True])
     to_turn = commonest_first[_PAIR].merge(pool)
@@ -29,10 +31,10 @@ def on_bases(
     if to_turn.empty:
         return candidates, kept, wanted
 
-    turned = keyed(_turned(to_turn, lang))
+    turned = keyed(_turned(to_turn, roles))
     for (_, pattern), bases in turned.groupby(["collocate", "pattern"])["node_key"]:
         wanted.update((base, str(pattern)) for base in islice(cycle(bases), per_list))
-    candidates = pd.concat([candidates[~turns], _turned(candidates[turns], lang)]).drop_duplicates(_PAIR)
+    candidates = pd.concat([candidates[~turns], _turned(candidates[turns], roles)]).drop_duplicates(_PAIR)
     return candidates, pd.concat([kept, turned], ignore_index=True), wanted
 
 
@@ -40,17 +42,11 @@ def _lists(table: pd.DataFrame) -> pd.Series:
     return table["node"] + "\t" + table["pattern"]
 
 
-def _has_base_as_collocate(candidates: pd.DataFrame, lang: str) -> pd.Series:
-    """The base is the word that a pattern takes as its node by default. A preposition would have to change sides."""
-    if "node_role" not in candidates:
-        return pd.Series(False, candidates.index)
+def _base_roles(candidates: pd.DataFrame, lang: str) -> dict[str, str]:
+    """A pattern's base is its default node. In a compound either noun will do, and a preposition cannot be turned."""
     patterns = [pattern_named(name, lang) for name in candidates["pattern"].unique()]
-    # In a compound either noun will do.
-    roles = {one.name: one.node_role for one in patterns if len(one.slots) == 2 and one.kind is not Kind.COMPOUND}
-    usual = candidates["pattern"].map(roles)
-    return usual.notna() & candidates["node_role"].ne("") & candidates["node_role"].ne(usual)
+    return {one.name: one.node_role for one in patterns if len(one.slots) == 2 and one.kind is not Kind.COMPOUND}
 
 
-def _turned(table: pd.DataFrame, lang: str) -> pd.DataFrame:
-    roles = {name: pattern_named(name, lang).node_role for name in table["pattern"].unique()}
+def _turned(table: pd.DataFrame, roles: dict[str, str]) -> pd.DataFrame:
     return table.rename(columns=_TURNED).assign(node_role=table["pattern"].map(roles))

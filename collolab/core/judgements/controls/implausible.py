@@ -44,12 +44,14 @@ def distractors(
 
     Where the extra `lm` is installed, its model vetoes the plausible ones, unless `with_model` is false.
     """
+    if per_noun < 1:
+        return pd.DataFrame(columns=ITEM_COLUMNS, dtype="str")
     pool, random, rows = keyed(pool), np.random.default_rng(seed), list[Offer]()
     barred = {*exclude, *pool["key"], *listed(dictionary), *word_keys(pool["phrase"])}
     lent = Counter(stem_of(key.partition("\t")[2]) for key in set(exclude) - set(pool["key"]))
     with_model = with_model and is_usable()
-    candidates, pool, wanted = on_bases(candidates, pool, max(per_noun, 0), lang)
-    for evidence, items in by_pattern(pool, candidates, index, lang) if per_noun > 0 else ():
+    candidates, pool, wanted = on_bases(candidates, pool, per_noun, lang)
+    for evidence, items in by_pattern(pool, candidates, index, lang):
         if evidence.pairs.empty:
             continue
         lender = Lender(evidence, items, lang, lent)
