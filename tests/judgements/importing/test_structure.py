@@ -286,6 +286,11 @@ def test_a_range_that_numbers_the_questions_is_no_scale(question, top):
     assert read_ratings(under(f"{question} [{phrase}]" for phrase in GIVEN)).scale == (1, top)
 
 
+def test_a_range_that_may_count_the_rows_is_asked_about_after_another_range_too():
+    with pytest.raises(InputError, match="1 to 6 above 6 items"):
+        read_ratings(under(f"Fragen 7-12 (Skala 1-6) [{phrase}]" for phrase in GIVEN))
+
+
 @pytest.mark.parametrize(
     ("case", "own"),
     [(str.lower, "German proficiency"), (str.lower, "your level of German"), (str.capitalize, "Your level of German")],

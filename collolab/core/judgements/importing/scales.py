@@ -58,8 +58,7 @@ def _scale_in(question: str, items: int) -> Scale | None:
 
 
 def _may_count_rows(question: str, items: int) -> bool:
-    span = _RANGE.search(question[:2000])
-    return span is not None and _ends(span) == [1, items]
+    return any(_ends(span) == [1, items] for span in _RANGE.finditer(question[:2000]))
 
 
 def _ends(span: re.Match[str]) -> list[int]:
