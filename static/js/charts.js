@@ -27,6 +27,8 @@ function withNote({ data, layout }, text) {
 
 for (const [at, chart] of charts.entries()) {
   const plot = chart.querySelector(".plot");
+  // Plotly would take the swipe that scrolls a wide chart into view.
+  if (chart.scrollWidth > chart.clientWidth) figures[at].layout.dragmode = false;
   await Plotly.newPlot(plot, figures[at].data, figures[at].layout, config);
   plot.on("plotly_click", ({ points: [{ customdata }] }) => {
     if (typeof customdata === "string" && /^\/[\w]/.test(customdata)) location.assign(customdata);

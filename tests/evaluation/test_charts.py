@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from tests.browser import PHONE
+from tests.servers import eventually
 
 # Every label that reaches beyond its chart, or lies on another or on a point.
 FAULTS = """() => [...document.querySelectorAll("[data-chart]")].flatMap((chart) => {
@@ -31,3 +32,19 @@ def test_on_a_phone_no_chart_loses_or_overlaps_a_label(page, project):
         page.wait_for_selector("[data-chart]:not([data-drawn])", state="detached")
         assert page.evaluate(FAULTS) == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.usefixtures("study")
+def test_a_swipe_scrolls_a_chart_that_is_wider_than_a_phone(page, project):
+    page.set_viewport_size(PHONE)
+    touch = page.context.new_cdp_session(page)
+    touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    page.goto(reverse("evaluation:preference", args=[project.pk]))
+    chart = page.wait_for_selector("[data-chart][data-drawn]")
+    chart.evaluate("(chart) => chart.scrollIntoView()")
+    y = chart.bounding_box()["y"] + 250
+    for x in range(300, 100, -20):
+        kind = "touchStart" if x == 300 else "touchMove"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert eventually(lambda: chart.evaluate("(chart) => chart.scrollLeft") > 50)
