@@ -41,6 +41,11 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.pk])
 
+    def url(self, route: str, /, *parts: object, **query: object) -> str:
+        """The address of one of its pages. Parameters that are None or blank are left out."""
+        given = {name: value for name, value in query.items() if value not in (None, "")}
+        return reverse(route, args=[self.pk, *parts], query=given)
+
     @classmethod
     @transaction.atomic
     def start(cls, owner: Any, **fields: Any) -> "Project":

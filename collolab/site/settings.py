@@ -1,5 +1,6 @@
 """Settings. What differs between sites comes from the environment; docs/hosting.md lists the variables."""
 
+import tomllib
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.util import find_spec
@@ -241,6 +242,7 @@ SPECTACULAR_SETTINGS = {
     "AUTHENTICATION_WHITELIST": ["collolab.site.accounts.tokens.TokenAuthentication"],
     "SCHEMA_PATH_PREFIX": r"/api(/projects/\{project_id\}(?=/.))?",
     "COMPONENT_SPLIT_REQUEST": True,
+    "APPEND_COMPONENTS": {"schemas": tomllib.loads((_PACKAGE / "web" / "responses.toml").read_text("utf-8"))},
     "ENUM_NAME_OVERRIDES": {
         "EvaluationStateEnum": "evaluation.models.Evaluation.State",
         "ItemRoleEnum": "survey.models.ItemRole",

@@ -8,7 +8,6 @@ import pandas as pd
 from django.db.models import Model, ProtectedError, RestrictedError
 from django.http import HttpResponseBase
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -31,22 +30,18 @@ class Revocable(mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyMo
     lookup_value_converter = "int"
 
 
-class ErrorDetailSerializer(serializers.Serializer):
-    status = serializers.IntegerField()
-    message = serializers.CharField()
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {"fields": serializers.DictField(help_text="Messages by field of the request.")}
-
-
-class ErrorSerializer(serializers.Serializer):
-    error = ErrorDetailSerializer()
+def described(name: str, description: str = "") -> dict[str, Any]:
+    """An answer in the OpenAPI schema, by its name in responses.toml."""
+    schema = {"$ref": f"#/components/schemas/{name}"}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
 
 
 class Schema(AutoSchema):
+    def _get_response_for_code(self, gives: Any, *args: Any, **kwargs: Any) -> Any:
+        return described(gives) if isinstance(gives, str) else super()._get_response_for_code(gives, *args, **kwargs)
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        error = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"], direction)
-        return super()._get_response_bodies(direction) | {"4XX": error | {"description": "The request was refused."}}
+        return super()._get_response_bodies(direction) | {"4XX": described("Error", "The request was refused.")}
 
 
 def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
@@ -83,34 +78,17 @@ def flat_message(problem: Any) -> str:
     return str(problem)
 
 
-class TableSerializer(serializers.Serializer):
-    count = serializers.IntegerField()
-    next = serializers.CharField(allow_null=True)
-    previous = serializers.CharField(allow_null=True)
-    results = serializers.ListField(child=serializers.DictField())
-
-
-def table_schema(*parameters: Any, **options: Any) -> Callable[[Any], Any]:
-    """Describes an endpoint that answers with `table_response`. It may have further `parameters`."""
-    shared = [
-        OpenApiParameter("limit", int),
-        OpenApiParameter("offset", int),
-        OpenApiParameter("ordering", str, description="A column's name, with - before it for highest first."),
-        OpenApiParameter("download", str, enum=list(FORMATS), description="Send all rows as a file."),
-    ]
-    files = {(200, kind.media_type.split(";")[0]): OpenApiTypes.BINARY for kind in FORMATS.values()}
-    responses = {(200, "application/json"): TableSerializer} | files
-    return extend_schema(parameters=[*shared, *parameters], responses=responses, filters=False, **options)
-
-
 def endpoint(
     method: str, takes: Any = None, gives: Any = empty, *, parameters: Sequence[Any] = (), **routing: Any
 ) -> Callable[[Callable[..., Any]], Any]:
     """Route and document a viewset's method, which gets its row, and as keywords what the serializer `takes`.
 
-    `gives` is a serializer, or the responses by status, the usual one first. The method returns data, a row, a table
-    or a response. `detail=False` has no row, `upload=True` takes a file, and `beside=` shares another's address.
+    `gives` is a serializer or a name in responses.toml, or such by status, the usual one first. The method returns
+    data, a row, a table or a response. `detail=False` has no row, `upload=True` takes a file, and `beside=` shares
+    another's address.
     """
+    if isinstance(gives, str):
+        gives = {200: gives}
     status, serializer = next(iter(gives.items())) if isinstance(gives, dict) else (200, gives)
     beside = routing.pop("beside", None)
     body = {"multipart/form-data": takes} if routing.pop("upload", False) else takes
@@ -145,7 +123,16 @@ def endpoint(
 
 def table(takes: Any = None, *, parameters: Sequence[Any] = (), **routing: Any) -> Callable[[Callable[..., Any]], Any]:
     """An endpoint that returns a table. One of a row that is `simulated` says so."""
-    return lambda function: table_schema(*parameters)(endpoint("get", takes, **routing)(function))
+    shared = [
+        OpenApiParameter("limit", int),
+        OpenApiParameter("offset", int),
+        OpenApiParameter("ordering", description="A column's name, with - before it for highest first."),
+        OpenApiParameter("download", enum=list(FORMATS), description="Send all rows as a file."),
+    ]
+    files = {(200, kind.media_type.split(";")[0]): bytes for kind in FORMATS.values()}
+    schema = extend_schema(responses={(200, "application/json"): "Table"} | files, filters=False)
+    route = endpoint("get", takes, parameters=[*shared, *parameters], **routing)
+    return lambda function: schema(route(function))
 
 
 def table_response(request: Request, frame: pd.DataFrame, name: str, simulated: bool = False) -> HttpResponseBase:

@@ -1,9 +1,15 @@
 """Tags that every template has."""
 
-from django import template
+from typing import Any
+
+from django import forms, template
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.template import Context
+from django.template.defaulttags import querystring
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from collolab.core.base.wording import counted
 from collolab.core.charts.style import Figure
@@ -23,6 +29,61 @@ def pattern_label(name: str) -> str:
     return pattern_named(name).label
 
 
+@register.filter
+def current(one: object, shown: object) -> str:
+    """Marks the link to what is on show: `<a href="…"{{ name|current:node }}>`."""
+    return mark_safe(' aria-current="page"' if one == shown else "")
+
+
+@register.simple_tag(takes_context=True)
+def href(context: Context, route: str, *parts: object, query: Any = None, **more: object) -> str:
+    """The address of a page of the project. Its parameters are the dict `query`, and any further keywords."""
+    return context["project"].url(route, *parts, **dict(query or {}, **more))
+
+
+@register.simple_tag(takes_context=True)
+def button(context: Context, label: str, *route: Any, look: str = "", **query: Any) -> str:
+    return format_html('<a class="button {}" href="{}">{}</a>', look, href(context, *route, **query), label)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Context, label: str, route: str, *parts: object, shown: str = "", **query: Any) -> str:
+    """It is marked on its route's own page, or where `shown` names that route."""
+    mark = current(route, shown or context["request"].resolver_match.view_name)
+    return format_html('<a href="{}"{}>{}</a>', href(context, route, *parts, **query), mark, label)
+
+
+@register.inclusion_tag("parts/post.html", takes_context=True)
+def post(context: Context, label: str, *route: Any, look: str = "small", **query: Any) -> dict[str, Any]:
+    """A button that changes something, so only editors get it."""
+    return {"label": label, "look": look, "action": context["project"].can_edit and href(context, *route, **query)}
+
+
+@register.simple_tag(takes_context=True)
+def downloads(context: Context, name: str) -> str:
+    """Links to what `pages.page` offers under that name."""
+    addresses = (querystring(context, download=f"{name}.{ending}") for ending in ("csv", "xlsx"))
+    return format_html('<a href="{}" download>CSV</a> <a href="{}" download>Excel</a>', *addresses)
+
+
+@register.simple_tag
+def fields(form: forms.BaseForm, names: str) -> str:
+    """Those of these fields that the form has, each with its label, help and errors."""
+    return mark_safe("".join(form[name].as_field_group() for name in names.split() if name in form.fields))
+
+
+@register.simple_tag
+def stat(label: str, figure: object, note: str = "") -> str:
+    """One of the key figures in a `<dl class="stats">`."""
+    return format_html("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", label, intcomma(figure), note)
+
+
+@register.simple_block_tag
+def heading(content: str, title: str, lead: str = "") -> str:
+    """A page's title. The block holds its buttons."""
+    return render_to_string("parts/heading.html", {"title": title, "lead": lead, "actions": mark_safe(content.strip())})
+
+
 def _language(context: Context) -> str:
     return getattr(context.get("project"), "language", "")
 
@@ -30,6 +91,12 @@ def _language(context: Context) -> str:
 @register.simple_tag(takes_context=True)
 def table(context: Context, table: Table) -> str:
     return table.html(context["request"].GET, _language(context))
+
+
+@register.inclusion_tag("parts/card.html", takes_context=True)
+def card(context: Context, shown: Table, intro: str = "", title: str = "") -> dict[str, Any]:
+    """A table in a card of its own, by default under its caption."""
+    return {"title": title or shown.caption, "intro": intro, "table": table(context, shown)}
 
 
 @register.simple_tag(takes_context=True)
