@@ -13,7 +13,7 @@ from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 
 from collocations.access import ProjectScoped, project_view
-from collocations.forms.fields import measure_choices, selection
+from collocations.forms import measure_choices, selection
 from collocations.models import Corpus, Project
 from collolab.core.association.measures import LM, label
 from collolab.core.association.sketch import commonest_nodes

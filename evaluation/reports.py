@@ -32,14 +32,13 @@ from collolab.jobs import running
 from collolab.jobs.models import Job
 from evaluation.analysis import Analysis
 from evaluation.gold.collection import against_plans, how_collected
-from evaluation.models import Evaluation, GoldStandard
-from evaluation.selection import Selection
+from evaluation.models import GoldStandard, SavedEvaluation
 
-State = Evaluation.State
+State = SavedEvaluation.State
 _NO_FIGURES = {"answers": [], "report": "", "metrics": b""}
 
 
-def start_saving(selection: Selection, name: str = "") -> Job:
+def start_saving(selection: Analysis, name: str = "") -> Job:
     selection.check_complete()
     project = selection.project
     given: dict[str, Any] = {"options": selection.pinned, "name": name, "request": str(uuid4())}
@@ -77,7 +76,7 @@ def save_report(progress: Progress, project_id: int, options: dict[str, Any], na
     }
     with transaction.atomic():
         if gold is None or _nobody_withdrew_from(gold):
-            return Evaluation.objects.get_or_create(request=request, defaults=fields)[0].get_absolute_url()
+            return SavedEvaluation.objects.get_or_create(request=request, defaults=fields)[0].get_absolute_url()
     return save_report(progress, project_id, options, name, request)
 
 
@@ -95,7 +94,7 @@ def empty_orphans(project: Project, came: datetime, simulated: bool) -> None:
     orphans.update(state=State.EMPTIED, folder=b"", **_NO_FIGURES)
 
 
-def resumed(saved: Evaluation) -> Evaluation:
+def resumed(saved: SavedEvaluation) -> SavedEvaluation:
     """The report, with a job if it waits to be redone and has none, as after an upgrade."""
     if saved.state == State.REDOING and saved.job_id is None:
         _start_redoing(saved.project, saved.pk)
@@ -105,7 +104,7 @@ def resumed(saved: Evaluation) -> Evaluation:
 
 def redo_report(progress: Progress, report_id: int) -> str | None:
     """It is made from its own folder, so its candidates and dictionary may have been deleted."""
-    row = Evaluation.objects.filter(pk=report_id, state=State.REDOING)
+    row = SavedEvaluation.objects.filter(pk=report_id, state=State.REDOING)
     saved = row.select_related("gold").first()
     if saved is None or saved.gold is None:
         return None
@@ -131,7 +130,7 @@ def redo_report(progress: Progress, report_id: int) -> str | None:
 
 def _start_redoing(project: Project, pk: int) -> None:
     job = running.start(project, redo_report, "Redoing a report without a rater who withdrew", report_id=pk)
-    Evaluation.objects.filter(pk=pk).update(job=job)
+    SavedEvaluation.objects.filter(pk=pk).update(job=job)
 
 
 def _nobody_withdrew_from(gold: GoldStandard) -> bool:
@@ -154,7 +153,7 @@ def _figures(
         "version": collolab.__version__,
         "answers": [f"{outcome.reference.label}: {found}" for outcome, found in results.conclusions.items()],
         "report": to_json(report.sections),
-        "metrics": Evaluation.metrics.field.get_prep_value(report.tables["metrics"]),
+        "metrics": SavedEvaluation.metrics.field.get_prep_value(report.tables["metrics"]),
         "folder": export_study(results, fillers, report),
     }
 

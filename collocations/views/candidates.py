@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from collocations import services
 from collocations.access import project_view
-from collocations.forms.extraction import CountsForm, ExtractionForm
+from collocations.forms import CountsForm, ExtractionForm
 from collocations.models import Extraction, Project, Role
 from collocations.uploads import Upload
 from collocations.views.links import collocate_column, named, pair_link, place, ready_corpora, score_column

@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 
 from collocations import services
 from collocations.access import project_view, runs_the_site
-from collocations.forms.corpus import NameForm, ReadingForm, UploadForm
+from collocations.forms import NameForm, ReadingForm, UploadForm
 from collocations.models import Corpus, Project, Role
 from collolab.core.association.sketch import commonest_nodes
 from collolab.core.base.wording import counted

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from collocations.access import project_view
-from collocations.forms.fields import selection
+from collocations.forms import selection
 from collocations.models import Project
 from collocations.pairs import MOST_LINES, Pair, find_pair
 from collocations.views.links import named, place

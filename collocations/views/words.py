@@ -8,7 +8,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from collocations.access import project_view
-from collocations.forms.fields import SubcorpusField, measure_choices
+from collocations.forms import SubcorpusField, measure_choices
 from collocations.models import Corpus, Project
 from collocations.views.links import collocate_column, pair_link, place, ready_corpora, score_column
 from collolab.core.association.measures import LM, MEASURES

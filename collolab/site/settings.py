@@ -244,7 +244,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "APPEND_COMPONENTS": {"schemas": tomllib.loads((_PACKAGE / "web" / "responses.toml").read_text("utf-8"))},
     "ENUM_NAME_OVERRIDES": {
-        "EvaluationStateEnum": "evaluation.models.Evaluation.State",
+        "EvaluationStateEnum": "evaluation.models.SavedEvaluation.State",
         "ItemRoleEnum": "survey.models.ItemRole",
         "JobStateEnum": "collolab.jobs.models.Job.State",
         "LanguageEnum": list(languages.LANGUAGES.items()),

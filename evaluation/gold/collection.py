@@ -7,8 +7,8 @@ from collolab.core.base.wording import sentence
 from collolab.core.judgements.gold.screening import FAILED, SCREENING
 from collolab.core.judgements.gold.standard import BACKGROUND
 from collolab.core.study.results import Results
+from evaluation.analysis import Analysis
 from evaluation.models import GoldSource, GoldStandard
-from evaluation.selection import Selection
 from survey.models import ELSEWHERE, Stage
 from survey.preregistration import departures
 
@@ -47,7 +47,7 @@ def _source(gold: GoldStandard, source: GoldSource) -> str:
     return f"{chosen} {asked}"
 
 
-def against_plans(selection: Selection, results: Results) -> list[str]:
+def against_plans(selection: Analysis, results: Results) -> list[str]:
     """For each source that was preregistered, how the study departed from that."""
     gold, options, told = selection.gold, results.options, []
     assert gold

@@ -1,4 +1,4 @@
 from evaluation.models.gold import GoldSource, GoldStandard, RatingsImport
-from evaluation.models.results import Computed, Evaluation, SharedLink
+from evaluation.models.results import Computed, SavedEvaluation, SharedLink
 
-__all__ = ["Computed", "Evaluation", "GoldSource", "GoldStandard", "RatingsImport", "SharedLink"]
+__all__ = ["Computed", "GoldSource", "GoldStandard", "RatingsImport", "SavedEvaluation", "SharedLink"]

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from collocations.models import Dictionary, Extraction, Project
+from collocations.models import Dictionary, Extraction, Named, Project
 from collolab.core.base.errors import InputError
 from collolab.jobs.models import Job
 from collolab.web.fields import FrameField
@@ -24,7 +24,7 @@ class Computed(models.Model):
         return self.key
 
 
-class Evaluation(models.Model):
+class SavedEvaluation(Named):
     """Results as they stood when saved. Only a rater's withdrawal changes them.
 
     It holds its own copy of the candidates and the dictionary. It needs its gold standard in order to be redone.
@@ -37,7 +37,6 @@ class Evaluation(models.Model):
         EMPTIED = "emptied"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
-    name = models.CharField(max_length=200)
     gold = models.ForeignKey("evaluation.GoldStandard", models.RESTRICT, null=True, related_name="evaluations")
     # Names the request to save, so that a job that runs twice saves once.
     request = models.UUIDField(unique=True)
@@ -51,24 +50,19 @@ class Evaluation(models.Model):
     report = models.TextField()
     metrics = FrameField()
     folder = models.BinaryField()
-    created = models.DateTimeField(auto_now_add=True)
     state = models.CharField(max_length=10, choices=State, default=State.READY, help_text="Only `ready` has figures.")
     redone = models.DateTimeField(null=True, help_text="When it was last computed again, since a rater withdrew.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
-    class Meta:
-        ordering = ["-pk"]
+    route = "evaluation:report"
 
-    def __str__(self) -> str:
-        return self.name
+    class Meta(Named.Meta):
+        db_table = "evaluation_evaluation"
 
     def save(self, *args: object, **kwargs: object) -> None:
         if not self._state.adding:
             raise InputError("A saved evaluation never changes. Save another.")
         super().save(*args, **kwargs)  # type: ignore[arg-type]
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluation:report", args=[self.project_id, self.pk])
 
     @property
     def out_of_date(self) -> bool:
@@ -95,7 +89,7 @@ def new_secret() -> str:
 class SharedLink(models.Model):
     """Whoever has it may read one saved evaluation. Deleting it revokes that."""
 
-    evaluation = models.OneToOneField(Evaluation, models.CASCADE, related_name="link")
+    evaluation = models.OneToOneField(SavedEvaluation, models.CASCADE, related_name="link")
     secret = models.CharField(max_length=40, unique=True, default=new_secret)
 
     def __str__(self) -> str:

@@ -32,8 +32,7 @@ from collolab.web.tables import Table, column
 from evaluation.analysis import Analysis, matched_to
 from evaluation.dictionaries import add_dictionary, entry_statuses, store_dictionary
 from evaluation.options import Selecting, read_options
-from evaluation.selection import Selection
-from evaluation.views.frame import address
+from evaluation.views.findings import address
 
 _SHOWN = 8
 _MOST_COLUMNS = 100
@@ -111,7 +110,7 @@ def preview(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
 
 def _as_read(project: Project, read: DictionaryFile) -> dict[str, Any]:
     shown = {"read": read, "size": len(read.entries), "first": read.entries.head(_SHOWN).to_dict("records")}
-    extraction = Selection(project).extraction
+    extraction = Analysis(project).extraction
     if not extraction:
         return shown
     entries = read.entries.to_dict("list")
@@ -133,7 +132,7 @@ def _add(request: HttpRequest, upload: DictionaryUpload, read: DictionaryFile) -
     added = store_dictionary(upload.project, read, PurePath(upload.name).stem, upload.source)
     upload.delete()
     messages.success(request, f"Added {added.name}, with {added.size:,} entries.")
-    selection = Selection(upload.project)
+    selection = Analysis(upload.project)
     if selection.is_complete:
         return redirect(address(selection, "dashboard"))
     return redirect(address(selection, "disagreements") if selection.gold else added)

@@ -25,18 +25,18 @@ from collolab.web.addresses import public_url
 from collolab.web.api import endpoint, table
 from collolab.web.pages import attachment, confirm, page
 from collolab.web.tables import Table
-from evaluation.models import Evaluation, SharedLink
+from evaluation.analysis import Analysis
+from evaluation.models import SavedEvaluation, SharedLink
 from evaluation.options import OptionsSerializer, Selecting, read_options
 from evaluation.reports import resumed, start_saving
-from evaluation.selection import Selection
-from evaluation.views.frame import Context, frame, shown
+from evaluation.views.findings import Context, frame, shown
 
 _HEAVY = ("report", "metrics", "folder")
 
 
 @project_view()
 def reports(request: HttpRequest, project: Project) -> HttpResponse:
-    selection = Selection(project, read_options(request.GET))
+    selection = Analysis(project, read_options(request.GET))
     if request.method == "POST":
         name = " ".join(request.POST.get("name", "").replace("\0", "").split())[:200]
         return redirect(start_saving(selection, name))
@@ -55,7 +55,7 @@ def report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
         "is_shared": bool(link),
         "link": link and project.can_manage and public_url(request, link.get_absolute_url()),
     }
-    return _report_page(request, saved, "evaluation/report.html", frame(Selection(project), "reports") | shared)
+    return _report_page(request, saved, "evaluation/report.html", frame(Analysis(project), "reports") | shared)
 
 
 @require_POST
@@ -83,18 +83,18 @@ def delete_report(request: HttpRequest, project: Project, pk: int) -> HttpRespon
 @require_safe
 @never_cache
 def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
-    saved = get_object_or_404(Evaluation.objects.defer("metrics", "folder"), link__secret=secret)
+    saved = get_object_or_404(SavedEvaluation.objects.defer("metrics", "folder"), link__secret=secret)
     response = _report_page(request, resumed(saved), "evaluation/shared.html", {})
     response["X-Robots-Tag"] = "noindex"
     return response
 
 
-def _html_download(saved: Evaluation) -> HttpResponse:
+def _html_download(saved: SavedEvaluation) -> HttpResponse:
     html = to_html(saved.name, saved.project.language, sections_from(saved.report), saved.simulated)
     return attachment(html, "report.html", "text/html; charset=utf-8")
 
 
-def _folder_download(saved: Evaluation, project: Project, ratings: bool) -> HttpResponse:
+def _folder_download(saved: SavedEvaluation, project: Project, ratings: bool) -> HttpResponse:
     """The ratings are added at each download, so there is no further copy for a withdrawal to reach."""
     if not ratings:
         return attachment(bytes(saved.folder), "study.zip", "application/zip")
@@ -107,15 +107,15 @@ def _folder_download(saved: Evaluation, project: Project, ratings: bool) -> Http
     return attachment(folder, "study-with-ratings.zip", "application/zip")
 
 
-def _saved(project: Project, pk: int) -> Evaluation:
+def _saved(project: Project, pk: int) -> SavedEvaluation:
     return resumed(get_object_or_404(project.evaluations.defer("metrics", "folder"), pk=pk))
 
 
-def _report_page(request: HttpRequest, saved: Evaluation, template: str, context: Context) -> HttpResponse:
+def _report_page(request: HttpRequest, saved: SavedEvaluation, template: str, context: Context) -> HttpResponse:
     wanted = request.GET.get("download", "")
     if not saved.is_ready:
         # A download that is asked for gets this page too, so the status must say that it is none.
-        status = 503 if saved.state == Evaluation.State.REDOING else 410
+        status = 503 if saved.state == SavedEvaluation.State.REDOING else 410
         return render(request, template, context | {"saved": saved}, status=status if wanted else 200)
     if wanted == "report.html":
         return _html_download(saved)
@@ -127,7 +127,7 @@ def _report_page(request: HttpRequest, saved: Evaluation, template: str, context
 
 class EvaluationSerializer(serializers.ModelSerializer):
     class Meta:
-        model = Evaluation
+        model = SavedEvaluation
         fields = ["id", "name", "inputs", "settings", "seed", "version", "simulated", "answers", "created"]
         fields += ["state", "redone"]
 
@@ -154,7 +154,7 @@ class SharedLinkSerializer(serializers.Serializer):
 class EvaluationViewSet(Selecting, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """Results as they stood when saved, the newest first. Only a rater's withdrawal changes one."""
 
-    queryset = Evaluation.objects.defer(*_HEAVY)
+    queryset = SavedEvaluation.objects.defer(*_HEAVY)
     filterset_fields = ["simulated"]
 
     def get_serializer_class(self) -> type[EvaluationSerializer]:
@@ -163,39 +163,39 @@ class EvaluationViewSet(Selecting, mixins.DestroyModelMixin, viewsets.ReadOnlyMo
     @endpoint("post", SavingSerializer, {202: JobSerializer})
     def create(self, name: str = "", **options: Any) -> Any:
         """Start the job that saves an evaluation. Its `result_url` ends in the evaluation's id."""
-        return start_saving(Selection(self.project, read_options(options)), name)
+        return start_saving(Analysis(self.project, read_options(options)), name)
 
     @table()
-    def metrics(self, saved: Evaluation) -> pd.DataFrame:
+    def metrics(self, saved: SavedEvaluation) -> pd.DataFrame:
         return _ready(saved).metrics
 
     @endpoint("get", gives={(200, "text/html"): OpenApiTypes.BINARY})
-    def report(self, saved: Evaluation) -> HttpResponseBase:
+    def report(self, saved: SavedEvaluation) -> HttpResponseBase:
         """The report as one HTML file."""
         return _html_download(_ready(saved))
 
     @endpoint("get", FolderSerializer, {(200, "application/zip"): OpenApiTypes.BINARY})
-    def folder(self, saved: Evaluation, ratings: bool) -> HttpResponseBase:
+    def folder(self, saved: SavedEvaluation, ratings: bool) -> HttpResponseBase:
         """A study file with its inputs, for `collolab run`."""
         return _folder_download(_ready(saved), self.project, ratings)
 
     @endpoint("post", gives=SharedLinkSerializer, write_role=Role.OWNER)
-    def link(self, saved: Evaluation) -> dict[str, str]:
+    def link(self, saved: SavedEvaluation) -> dict[str, str]:
         """The link by which anyone can read this evaluation, made if there is none."""
         link, _ = SharedLink.objects.get_or_create(evaluation=saved)
         return {"url": public_url(self.request, link.get_absolute_url())}
 
     @endpoint("delete", gives={204: None}, beside=link)
-    def revoke(self, saved: Evaluation) -> None:
+    def revoke(self, saved: SavedEvaluation) -> None:
         """Revoke the link. A new one has another address."""
         SharedLink.objects.filter(evaluation=saved).delete()
 
-    def get_object(self) -> Evaluation:
+    def get_object(self) -> SavedEvaluation:
         return resumed(super().get_object())
 
 
-def _ready(saved: Evaluation) -> Evaluation:
-    if saved.state == Evaluation.State.EMPTIED:
+def _ready(saved: SavedEvaluation) -> SavedEvaluation:
+    if saved.state == SavedEvaluation.State.EMPTIED:
         raise InputError("A rater withdrew, and this evaluation could not be redone without them.")
     if not saved.is_ready and saved.job:
         raise Pending(saved.job)

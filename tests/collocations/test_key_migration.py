@@ -32,9 +32,11 @@ def test_stored_keys_are_renewed_and_items_keep_their_expressions(project):
 
 
 def test_a_stored_extraction_still_finds_its_nodes(project, monkeypatch):
-    monkeypatch.setattr("collocations.models.extraction.BLOCK_ROWS", 1)
+    monkeypatch.setattr("collocations.models.BLOCK_ROWS", 1)
     table = pd.DataFrame({"node": ["Bart", "Straße"], "pattern": "adj-noun", "collocate": ["dicht", "breit"]})
-    made = Extraction.objects.create(project=project, table=table)
+    made = Extraction(project=project)
+    made.table = table
+    made.save()
     Extraction.objects.update(directory=made.directory.assign(key=made.directory["node"].str.casefold()))
     assert Extraction.objects.get().rows(["Straße"]).empty
 

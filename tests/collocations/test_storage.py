@@ -13,11 +13,14 @@ def candidates(nodes):
 
 
 def stored(project, table, **fields):
-    return Extraction.objects.get(pk=Extraction.objects.create(project=project, table=table, **fields).pk)
+    extraction = Extraction(project=project, **fields)
+    extraction.table = table
+    extraction.save()
+    return Extraction.objects.get(pk=extraction.pk)
 
 
 def test_a_table_comes_back_whole_from_its_blocks(project, monkeypatch):
-    monkeypatch.setattr("collocations.models.extraction.BLOCK_ROWS", 6)
+    monkeypatch.setattr("collocations.models.BLOCK_ROWS", 6)
     table = candidates("abcde")
     extraction = stored(project, table)
     assert extraction.blocks.count() == 3
@@ -27,7 +30,7 @@ def test_a_table_comes_back_whole_from_its_blocks(project, monkeypatch):
 
 
 def test_a_node_without_candidates_stays_in_the_study(project):
-    extraction = stored(project, candidates("a").head(0), nodes=["a"])
+    extraction = stored(project, candidates("a").head(0), asked=["a"])
     assert extraction.nodes == ["a"]
     assert extraction.rows(["a"]).empty
     assert "rrsum" in extraction.table

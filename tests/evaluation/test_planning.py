@@ -19,7 +19,6 @@ from evaluation.analysis import Analysis
 from evaluation.dictionaries import add_dictionary
 from evaluation.gold.services import make_gold, override_rater
 from evaluation.reports import start_saving
-from evaluation.selection import Selection
 from survey.planning import build_survey, plan_of
 from survey.ratings import items_frame
 from survey.services import copy_survey, record_simulated, survey_plan
@@ -160,7 +159,7 @@ def test_ratings_answer_no_survey_that_was_drafted_after_they_came(project, add_
     add_gold(items_frame(first)[PAIR].merge(truth))
     first.delete()
     build_survey(extraction, design)
-    assert Selection(project).surveys == []
+    assert Analysis(project).surveys == []
 
 
 def test_a_nodes_page_has_its_recall_and_mrr_by_pattern(signed_in, api, study):
@@ -249,7 +248,7 @@ def test_a_report_lists_the_departures_from_a_preregistration(signed_in, api, pr
     assert "Which measure is best?" in text and "stops when 7 raters" in text and survey.items.first().phrase in text
 
     def methods(**options):
-        start_saving(Selection(project, options))
+        start_saving(Analysis(project, options))
         return signed_in.get(project.evaluations.latest("pk").get_absolute_url()).text
 
     gold = make_gold(project, [rate(survey, truth)])

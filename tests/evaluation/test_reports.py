@@ -17,10 +17,10 @@ from collolab.core.study.files import run_study
 from collolab.jobs import running
 from collolab.site.sharing.port import RatersHandler
 from evaluation import reports
+from evaluation.analysis import Analysis
 from evaluation.dictionaries import add_dictionary
 from evaluation.gold.services import make_gold, override_rater
-from evaluation.models import Computed, Evaluation, GoldStandard, SharedLink
-from evaluation.selection import Selection
+from evaluation.models import Computed, GoldStandard, SavedEvaluation, SharedLink
 from survey import services as surveys
 from survey.models import Survey
 from survey.runs import withdraw
@@ -55,8 +55,8 @@ def saved(project, survey, few_draws):
 
 
 def save(project, gold):
-    assert reports.start_saving(Selection(project, {"gold": gold.pk}), "Report").is_done
-    return Evaluation.objects.first()
+    assert reports.start_saving(Analysis(project, {"gold": gold.pk}), "Report").is_done
+    return SavedEvaluation.objects.first()
 
 
 def test_a_report_is_saved_though_no_entry_of_the_dictionary_is_a_candidate(project, survey, few_draws):
@@ -66,7 +66,7 @@ def test_a_report_is_saved_though_no_entry_of_the_dictionary_is_a_candidate(proj
 
 def test_a_report_can_be_decided_by_rank_correlation(project, survey, few_draws):
     make_gold(project, [survey])
-    assert not reports.start_saving(Selection(project, {"metric": "spearman"})).error
+    assert not reports.start_saving(Analysis(project, {"metric": "spearman"})).error
     assert "Rank correlation, mean of the measures" in project.evaluations.get().report
 
 
@@ -122,7 +122,7 @@ def test_a_report_survives_the_withdrawal_of_every_rater(signed_in, survey, save
         patch.setattr(running, "_enqueue", lambda job: None)
         for rater in survey.raters.all():
             withdraw(rater)
-    Evaluation.objects.update(job=None)  # as after an upgrade
+    SavedEvaluation.objects.update(job=None)  # as after an upgrade
     assert "were excluded, withdrew or gave no rating" in signed_in.get(saved.get_absolute_url()).text
 
 
@@ -136,11 +136,11 @@ def test_a_rater_who_withdraws_while_a_report_is_saved_is_not_in_it(project, sur
 
 
 def test_a_report_that_lost_its_gold_standard_is_emptied_by_a_withdrawal(signed_in, survey, saved):
-    Evaluation.objects.update(gold=None)
+    SavedEvaluation.objects.update(gold=None)
     assert "gold standard has been deleted" in signed_in.get(saved.get_absolute_url()).text
     withdraw(survey.raters.first())
     assert signed_in.get(saved.get_absolute_url(), {"download": "study.zip"}).status_code == 410
-    assert bytes(Evaluation.objects.get().folder) == b""
+    assert bytes(SavedEvaluation.objects.get().folder) == b""
 
 
 def test_a_gold_standard_goes_only_with_the_reports_that_were_named(signed_in, api, project, saved):
@@ -149,7 +149,7 @@ def test_a_gold_standard_goes_only_with_the_reports_that_were_named(signed_in, a
     assert api.delete(f"/api/projects/{project.pk}/gold-standards/{saved.gold_id}/").status_code == 400
     assert "Nothing was deleted" in signed_in.post(address).text
     signed_in.post(address, {"report": saved.pk})
-    assert (Evaluation.objects.count(), GoldStandard.objects.count()) == (0, 1)
+    assert (SavedEvaluation.objects.count(), GoldStandard.objects.count()) == (0, 1)
 
 
 def test_the_methods_tell_what_a_journal_asks(signed_in, saved):
@@ -195,7 +195,7 @@ def test_an_upgrade_redoes_only_the_reports_that_count_a_withdrawn_rater(project
         withdraw(survey.raters.first())
     later = save(project, saved.gold)
     import_module("evaluation.migrations.0003_mend_stored_results").forget_withdrawn(apps, None)
-    assert dict(Evaluation.objects.values_list("pk", "state")) == {saved.pk: "redoing", later.pk: "ready"}
+    assert dict(SavedEvaluation.objects.values_list("pk", "state")) == {saved.pk: "redoing", later.pk: "ready"}
 
 
 def test_on_the_raters_port_a_report_links_to_nothing_that_is_refused_there(saved):

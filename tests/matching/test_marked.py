@@ -95,7 +95,9 @@ def test_counts_with_labels_are_their_own_gold_standard():
 
 
 def test_an_uploaded_lists_labels_become_a_gold_standard_with_one_button(signed_in, project):
-    Extraction.objects.create(project=project, name="List", table=read_counts(labelled("fixed", "idiom")))
+    listed = Extraction(project=project, name="List")
+    listed.table = read_counts(labelled("fixed", "idiom"))
+    listed.save()
     gold = f"{project.get_absolute_url()}gold/"
     assert "Use idiom" in signed_in.get(gold).text
     signed_in.post(f"{gold}make/", {"labels": "fixed"})

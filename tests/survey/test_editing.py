@@ -4,8 +4,8 @@ import pytest
 
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.scale import Scale
+from evaluation.analysis import Analysis
 from evaluation.gold.services import make_gold
-from evaluation.selection import Selection
 from survey import items, planning, services
 from survey.configuring import configure
 from survey.views.shared import url
@@ -100,4 +100,4 @@ def test_a_new_survey_on_the_page_compares_logdice_and_log_likelihood_up_to_its_
     services.open_survey(survey := extraction.surveys.get())
     Visitor(survey).begin().rate()
     make_gold(survey.project, [survey])
-    assert {"log_dice", "log_likelihood", "freq"} <= set(Selection(survey.project).measures)
+    assert {"log_dice", "log_likelihood", "freq"} <= set(Analysis(survey.project).measures)

@@ -35,11 +35,13 @@ def check_tuning(results: Results) -> None:
     tuning.tune(results.outcomes[0])
 
 
-def tuning_sections(results: Results, tables: Mapping[str, pd.DataFrame]) -> list[Section]:
-    """With whichever of the tables `grid`, `draws-candidates` and `draws-documents` are given."""
+def tuning_sections(
+    results: Results, tables: Mapping[str, pd.DataFrame], found: tuning.Tuning | None = None
+) -> list[Section]:
+    """With whichever of the tables `grid`, `draws-candidates` and `draws-documents` are given. It tunes if it must."""
     outcome = results.outcomes[0]
     share_rated = ["judged"] if outcome.reference.is_gold else []
-    found = tuning.tune(outcome, seed=results.options.seed)
+    found = found or tuning.tune(outcome, seed=results.options.seed)
     axis = listings.axis(outcome, found.metric)
     caption = "The mean over nodes for each balance of the two weights."
     curve = Plot("lambda-curve", caption, charts.lambda_curve(found, axis))

@@ -91,7 +91,9 @@ def test_inflected_phrases_match_and_a_second_wording_is_listed(project):
 def test_phrases_match_an_extraction_made_after_the_import(project):
     extra = imported(project, "rater,густую бороду,мокрая борода", "a,5,1")
     counts = read_counts(file("node,pattern,collocate,f,f_node,f_collocate,n", "борода,adj-noun,густой,9,90,50,9999"))
-    Extraction.objects.create(project=project, name="Counts", table=counts)
+    extraction = Extraction(project=project, name="Counts")
+    extraction.table = counts
+    extraction.save()
     assert services.make_gold(project, imports=[extra]).items["collocate"].tolist() == ["густой", ""]
 
 

@@ -1,44 +1,175 @@
+"""Projects, and what a study starts from: corpora, lists of candidates and dictionaries."""
+
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from django.conf import settings
 from django.db import models, transaction
 from django.urls import reverse
 
-from collocations.models.corpus import Corpus
-from collocations.models.project import Project
 from collolab.core.association.ranking import key_order
 from collolab.core.association.scoring import scored_measures
 from collolab.core.base import work
 from collolab.core.base.errors import InputError
 from collolab.core.corpus import taggers
+from collolab.core.corpus.index.recent import open_index
+from collolab.core.corpus.index.store import Index
+from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.nodes import readings_of, respellings
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.subcorpus import Selection, Subcorpus, described, with_part
 from collolab.core.corpus.search.units import Units
-from collolab.core.linguistics.keys import word_key, word_keys
+from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
+from collolab.core.linguistics.languages import language_choices
+from collolab.jobs.models import Job
 from collolab.web.fields import FrameField, stored_table
+
+
+class Role(models.TextChoices):
+    """In rising order of rights."""
+
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    OWNER = "owner"
+
+
+class Named(models.Model):
+    """A row that users name, listed the newest first."""
+
+    name = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+
+    # Of its page within its project.
+    route: str
+    project_id: int
+
+    class Meta:
+        abstract = True
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.route, args=[self.project_id, self.pk])
+
+
+class Project(Named):
+    language = models.CharField(
+        max_length=8, choices=language_choices, help_text="The language of the corpus and the raters."
+    )
+    description = models.TextField(blank=True, max_length=2000)
+    glosses = models.JSONField(default=dict, blank=True, help_text="English glosses by lemma or phrase.")
+    example = models.CharField(max_length=40, blank=True, help_text="Which of the demo's studies this is, if any.")
+    # Not the row's number, which another database on the same home folder would give to another project.
+    folder_name = models.UUIDField(default=uuid4, unique=True, editable=False)
+
+    # The role of whoever is asking, set by access.project_for.
+    role: str = Role.VIEWER
+
+    def get_absolute_url(self) -> str:
+        return self.url("project")
+
+    def url(self, route: str, /, *parts: object, **query: object) -> str:
+        """The address of one of its pages. Parameters that are None or blank are left out."""
+        given = {name: value for name, value in query.items() if value not in (None, "")}
+        return reverse(route, args=[self.pk, *parts], query=given)
+
+    @classmethod
+    @transaction.atomic
+    def start(cls, owner: Any, **fields: Any) -> "Project":
+        project = cls.objects.create(**fields)
+        project.memberships.create(user=owner, role=Role.OWNER)
+        project.role = Role.OWNER
+        return project
+
+    @property
+    def folder(self) -> Path:
+        """Holds all the project's files, so that backups and deletion find them. Store only paths relative to it."""
+        return Path(settings.MEDIA_ROOT) / self.folder_name.hex
+
+    def allows(self, needed: str) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(needed)
+
+    @property
+    def can_edit(self) -> bool:
+        return self.allows(Role.EDITOR)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.allows(Role.OWNER)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+
+class Corpus(Named):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    options = models.JSONField(default=dict)
+    ready = models.BooleanField(default=False)
+    summary = models.JSONField(default=dict, help_text="Its size and how it was read, once it is ready.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    route = "collocations:corpus_detail"
+
+    @property
+    def folder(self) -> Path:
+        return self.project.folder / "corpora" / str(self.pk)
+
+    @property
+    def source(self) -> Path:
+        """The uploaded files, which are kept until the index is built."""
+        return self.folder / "source"
+
+    def files(self) -> list[Path]:
+        return sorted(self.source.glob("*"))
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**self.options)
+
+    @property
+    def is_importing(self) -> bool:
+        return not self.ready and self.job is not None and self.job.is_active
+
+    def index(self) -> Index:
+        if not self.ready:
+            raise InputError(f"The corpus {self.name} has not been read yet.")
+        return open_index(self.folder / "index")
+
 
 BLOCK_ROWS = 20_000
 _SPOOLED_BYTES = 64 * 2**20
 
 
-class Extraction(models.Model):
+class Extraction(Named):
     """A table of candidates, counted in a corpus or uploaded. It never changes.
 
-    Give it `table` when you create it, or `fill` it. An extraction of every node can have millions of rows, so they
+    Set its `table` or `fill` it before it is saved. An extraction of every node can have millions of rows, so they
     are stored in blocks of whole nodes, and `rows` reads only the blocks that it needs.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="extractions")
     corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="extractions")
-    name = models.CharField(max_length=200)
     query = models.JSONField(default=dict, help_text="How it was counted, merged lemmas included. Empty for an upload.")
     asked = models.JSONField(default=list, help_text="The lemmas that were asked for and found.")
     resolved = models.JSONField(default=dict, help_text="Typed words that were no lemmas, with the lemmas taken.")
@@ -49,15 +180,11 @@ class Extraction(models.Model):
     patterns = models.JSONField(default=list)
     measures = models.JSONField(default=list)
     widened = models.BooleanField(default=False, help_text="Whether a survey's plan made it, by adding nodes.")
-    created = models.DateTimeField(auto_now_add=True)
     # One row per node with candidates, the richest first: key, node, candidates, block.
     directory = FrameField(default=b"")
 
-    _table: pd.DataFrame | None = None
+    route = "collocations:extraction"
     _spool: IO[bytes] | None = None  # the encoded blocks, until they are saved
-
-    class Meta:
-        ordering = ["-pk"]
 
     def __str__(self) -> str:
         """Its name, which always says if it is of only a part of the corpus."""
@@ -66,6 +193,7 @@ class Extraction(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self._state.adding and self._spool is None:
             self.fill([self.table])
+            del self.table  # the blocks have its rows in another order
         with transaction.atomic():
             super().save(*args, **kwargs)
             if self._spool:
@@ -75,27 +203,14 @@ class Extraction(models.Model):
                         self.blocks.create(number=number, frame=spool.read(size))
                 self._spool = None
 
-    def get_absolute_url(self) -> str:
-        return reverse("collocations:extraction", args=[self.project_id, self.pk])
-
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
-        if self._table is None:
-            self._table = _joined(self.blocks.all())
-        return self._table
-
-    @table.setter
-    def table(self, table: pd.DataFrame) -> None:
-        self._table = table
+        return _joined(self.blocks.all())
 
     @property
     def nodes(self) -> list[str]:
         """The study's nodes: those asked for, or else those with candidates."""
         return self.asked or self.directory["node"].tolist()
-
-    @nodes.setter
-    def nodes(self, nodes: Iterable[str]) -> None:
-        self.asked = list(nodes)
 
     @property
     def subcorpus(self) -> Selection:
@@ -170,7 +285,6 @@ class Extraction(models.Model):
         self.directory = directory.sort_values("candidates", ascending=False, kind="stable")
         self.size, self.node_count = int(directory["candidates"].sum()), len(directory)
         self.patterns = list(self.query.get("patterns") or sorted(patterns))
-        self._table = None
 
 
 def _in_blocks(table: pd.DataFrame) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
@@ -206,3 +320,59 @@ def _joined(blocks: "models.QuerySet[CandidateBlock]") -> pd.DataFrame:
     with work.threads() as workers:
         tables = list(workers.map(stored_table, blocks.values_list("frame", flat=True)))
     return pa.concat_tables(tables, promote_options="permissive").to_pandas()
+
+
+class Expression(models.Model):
+    """Two words or more in a pattern. Ratings hang on this and not on a candidate, so they outlive an extraction."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="expressions")
+    pattern = models.TextField(blank=True)
+    key = models.TextField()
+    node = models.TextField()
+    collocate = models.TextField()
+    phrase = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "pattern", "key"], name="one_expression_per_key")]
+
+    def __str__(self) -> str:
+        return self.phrase
+
+    @classmethod
+    def ids_for(cls, project: Project, table: pd.DataFrame) -> list[int]:
+        """The expression of each row with `node`, `pattern`, `collocate` and `phrase`, made if it is new."""
+        rows = table[["pattern", "node", "collocate", "phrase"]].assign(key=pair_keys(table)).to_dict("records")
+        new = [cls(project=project, **{str(name): value for name, value in row.items()}) for row in rows]
+        Expression.objects.bulk_create(new, ignore_conflicts=True, batch_size=1000)
+        ids = {(pattern, key): pk for pattern, key, pk in project.expressions.values_list("pattern", "key", "pk")}
+        return [ids[row["pattern"], row["key"]] for row in rows]
+
+
+class Dictionary(Named):
+    """A list of collocations to judge candidates by. Its entries never change."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="dictionaries")
+    source = models.CharField(max_length=500, blank=True, help_text="Who made it, for pages and reports to credit.")
+    size = models.PositiveIntegerField(default=0, help_text="The number of entries.")
+    # As in the file: line, phrase, node, collocate, pattern.
+    entries = FrameField(default=b"")
+    # The lemmas that the entries stand for, whatever the candidates: node, collocate, pattern, phrase.
+    pairs = FrameField()
+    notes = models.JSONField(default=list, help_text="How its file was read.")
+
+    route = "evaluation:dictionary"
+
+
+class DictionaryUpload(models.Model):
+    """A dictionary's file, kept while the researcher checks how it is read."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="dictionary_uploads")
+    name = models.CharField(max_length=255)
+    source = models.CharField(max_length=500, blank=True)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:upload_preview", args=[self.project_id, self.pk])

@@ -1,1 +1,0 @@
-"""The forms of steps 1 and 2."""
