@@ -6,7 +6,6 @@ from importlib import import_module
 
 import pandas as pd
 import pytest
-from django.apps import apps
 from django.test import Client, RequestFactory
 
 from collocations.models import Membership, Role
@@ -24,6 +23,7 @@ from evaluation.models import Computed, GoldStandard, SavedEvaluation, SharedLin
 from survey import services as surveys
 from survey.models import Survey
 from survey.runs import withdraw
+from tests.evaluation.migrating import apps_before_the_renaming
 from tests.evaluation.test_pages import url
 from tests.metrics.studies import generated
 
@@ -194,7 +194,7 @@ def test_an_upgrade_redoes_only_the_reports_that_count_a_withdrawn_rater(project
         as_in_the_first_release.setattr("evaluation.gold.erasing.redo_reports", lambda gold: None)
         withdraw(survey.raters.first())
     later = save(project, saved.gold)
-    import_module("evaluation.migrations.0003_mend_stored_results").forget_withdrawn(apps, None)
+    import_module("evaluation.migrations.0003_mend_stored_results").forget_withdrawn(apps_before_the_renaming(), None)
     assert dict(SavedEvaluation.objects.values_list("pk", "state")) == {saved.pk: "redoing", later.pk: "ready"}
 
 

@@ -16,6 +16,7 @@ from survey.runs import withdraw
 from survey.services import open_survey, survey_from_phrases
 from tests.evaluation.gold.studies import imported
 from tests.evaluation.gold.test_pages import url
+from tests.evaluation.migrating import apps_before_the_renaming
 from tests.judgements.examples import file
 from tests.survey.helpers import Visitor
 from tests.survey.test_own_phrases import SETS
@@ -158,7 +159,7 @@ def test_an_upgrade_empties_a_report_without_gold_that_may_count_a_withdrawn_rat
     project.evaluations.create(**saved, **figures)
     if withdraws:  # as release 0.1.0 did, which left the reports alone
         survey.raters.filter(pk=survey.raters.first().pk).update(stage="withdrawn")
-    import_module("evaluation.migrations.0006_earlier_withdrawals").empty_orphans(apps, None)
+    import_module("evaluation.migrations.0006_earlier_withdrawals").empty_orphans(apps_before_the_renaming(), None)
     report = project.evaluations.get()
     assert (report.state, bool(report.folder)) == (state, not withdraws)
 
