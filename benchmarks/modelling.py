@@ -19,9 +19,8 @@ from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.association.scoring import score
 from collolab.core.base.export import to_csv
 from collolab.core.judgements.gold.standard import Gold, build_gold
-from collolab.core.study.modelling import Modelling, model
+from collolab.core.study.modelling import Modelling
 from collolab.core.study.options import Options
-from collolab.core.study.results import evaluate
 from collolab.core.study.study import Study
 
 EACH, RATINGS_PER_ITEM = 60, 3
@@ -43,7 +42,7 @@ def rated_study(raters: int, seed: int = 0) -> tuple[pd.DataFrame, Gold]:
 
 
 def analysed(candidates: pd.DataFrame, gold: Gold, measures: Sequence[str], by: Sequence[str] = ()) -> Modelling:
-    return model(gold, evaluate(Study(candidates, gold.items, options=Options(measures, metric="spearman"))), by)
+    return Modelling(gold, Study(candidates, gold.items, options=Options(measures)), by)
 
 
 def experiment(seed: int, raters: int, items: int, within: bool, effect: float = 0) -> pd.DataFrame:
@@ -93,7 +92,7 @@ def errors(studies: int) -> None:
     for within in (True, False):
         for raters, items in ((12, 12), (30, 24)):
             golds = (build_gold(experiment(seed, raters, items, within), method="mean") for seed in range(studies))
-            false = np.mean([model(gold, by=["condition"]).effects["p"][0] < 0.05 for gold in golds])
+            false = np.mean([Modelling(gold, by=["condition"]).effects["p"][0] < 0.05 for gold in golds])
             seen = "both conditions" if within else "one condition"
             print(f"{raters} raters see {seen}, {items} items: {false:.1%} differ, so intervals cover {1 - false:.1%}")
 

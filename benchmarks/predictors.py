@@ -17,9 +17,8 @@ from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.design.sampling import NODE_SD, SLOPE_SD
 from collolab.core.judgements.gold.standard import build_gold
 from collolab.core.judgements.simulation import simulate_ratings
-from collolab.core.study.modelling import model
+from collolab.core.study.modelling import Modelling
 from collolab.core.study.options import Options
-from collolab.core.study.results import evaluate
 from collolab.core.study.study import Study
 
 MEASURES = ["mi", "t", "log_dice"]
@@ -42,8 +41,8 @@ def margins(candidates: pd.DataFrame, budget: int, seed: int) -> pd.DataFrame:
     ratings["rating"] = (ratings["rating"] + np.floor(taste + random.random(len(ratings)))).clip(1, 5)
     gold = build_gold(ratings[ratings["position"] <= random.integers(10, 200, allocation.raters)[rater]])
 
-    results = evaluate(Study(candidates, gold.items, options=Options(MEASURES, metric="spearman")))
-    effects = model(gold, results).effects.query("term in @MEASURES").set_index(["term", "kind"])
+    study = Study(candidates, gold.items, options=Options(MEASURES))
+    effects = Modelling(gold, study).effects.query("term in @MEASURES").set_index(["term", "kind"])
     forecast = allocation.forecast.margins.stack().rename_axis(["term", "kind"])
     return pd.DataFrame({"forecast": forecast, "found": (effects["high"] - effects["low"]) / 2})
 

@@ -13,10 +13,8 @@ from typing import TYPE_CHECKING
 from collolab.core.base.errors import InputError
 
 if TYPE_CHECKING:
-    from collolab.notebook.combining import combine
     from collolab.notebook.corpus import concordance, extract, index
-    from collolab.notebook.evaluation import Evaluation
-    from collolab.notebook.steps import annotate, evaluate, gold, model, plan, score
+    from collolab.notebook.steps import Evaluation, annotate, combine, evaluate, gold, model, plan, score
 
 __version__ = "0.3.0"
 __all__ = [
@@ -39,8 +37,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'collolab' has no attribute '{name}'")
-        modules = {"combine": "combining", "concordance": "corpus", "extract": "corpus", "index": "corpus"}
-        module = modules.get(name, "steps")
+        module = "corpus" if name in ("concordance", "extract", "index") else "steps"
         return getattr(import_module(f"collolab.notebook.{module}"), name)
 
     def __dir__() -> list[str]:

@@ -26,8 +26,7 @@ from collolab.core.matching.entries import listed_in, match_phrases
 from collolab.core.metrics.disagreement import opinions
 from collolab.core.metrics.references import DICTIONARY, GOLD, rated_items, rows_in
 from collolab.core.study.export import zipped
-from collolab.core.study.modelling import MOST_VALUES, bare
-from collolab.core.study.predictors import files_for_r, model_of, model_sections
+from collolab.core.study.modelling import MOST_VALUES, Modelling, bare
 from collolab.core.study.results import Results, evaluate
 from collolab.core.study.sections import to_json
 from collolab.core.study.study import LEARNED, Facts, Options, Sources, Study
@@ -315,9 +314,9 @@ def _model(analysis: Analysis, progress: Progress, by: list[str]) -> pd.DataFram
     if not analysis.gold:
         raise InputError("A model predicts ratings, so it needs a gold standard.")
     study = analysis.results.study if analysis.is_complete else None
-    found = model_of(study, analysis.gold.computed, by, progress)
+    found = Modelling(analysis.gold.computed, study, by, progress)
     tables = zip(MODEL_TABLES, [found.effects, found.correlations, found.table], strict=True)
-    parts = {"sections": to_json(model_sections(found, analysis.goal)), "files": zipped(files_for_r(found), "model/")}
+    parts = {"sections": to_json(found.sections(analysis.goal)), "files": zipped(found.files_for_r(), "model/")}
     return pd.DataFrame([parts | {name: table.to_parquet() for name, table in tables}])
 
 

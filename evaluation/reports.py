@@ -21,9 +21,9 @@ from collolab.core.base.work import Progress, part
 from collolab.core.judgements.panel import PAIR, item_codes
 from collolab.core.metrics.references import rated_items
 from collolab.core.study.export import export_study
-from collolab.core.study.files import open_study
+from collolab.core.study.files import OpenedStudy
 from collolab.core.study.gold_methods import gold_facts
-from collolab.core.study.predictors import model_of
+from collolab.core.study.modelling import Modelling
 from collolab.core.study.report import build_report
 from collolab.core.study.results import Results, evaluate
 from collolab.core.study.sections import to_json
@@ -112,7 +112,7 @@ def redo_report(progress: Progress, report_id: int) -> str | None:
     try:
         with tempfile.TemporaryDirectory(prefix="collolab-") as scratch:
             zipfile.ZipFile(io.BytesIO(saved.folder)).extractall(scratch)
-            opened = open_study(Path(scratch, "study", "study.toml"))
+            opened = OpenedStudy(Path(scratch, "study", "study.toml"))
             study = _with_gold(opened.study, gold)
         study = replace(study, facts=replace(study.facts, redone=f"{now.day} {now:%B %Y}"))
         assert opened.fillers is not None
@@ -146,7 +146,7 @@ def _figures(
     # Not all ratings allow a model, such as one judge's. The model's own page says why.
     with suppress(InputError):
         if gold:
-            modelling = model_of(results.study, gold.computed, settings.get("by", ()), part(progress, 0, 0.3))
+            modelling = Modelling(gold.computed, results.study, settings.get("by", ()), part(progress, 0, 0.3))
     goal = settings.get("goal", "")
     report = build_report(results, fillers, progress=part(progress, 0.3, 1), modelling=modelling, goal=goal)
     return {

@@ -1,5 +1,6 @@
-"""Commands that compare, tune and combine measures."""
+"""Commands that plan what to have rated, make a gold standard of the ratings, and compare the measures by it."""
 
+import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from collolab.cli.options import command
-from collolab.cli.output import Candidates, Out, emit, note, progress_bar
+from collolab.cli.output import Out, emit, note, print_bytes, progress_bar
 from collolab.core.base.options import Only, Option
-from collolab.core.study.options import Inputs, LearnColumns, Options
+from collolab.core.judgements.options import GoldOptions, PlanOptions, RatingsOptions
+from collolab.core.study.options import Decoding, Inputs, LearnColumns, ModelOptions, Options
 
 if TYPE_CHECKING:
+    from collolab.core.judgements.gold.standard import Gold
     from collolab.core.study.results import Results
 
-
+Candidates = Annotated[Path, typer.Argument(metavar="CANDIDATES", help="A table of candidates or of bare counts.")]
+Ratings = Annotated[Path, typer.Argument(help="A long or wide table, or a survey platform's export.")]
 _TUNING_TABLES = ("summary", "nodes", "curve", "grid", "stability")
 
 
@@ -27,23 +31,33 @@ class InputFiles(Inputs):
     plan: Annotated[Path | None, Option("The plan by which the rated items were chosen.")] = None
 
 
+def _gold(
+    file: Path, decoding: Decoding, reading: RatingsOptions, scoring: GoldOptions, by: Sequence[str] = ()
+) -> "Gold":
+    from collolab.core.base.wording import paragraphs
+    from collolab.core.judgements.gold.standard import camp_sizes
+    from collolab.core.study.inputs import gold_of, ratings_of
+
+    ratings = ratings_of(file, decoding, reading, by)
+    made = gold_of(ratings, scoring)
+    note(*ratings.notes, *paragraphs("gold_summary.txt", gold=made, camps=camp_sizes(made.raters)))
+    return made
+
+
 def _results(candidates: Path, files: InputFiles, options: Options) -> "Results":
     from collolab.core.study import results
     from collolab.core.study.inputs import read_candidates, read_study
 
     table = read_candidates(candidates, files, options.measures)
     study = read_study(table, files.gold, files.dictionary, files.plan, files, options=options)
-    note(*(f"{files.dictionary}: {how}" for how in study.dictionary_notes))
+    for how in study.dictionary_notes:
+        note(f"{files.dictionary}: {how}")
     with progress_bar() as progress:
         found = results.evaluate(study, progress)
     for outcome in found.outcomes:
-        note(*(f"{outcome.reference.label}: {line}" for line in found.notes(outcome)))
+        for line in found.notes(outcome):
+            note(f"{outcome.reference.label}: {line}")
     return found
-
-
-def _conclude(results: "Results") -> None:
-    for outcome, conclusion in results.conclusions.items():
-        note(f"{outcome.reference.label}: {conclusion}")
 
 
 @command
@@ -64,7 +78,8 @@ def evaluate(
     emit(table, out)
     if sys.stdout.isatty() and not out:
         note(*map(": ".join, meanings(table).items()))
-    _conclude(results)
+    for outcome, conclusion in results.conclusions.items():
+        note(f"{outcome.reference.label}: {conclusion}")
 
 
 @command
@@ -83,8 +98,7 @@ def tune(
     outcome = results.outcomes[0]
     found = tuning.tune(outcome, options.metric, options.seed)
     with progress_bar() as progress:
-        name = TUNING_TABLES.get(table, "draws-candidates")
-        result = result_table(results, name, progress, metric=options.metric)
+        result = result_table(results, TUNING_TABLES.get(table, "draws-candidates"), progress, metric=options.metric)
     emit(results.marked(result), out)
     note(f"{outcome.reference.label}: {found.sentence}")
 
@@ -127,20 +141,77 @@ def thresholds(
 @command
 def run(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="A study file.")],
-    out: Annotated[Path, typer.Option("--out", help="The folder for the tables and the report.")],
+    out: Annotated[Path, typer.Option(help="The folder for the tables and the report.")],
 ) -> None:
     """Run a whole analysis from one file, to tables and an HTML report."""
-    from collolab.core.study.files import run_experiment, run_study, write_plan
-    from collolab.core.study.spec import StudyFile
+    from collolab.core.study.files import run_study
 
-    spec = StudyFile(study)
     with progress_bar() as progress:
-        if spec.is_to_be_rated:
-            planning = write_plan(study, out, progress)
-            note(*map(str, planning.notes), str(planning), f"The plan is {out / 'plan.csv'}.")
-            return
-        if spec.is_experiment:
-            note(str(run_experiment(study, out, progress)))
-        else:
-            _conclude(run_study(study, out, progress)[0])
-    note(f"The report is {out / 'report.html'}.")
+        note(*map(str, run_study(study, out, progress)))
+
+
+@command
+def plan(
+    candidates: Candidates,
+    options: PlanOptions,
+    decoding: Decoding,
+    forecast: Annotated[bool, Option("Print what other sizes of study could detect.")] = False,
+    out: Out = None,
+) -> None:
+    """Choose what to have rated, and how often, within a budget."""
+    from collolab.core.study.inputs import read_candidates
+    from collolab.core.study.planning import make_plan
+
+    design = options.design()
+    planning = make_plan(read_candidates(candidates, decoding, design.measures), design, options.seed, decoding.lang)
+    emit(planning.allocation.outlook() if forecast else planning.table, out)
+    note(*map(str, planning.notes), planning)
+
+
+@command
+def gold(
+    ratings: Ratings,
+    reading: RatingsOptions,
+    decoding: Decoding,
+    options: GoldOptions,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one object with alpha, raters and items.")] = False,
+    out: Out = None,
+) -> None:
+    """Make a gold standard from ratings, whose scale is 1 to 5 unless it is given or the file tells."""
+    from collolab.core.base.export import jsonable
+    from collolab.core.judgements.gold.reliability import overall_agreement
+
+    made = _gold(ratings, decoding, reading, options)
+    if as_json:
+        facts = {"alpha": made.alpha, "alpha_low": made.agreement.low, "alpha_high": made.agreement.high}
+        for name in ("scale", "method", "seed", "simulated", "raters", "items", "controls"):
+            facts[name] = getattr(made, name)
+        text = json.dumps(jsonable(facts | {"agreement": overall_agreement(made)}), ensure_ascii=False)
+        print_bytes([f"{text}\n".encode()])
+    if out or not as_json:
+        emit(made.items, out)
+
+
+@command
+def model(
+    ratings: Ratings,
+    reading: RatingsOptions,
+    decoding: Decoding,
+    scoring: GoldOptions,
+    options: Annotated[Options, Only("measures", "pooled", "seed")],
+    compared: ModelOptions,
+    candidates: Annotated[Path | None, Option("The rated phrases' counts or scores.")] = None,
+    out: Out = None,
+) -> None:
+    """Print the effects of measures, conditions and groups of raters on the ratings, by mixed models."""
+    from collolab.core.study.inputs import read_candidates, read_study
+    from collolab.core.study.modelling import Modelling
+
+    made, study = _gold(ratings, decoding, reading, scoring, compared.by), None
+    if candidates:
+        table = read_candidates(candidates, decoding, options.measures)
+        study = read_study(table, made, inputs=Inputs(lang=decoding.lang), options=options)
+    with progress_bar() as progress:
+        found = Modelling(made, study, compared.by, progress, needed=True)
+    emit(found.effects, out)
+    note(found)

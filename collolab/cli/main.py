@@ -11,25 +11,18 @@ from typing import Annotated
 import typer
 
 import collolab
-from collolab.cli import corpus, evaluate, options, ratings, server  # noqa: F401 (each adds its commands)
+from collolab.cli import corpus, evaluate, server  # noqa: F401 (each adds its commands)
+from collolab.cli.options import app
 from collolab.cli.output import with_option
 from collolab.core.base.errors import OUT_OF_MEMORY, InputError, is_out_of_memory
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(options.app)
 
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Find collocations in a corpus, have speakers rate them, and see which measure finds them best."""
+    if version:
         typer.echo(f"collolab {collolab.__version__}")
         raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Find collocations in a corpus, have speakers rate them, and see which measure finds them best."""
 
 
 def reuse_memory() -> None:

@@ -9,7 +9,7 @@ import typer
 from collolab.core.base.errors import InputError
 from collolab.core.base.options import Option, kinds_of, names_in, spread
 
-app = typer.Typer()
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def command(function: Callable[..., None]) -> None:

@@ -19,7 +19,6 @@ from collolab.core.base.work import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
-Candidates = Annotated[Path, typer.Argument(metavar="CANDIDATES", help="A table of candidates or of bare counts.")]
 Out = Annotated[Path | None, Option("Write the table to a .csv, .xlsx or .tex file.")]
 TERMINAL_ROWS = 200
 
@@ -34,7 +33,7 @@ def with_option(message: Note | InputError) -> str:
     return str(message)
 
 
-def note(*messages: str | Note) -> None:
+def note(*messages: object) -> None:
     for message in messages:
         typer.echo(with_option(message) if isinstance(message, Note) else message, err=True)
 

@@ -1,5 +1,6 @@
 """The steps of a study, as functions of data frames and paths."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -20,10 +21,11 @@ from collolab.core.study.inputs import Table, file_of, gold_of, ratings_of, read
 from collolab.core.study.modelling import Modelling
 from collolab.core.study.options import Decoding, Inputs, ModelOptions, Options
 from collolab.core.study.planning import make_plan
-from collolab.core.study.predictors import model_with
 from collolab.notebook.arguments import FilePath, Functions, warn, with_options, with_scores_of
 from collolab.notebook.corpus import as_index
-from collolab.notebook.evaluation import Evaluation
+from collolab.notebook.evaluation import Combined, Evaluation
+
+combine = Combined
 
 
 @with_options("counts", "measures", "pooled")
@@ -45,7 +47,7 @@ def annotate(corpus: Index | FilePath, text: str, marking: Marking, gold: Gold |
         gold = gold.items
     elif gold is not None:
         gold = read_gold(file_of(gold, Decoding(), "The gold standard"))
-    return annotation.annotate(as_index(corpus), text, marking.patterns, marking.measure, marking.threshold, gold)
+    return annotation.annotate(as_index(corpus), text, gold=gold, **vars(marking))
 
 
 @with_options("ratings", "scale", "labels", "seed")
@@ -79,7 +81,7 @@ def plan(
     """
     design = options.design()
     index = None if corpus is None else as_index(corpus)
-    table = with_scores_of(functions, read_candidates(candidates, decoding, design.measures, functions))
+    table = _candidates(candidates, decoding, design.measures, functions)
     lang = decoding.lang or getattr(candidates, "attrs", {}).get("lang")
     planning = make_plan(table, design, options.seed, lang, index)
     if forecast:
@@ -108,8 +110,8 @@ def evaluate(
     is stronger. Only built-in measures need counts. `corpus` or `lang` helps to find the lemmas of printed phrases.
     `plan` is the one by which the rated items were chosen. `encoding` is that of the references.
     """
-    table = read_candidates(candidates, Decoding(lang=inputs.lang), options.measures, functions)
-    study = read_study(with_scores_of(functions, table), gold, dictionary, plan, inputs, options=options)
+    table = _candidates(candidates, Decoding(lang=inputs.lang), options.measures, functions)
+    study = read_study(table, gold, dictionary, plan, inputs, options=options)
     if corpus is not None:
         opened = as_index(corpus)
         study = replace(study, open_index=lambda: opened)
@@ -134,6 +136,12 @@ def model(
     """
     if not isinstance(ratings, Gold):
         ratings = _gold(ratings_of(ratings, decoding, reading, compared.by), scoring)
+    study = None
     if candidates is not None:
-        candidates = with_scores_of(functions, read_candidates(candidates, decoding, options.measures, functions))
-    return model_with(ratings, candidates, decoding.lang, options, compared.by)
+        table = _candidates(candidates, decoding, options.measures, functions)
+        study = read_study(table, ratings, inputs=Inputs(lang=decoding.lang), options=options)
+    return Modelling(ratings, study, compared.by, needed=True)
+
+
+def _candidates(table: Table, decoding: Decoding, measures: Sequence[str], functions: Functions) -> pd.DataFrame:
+    return with_scores_of(functions, read_candidates(table, decoding, measures, functions))

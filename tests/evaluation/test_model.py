@@ -43,7 +43,7 @@ def unzipped(response):
 
 def test_the_page_and_the_api_give_one_fit(signed_in, api, project, gold, monkeypatch):
     text = signed_in.get(url(project, "model"), ASKED).text
-    monkeypatch.setattr("evaluation.analysis.model_of", None)
+    monkeypatch.setattr("evaluation.analysis.Modelling", None)
     address = f"/api/projects/{project.pk}/results/"
     (effect,) = api.get(address + "model/", ASKED | {"model": "mi"}).json()["results"]
     assert effect["low"] < 0.4 < effect["high"]

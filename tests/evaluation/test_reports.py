@@ -12,7 +12,7 @@ from collocations.models import Membership, Role
 from collocations.services import save_counts
 from collolab.core.base.files import File
 from collolab.core.judgements.simulation import simulate_ratings
-from collolab.core.study.files import run_study
+from collolab.core.study.files import OpenedStudy, run_study
 from collolab.jobs import running
 from collolab.site.sharing.port import RatersHandler
 from evaluation import reports
@@ -175,12 +175,13 @@ def test_with_the_ratings_a_reviewer_gets_the_same_gold_standard(signed_in, api,
     for name, data in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(data)
-    results, _ = run_study(tmp_path / "study.toml", tmp_path / "out")
+    run_study(tmp_path / "study.toml", tmp_path / "out")
     for name in ("gold", "metrics"):
         made, expected = (pd.read_csv(tmp_path / place / f"{name}.csv") for place in ("out", "expected"))
         made = made.drop(columns="rated_by", errors="ignore")
         pd.testing.assert_frame_equal(made, expected[made.columns])
-    assert results.study.facts.alpha_low == GoldStandard.objects.first().computed.agreement.low
+    facts = OpenedStudy(tmp_path / "study.toml").study.facts
+    assert facts.alpha_low == GoldStandard.objects.first().computed.agreement.low
 
     address = f"/api/projects/{project.pk}/evaluations/{saved.pk}/folder/"
     assert files_of(api.get(address, {"ratings": True})) == files

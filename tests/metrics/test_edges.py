@@ -51,7 +51,8 @@ def test_covered_nodes_score_0_when_there_are_no_candidates_at_all(tmp_path):
     none.to_csv(tmp_path / "c.csv", index=False)
     entries.to_csv(tmp_path / "d.csv", index=False)
     (tmp_path / "s.toml").write_text('[candidates]\nfile = "c.csv"\nnodes = ["eye"]\n[dictionary]\nfile = "d.csv"')
-    assert value(run_study(tmp_path / "s.toml", tmp_path / "out")[1].tables["metrics"], "precision") == 0
+    run_study(tmp_path / "s.toml", tmp_path / "out")
+    assert value(pd.read_csv(tmp_path / "out/metrics.csv"), "precision") == 0
 
 
 def test_every_pair_of_a_node_counts_against_the_recall_of_bare_counts():

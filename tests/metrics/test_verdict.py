@@ -21,7 +21,7 @@ from collolab.core.metrics.disagreement import groups
 from collolab.core.metrics.evidence import Evidence
 from collolab.core.metrics.significance import flipped_sums
 from collolab.core.metrics.verdict import standings
-from collolab.core.study.methods import methods
+from collolab.core.study.report import methods
 from collolab.core.study.top_lists import missed, top_lists
 from tests.metrics.studies import compare, counts, evaluate, generated, pairs, value
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import collolab
-from collolab.core.study.files import run_study
+from collolab.core.study.files import OpenedStudy, run_study
+from collolab.core.study.results import evaluate
 from tests.metrics.studies import generated, write_corpus
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -85,7 +86,8 @@ def test_scores_without_counts_fare_as_they_do_with_them(scored, tmp_path, comma
     (tmp_path / "s.toml").write_text(
         'candidates.file = "scores.csv"\ngold.file = "gold.csv"\nevaluation = {measures = ["cosine", "noise"], k = 5}'
     )
-    results, _ = run_study(tmp_path / "s.toml", tmp_path / "out")
+    run_study(tmp_path / "s.toml", tmp_path / "out")
+    results = evaluate(OpenedStudy(tmp_path / "s.toml").study)
     assert results.summary.loc[("gold", "noise"), "ap"] == expected["ap"].item()
     assert "frequency of at least" not in (tmp_path / "out/report.html").read_text("utf-8")
 

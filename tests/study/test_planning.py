@@ -9,7 +9,7 @@ import collolab
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
 from collolab.core.judgements.simulation import simulate_ratings
-from collolab.core.study.files import open_study, run_study
+from collolab.core.study.files import OpenedStudy
 from collolab.core.study.results import evaluate
 from tests.metrics.studies import generated, write_corpus
 
@@ -38,7 +38,7 @@ def test_a_study_is_planned_rated_and_scored_the_same_through_every_door(tmp_pat
     shown = command("evaluate", "counts.csv", "--gold", "gold.csv", "--plan", "planned/plan.csv", "--summary").stdout
     assert pd.read_csv(io.StringIO(shown))["difference"].tolist() == pytest.approx(summary["difference"].tolist())
     (tmp_path / "study.toml").write_text(spec + '[gold]\nfile = "gold.csv"')
-    assert run_study(tmp_path / "study.toml", tmp_path / "out")[0].summary["low"].tolist() == pytest.approx(
+    assert evaluate(OpenedStudy(tmp_path / "study.toml").study).summary["low"].tolist() == pytest.approx(
         summary["low"].tolist()
     )
 
@@ -48,12 +48,12 @@ def test_a_study_file_adds_nodes_from_its_corpus_and_finds_them_again(tmp_path):
     spec = 'lang = "en"\n[corpus]\nfiles = ["c.conllu"]\n[candidates]\npatterns = ["adj-noun"]\nnodes = ["eye"]\n'
     spec += "[evaluation]\nk = 2\n[plan]\n"
     (tmp_path / "s.toml").write_text(spec + "budget = 100")
-    opened = open_study(tmp_path / "s.toml")
+    opened = OpenedStudy(tmp_path / "s.toml")
     opened.planning.table.to_csv(tmp_path / "plan.csv", index=False)
     nodes = opened.study.plan.nodes
     assert set(nodes) - {"eye"}
     (tmp_path / "s.toml").write_text(spec + 'file = "plan.csv"\n[gold]\nfile = "gold.csv"')
-    opened = open_study(tmp_path / "s.toml")
+    opened = OpenedStudy(tmp_path / "s.toml")
     assert set(evaluate(opened.study).metrics["node"]) == {*nodes, "(all)"}
 
 

@@ -20,9 +20,8 @@ from collolab.core.metrics.curves import correlations, curves
 from collolab.core.metrics.resampling import without_documents
 from collolab.core.study import results
 from collolab.core.study.export import export_study
-from collolab.core.study.files import open_study, run_study
-from collolab.core.study.methods import methods
-from collolab.core.study.report import to_html
+from collolab.core.study.files import OpenedStudy, run_study
+from collolab.core.study.report import build_report, methods, to_html
 from collolab.core.study.sections import sections_from, to_json
 from tests.metrics.studies import compare, evaluate, generated, value, write_corpus
 
@@ -59,16 +58,19 @@ def test_a_study_file_gives_tables_and_a_report_that_needs_nothing_else(folder, 
     html = (folder / "out/report.html").read_text()
     page = html[: html.index("<script>")]
     assert "Simulated ratings." in page and "72 candidates of 3 nodes" in page and "(model-labelled)" in page
+    assert "<td>Adjective + noun</td>" in page and "<td>adj-noun</td>" not in page
     assert "<b>&" not in page and "<i>" not in page and "src=" not in page
 
 
 @pytest.mark.usefixtures("few_draws")
 def test_an_exported_study_gives_the_same_tables(folder):
     (folder / "study.toml").write_text(STUDY + 'learn = "gold"\nseed = 3\n')
-    study, report = run_study(folder / "study.toml", folder / "first")
+    study = results.evaluate(OpenedStudy(folder / "study.toml").study)
+    report = build_report(study)
     exported = export_study(study, preference.fillers(study.candidates, study.study.nodes), report)
     zipfile.ZipFile(io.BytesIO(exported)).extractall(folder)
-    again, _ = run_study(folder / "study/study.toml", folder / "again")
+    run_study(folder / "study/study.toml", folder / "again")
+    again = results.evaluate(OpenedStudy(folder / "study/study.toml").study)
     expected = sorted((folder / "study/expected").iterdir())
     assert {"metrics.csv", "kld.csv", "grid.csv", "suggestions.csv", "lacking.csv"} <= {path.name for path in expected}
     for path in expected:
@@ -114,10 +116,11 @@ def test_a_study_can_start_from_a_corpus_and_raw_ratings(tmp_path):
     spec = '[corpus]\nfiles = ["corpus.conllu"]\nlang = "en"\n[candidates]\npatterns = ["adj-noun"]\n'
     spec += '[gold]\nratings = "r.csv"\n'
     (tmp_path / "s.toml").write_text(spec + "[evaluation]\nk = 3\nresample_documents = true")
-    study, report = run_study(tmp_path / "s.toml", tmp_path / "out")
-    assert value(report.tables["metrics"], "judged") == 1
-    assert set(report.tables["draws-documents"]["deleted"]) == {"documents"}
-    assert "in 8 documents" in methods(study)[0] and "by 3 raters" in methods(study)[2]
+    run_study(tmp_path / "s.toml", tmp_path / "out")
+    assert value(pd.read_csv(tmp_path / "out/metrics.csv"), "judged") == 1
+    assert set(pd.read_csv(tmp_path / "out/draws-documents.csv")["deleted"]) == {"documents"}
+    report = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "in 8 documents" in report and "by 3 raters" in report
 
 
 def test_deleting_no_documents_changes_nothing(tmp_path, monkeypatch):
@@ -166,7 +169,7 @@ def test_the_manuals_study_file_is_valid():
     from tests.conftest import ROOT
 
     path = ROOT / "docs/wikipedia-study.toml"
-    assert StudyFile(path).ratings.labels == tomllib.loads(path.read_text())["gold"]["labels"]
+    assert StudyFile(path).gold.reading.labels == tomllib.loads(path.read_text())["gold"]["labels"]
 
 
 def test_a_column_of_ones_own_is_scored_by_command_study_file_and_notebook(folder, command):
@@ -174,7 +177,7 @@ def test_a_column_of_ones_own_is_scored_by_command_study_file_and_notebook(folde
     table.assign(mine=table["f"] / table["f_collocate"] ** 0.5).to_csv(folder / "counts.csv", index=False)
     printed = command("evaluate", "counts.csv", "--gold", "gold.csv", "--dictionary", "words.csv", "-k", 5).stdout
     notebook = collolab.evaluate(folder / "counts.csv", folder / "gold.csv", folder / "words.csv", k=5)
-    opened = open_study(folder / "study.toml")
+    opened = OpenedStudy(folder / "study.toml")
     from_file = results.evaluate(opened.study).metrics
     assert "mine" in set(from_file["measure"])
     assert printed.encode() == to_csv(from_file) == to_csv(notebook.metrics)

@@ -22,7 +22,7 @@ from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.options import GoldOptions, PlanOptions, RatingsOptions
-from collolab.core.study.files import open_study
+from collolab.core.study.files import OpenedStudy
 from collolab.core.study.options import Inputs, ModelOptions, Options
 from tests.conftest import ROOT
 from tests.metrics.studies import generated
@@ -199,7 +199,7 @@ def test_every_option_reaches_a_study_file(arrived):
     Path("study.toml").write_text(tomli_w.dumps(study), "utf-8")
     for kind in (ReadOptions, Query, RatingsOptions, GoldOptions, PlanOptions, Options, ModelOptions):
         with pytest.raises(InputError, match="none: cannot be read"):
-            open_study(Path("study.toml"))
+            OpenedStudy(Path("study.toml"))
         arrived(kind, plan if kind is PlanOptions else None)
 
 
@@ -278,7 +278,7 @@ def test_a_tag_map_can_be_a_path_in_python_and_beside_a_study_file(tmp_path):
     )
     corpus = collolab.index(tmp_path / "c.vert", tag_map=tmp_path / "tags.csv", lang="en")
     assert collolab.extract(corpus)["collocate"].tolist() == ["thick"]
-    assert open_study(tmp_path / "s.toml").study.candidates["collocate"].tolist() == ["thick"]
+    assert OpenedStudy(tmp_path / "s.toml").study.candidates["collocate"].tolist() == ["thick"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -295,7 +295,7 @@ def test_python_and_a_study_file_leave_out_raters_and_answers_as_the_command_doe
         gold = {ratings = "r.csv", labels = {"Don't know" = ""}, exclude = ["C"], screen = false}"""
     )
     made = collolab.gold(tmp_path / "r.csv", labels={"Don't know": None}, exclude="C", screen=False, lang="en")
-    for gold in (made.items, open_study(tmp_path / "s.toml").study.gold):
+    for gold in (made.items, OpenedStudy(tmp_path / "s.toml").study.gold):
         assert set(zip(gold["ratings"], gold["mean"], strict=True)) == {(2, 4)}
 
 

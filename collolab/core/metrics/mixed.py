@@ -1,8 +1,8 @@
 """Linear mixed models with crossed random effects, fitted by GPBoost with maximum likelihood."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,60 +16,44 @@ _MOST_STEPS = 200
 _LEAST_START = 0.01
 
 
-@dataclass(frozen=True)
+@dataclass
 class Formula:
     """Columns of a table with `rating`. Each slope is a column and the factor by whose levels its effect varies."""
 
-    fixed: tuple[str, ...]
-    intercepts: tuple[str, ...]
-    slopes: tuple[tuple[str, str], ...] = ()
-
-    def __str__(self) -> str:
-        """As lme4 writes it."""
-        random = [f"(1 | {factor})" for factor in self.intercepts]
-        random += [f"(0 + {column} | {factor})" for column, factor in self.slopes]
-        return "rating ~ " + " + ".join([*self.fixed, *random])
-
-    @property
-    def ordinal(self) -> str:
-        """As `ordinal::clmm` takes it, where slopes go with their intercept."""
-        parts = {factor: ["1", *(name for name, by in self.slopes if by == factor)] for factor in self.intercepts}
-        random = [f"({' + '.join(columns)} | {factor})" for factor, columns in parts.items()]
-        return "ordered(rating) ~ " + " + ".join([*self.fixed, *random])
-
-    def simpler(self) -> Iterator["Formula"]:
-        """Itself, then without slopes, then without one factor after another from the last."""
-        yield self
-        if self.slopes:
-            yield from replace(self, slopes=()).simpler()
-        elif len(self.intercepts) > 1:
-            yield from replace(self, intercepts=self.intercepts[:-1]).simpler()
+    fixed: list[str]
+    intercepts: list[str]
+    slopes: list[tuple[str, str]]
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(NamedTuple):
     formula: Formula  # the one that converged
-    coefficients: pd.DataFrame  # estimate and se, by column
+    coefficients: dict[str, np.ndarray]  # the estimate and its standard error, by column
     aic: float
     variances: dict[object, float]  # of the residual, each intercept and each slope
 
 
 def fit(table: pd.DataFrame, formula: Formula, like: Fit | None = None) -> Fit:
-    """The first of `formula.simpler` that converges. Starting from a similar model's variances saves most steps."""
-    for tried in formula.simpler():
-        if found := _fit(table, tried, like.variances if like else {}):
-            return found
-    raise InputError(f"The model {formula} does not converge, nor does any simpler one. It needs more ratings.")
+    """What does not converge is tried without slopes, then without one factor after another from the last.
+
+    Starting from a similar model's variances saves most steps.
+    """
+    if found := _fit(table, formula, like):
+        return found
+    if formula.slopes:
+        return fit(table, replace(formula, slopes=[]), like)
+    if len(formula.intercepts) > 1:
+        return fit(table, replace(formula, intercepts=formula.intercepts[:-1]), like)
+    raise InputError("A model does not converge, nor does any simpler one. It needs more ratings.")
 
 
-def _fit(table: pd.DataFrame, formula: Formula, start: dict[object, float]) -> Fit | None:
+def _fit(table: pd.DataFrame, formula: Formula, like: Fit | None) -> Fit | None:
     import gpboost
 
     # Or it prints amid a command's table. Each thread has to be told.
     gpboost.register_logger(logging.getLogger(__name__))
     gpboost.basic._LIB.LGBM_RegisterLogCallback(gpboost.basic._LIB.callback)
     ratings = table["rating"].to_numpy(float)
-    design = np.column_stack([np.ones(len(table)), table[list(formula.fixed)]])
+    design = np.column_stack([np.ones(len(table)), table[formula.fixed]])
     slopes: dict[str, object] = {}
     if formula.slopes:
         slopes["group_rand_coef_data"] = table[[column for column, _ in formula.slopes]].to_numpy()
@@ -78,8 +62,9 @@ def _fit(table: pd.DataFrame, formula: Formula, start: dict[object, float]) -> F
     parts: list[object] = ["residual", *formula.intercepts, *formula.slopes]
     # An iterative likelihood is too rough for the finer tolerance.
     settings = {"maxit": _MOST_STEPS, "delta_rel_conv": 1e-8 if is_exact else 1e-6}
-    if start:
-        settings["init_cov_pars"] = np.maximum([start.get(part, 0) for part in parts], _LEAST_START * ratings.var())
+    if like:
+        start = [like.variances.get(part, 0) for part in parts]
+        settings["init_cov_pars"] = np.maximum(start, _LEAST_START * ratings.var())
     try:
         model = gpboost.GPModel(
             group_data=np.column_stack([pd.factorize(table[factor])[0] for factor in formula.intercepts]),
@@ -88,11 +73,11 @@ def _fit(table: pd.DataFrame, formula: Formula, start: dict[object, float]) -> F
             **slopes,
         )
         model.fit(ratings, design, settings)
-        estimates = model.get_coef(std_err=True, format_pandas=False)[:, 1:]
+        estimates = model.get_coef(std_err=True, format_pandas=False).T[1:]
     except gpboost.basic.GPBoostError:
         return None
     if model._get_num_optim_iter() >= _MOST_STEPS or not np.isfinite(estimates).all():
         return None
     aic = 2 * (model.get_current_neg_log_likelihood() + design.shape[1] + len(parts))
     variances = dict(zip(parts, np.ravel(model.get_cov_pars(format_pandas=False)), strict=True))
-    return Fit(formula, pd.DataFrame(estimates.T, list(formula.fixed), ["estimate", "se"]), aic, variances)
+    return Fit(formula, dict(zip(formula.fixed, estimates, strict=True)), aic, variances)

@@ -1,6 +1,6 @@
 """Running a study file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,120 +14,139 @@ from collolab.core.base.tables import numbers, read_table, refuse_rows
 from collolab.core.base.work import Progress, part, silent
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.opening import open_corpus
-from collolab.core.corpus.search.query import Query
+from collolab.core.judgements.design import more_nodes
 from collolab.core.judgements.design.items import of_nodes
-from collolab.core.judgements.design.more_nodes import in_usual_class, nodes_to_try, with_more_nodes, with_nodes
-from collolab.core.judgements.design.plans import StudyPlan, read_plan
 from collolab.core.judgements.gold.standard import Gold
-from collolab.core.judgements.options import PlanOptions
 from collolab.core.matching.entries import Match
 from collolab.core.metrics.preference import FILLERS
-from collolab.core.metrics.references import GOLD, rated_items
+from collolab.core.metrics.references import rated_items
 from collolab.core.study.inputs import gold_of, ratings_of, read_candidates, read_study
 from collolab.core.study.modelling import Modelling
 from collolab.core.study.options import Decoding, Inputs
-from collolab.core.study.planning import Planning, make_plan
-from collolab.core.study.predictors import files_for_r, model_of, model_sections
-from collolab.core.study.report import Report, build_report, to_html
-from collolab.core.study.results import Results, evaluate
+from collolab.core.study.planning import make_plan
+from collolab.core.study.report import build_report, to_html
+from collolab.core.study.results import evaluate
 from collolab.core.study.spec import StudyFile
-from collolab.core.study.study import Sources, Study
+from collolab.core.study.study import Sources
 
 _MATCHES = ["entry", "line", "phrase", *Match._fields]
 
 
-@dataclass(frozen=True, eq=False)
-class Opened:
-    """A study file's study, and what else it says of the report."""
+class OpenedStudy(StudyFile):
+    """A study file with its inputs read into `study`. One that gives a budget also has its `planning`."""
 
-    study: Study
-    spec: StudyFile
-    gold: Gold | File | None
-    fillers: pd.DataFrame | None
-    planning: Planning | None  # if it gives a budget
+    def __init__(self, path: Path, progress: Progress = silent) -> None:
+        super().__init__(path)
+        self._index: Index | None = None
+        # A fault in the references shows before the corpus is read for nothing.
+        self._read_references()
+        self.fillers = _exported(self.candidates.fillers, FILLERS, "f")
+        if self.corpus.files:
+            self._count(progress)
+        elif self.candidates.file:
+            decoding = Decoding(lang=self.head.lang)
+            self._change(candidates=read_candidates(self.candidates.file, decoding, self.study.options.measures))
+        self._change(facts=replace(self.study.facts, **self.facts))
+        if self.has_budget:
+            self._make_plan()
 
+    def _change(self, **fields: object) -> None:
+        self.study = replace(self.study, **fields)  # type: ignore[arg-type]
 
-def open_study(path: Path, progress: Progress = silent) -> Opened:
-    """Read a study file and its inputs."""
-    spec = StudyFile(path)
-    # A fault in the references shows before the corpus is read for nothing.
-    gold = _gold(spec)
-    study = _without_candidates(spec, gold)
-    fillers = index = planning = None
-    if spec.candidates.fillers:
-        fillers = _read(spec.folder / spec.candidates.fillers, FILLERS, "f")
-    if spec.corpus.files:
-        paths = [spec.folder / name for name in spec.corpus.files]
-        index = open_corpus(paths, spec.reading, progress=part(progress, 0, 0.7))
-        study = _counted(study, index, spec.query, part(progress, 0.7, 1))
-    else:
-        candidates = spec.folder / str(spec.candidates.file)
-        study = replace(study, candidates=read_candidates(candidates, Decoding(lang=study.lang), spec.options.measures))
-    study = replace(study, facts=replace(study.facts, **spec.facts))
-    if spec.plan.file:
-        study = _with_plan(study, read_plan(spec.folder / spec.plan.file), index)
-    elif spec.has_budget:
-        study, planning = _planned(study, spec.planning, index)
-    return Opened(study, spec, gold, fillers, planning)
+    def _file(self, name: str, encoding: str | None) -> File | None:
+        return Decoding(encoding, self.head.lang).open(name) if name else None
 
+    def _read_references(self) -> None:
+        gold, dictionary, query = self.gold, self.dictionary, self.candidates.query
+        self.rated: Gold | None = None
+        if ratings := self._file(gold.ratings, gold.encoding):
+            self.rated = gold_of(ratings_of(ratings, Decoding(), gold.reading, self.by), gold.scoring)
+        corpus = self.corpus.source or ", ".join(Path(name).name for name in self.corpus.files)
+        self.study = read_study(
+            pd.DataFrame(),
+            self.rated or self._file(gold.file, gold.encoding),
+            self._file(dictionary.file, dictionary.encoding),
+            self.plan.file or None,
+            Inputs(None, self.head.lang, query.nodes, dictionary.columns, gold.reading.scale, gold.column),
+            options=self.evaluation.options,
+            query=query,
+            title=self.head.title,
+            sources=Sources(self.candidates.source or corpus, gold.source, dictionary.source),
+            glosses=self.head.glosses,
+            dictionary_matches=_exported(dictionary.matches, _MATCHES, "entry"),
+        )
+        if gold.matches and self.study.gold is not None:
+            self._change(gold_matches=_exported(gold.matches, _MATCHES, "entry", len(rated_items(self.study.gold))))
 
-def write_plan(path: Path, out: Path, progress: Progress = silent) -> Planning:
-    """For a study that is yet to be rated: its plan, its candidates, and what other sizes of study could detect."""
-    _check_folder(path, out)
-    opened = open_study(path, progress)
-    planning = opened.planning
-    assert planning
-    tables = {"plan": planning.table, "forecast": planning.allocation.outlook(), "candidates": opened.study.candidates}
-    _write({f"{name}.csv": to_csv(table) for name, table in tables.items()}, out)
-    return planning
+    def _count(self, progress: Progress) -> None:
+        study, query = self.study, self.candidates.query
+        paths = [self.folder / name for name in self.corpus.files]
+        self._index = index = open_corpus(paths, self.corpus.reading, progress=part(progress, 0, 0.7))
+        measures = dict.fromkeys([*filter(lookup, study.options.measures or DEFAULT_MEASURES), "mi", "t"])
+        counted = find_candidates(index, query, list(measures), part(progress, 0.7, 1))
+        candidates, nodes = counted.table, [*counted.nodes.lemmas, *counted.nodes.missing]
+        if study.plan and nodes:
+            # A plan adds nodes to those that the file names.
+            lacking = more_nodes.in_usual_class(index, query, [node for node in study.plan.nodes if node not in nodes])
+            candidates, nodes = more_nodes.with_nodes(candidates, index, query, lacking), []
+        summary = index.summary
+        facts = replace(study.facts, documents=summary["documents"], tagger=summary["tagger"], whole_patterns=True)
+        self._change(candidates=candidates, nodes=nodes, open_index=lambda: index, facts=facts)
 
-
-def run_study(path: Path, out: Path, progress: Progress = silent) -> tuple[Results, Report]:
-    """Write the report and every table into `out`, once all are computed."""
-    _check_folder(path, out)
-    opened = open_study(path, part(progress, 0, 0.3))
-    study = opened.study
-    results = evaluate(study, part(progress, 0.3, 0.4))
-    spec, modelling = opened.spec, None
-    if spec.is_modelled and isinstance(opened.gold, Gold):
-        modelling = model_of(results.study, opened.gold, spec.by, part(progress, 0.4, 0.5))
-    resample, goal = spec.evaluation.resample_documents, study.plan.goal if study.plan else ""
-    report = build_report(results, opened.fillers, resample, part(progress, 0.5, 0.9), modelling, goal)
-    progress(0.9, "Writing the tables")
-    inputs = {
-        "candidates": results.candidates,
-        GOLD: study.gold,
-        "dictionary-matches": results.study.dictionary_matches,
-    }
-    files = {f"{name}.csv": to_csv(table) for name, table in (inputs | report.tables).items() if table is not None}
-    files["report.html"] = to_html(study.title, results.study.lang, report.sections, results.simulated).encode()
-    if modelling:
-        files |= files_for_r(modelling)
-    _write(files, out)
-    return results, report
-
-
-def run_experiment(path: Path, out: Path, progress: Progress = silent) -> Modelling:
-    """For a study without candidates: the differences between its conditions or groups."""
-    _check_folder(path, out)
-    spec = StudyFile(path)
-    gold = _gold(spec)
-    assert isinstance(gold, Gold)
-    modelling = model_of(None, gold, spec.by, progress)
-    report = to_html(spec.head.title, spec.head.lang or "", model_sections(modelling), gold.simulated)
-    tables = {"gold.csv": to_csv(gold.items), "model-effects.csv": to_csv(modelling.effects)}
-    _write(tables | files_for_r(modelling) | {"report.html": report.encode()}, out)
-    return modelling
+    def _make_plan(self) -> None:
+        """The study gets the candidates of the plan's nodes, also of those that the plan adds from the corpus."""
+        options, candidates, index = self.study.options, self.study.candidates, self._index
+        design = replace(self.plan.options, measures=options.measures, k=options.depth, nodes=self.study.nodes).design()
+        if index and design.nodes:
+            design = replace(design, nodes=candidates["node"].unique().tolist())
+            if design.rates_once and design.more_nodes:
+                count = more_nodes.nodes_to_try(design.budget or 0)
+                candidates = more_nodes.with_more_nodes(candidates, index, self.candidates.query, count).candidates
+        self.planning = make_plan(candidates, design, options.seed, self.study.lang, index)
+        plan = self.planning.plan
+        self._change(candidates=of_nodes(candidates, plan.nodes).reset_index(drop=True), nodes=(), plan=plan)
 
 
-def _check_folder(path: Path, out: Path) -> None:
+def run_study(path: Path, out: Path, progress: Progress = silent) -> list[object]:
+    """Write the plan, or else the report and its tables, into `out` once all are computed. Gives what to tell."""
     if out.resolve() == path.parent.resolve():
         raise InputError("holds the study file, whose inputs the results could overwrite. Name another.", str(out))
     if out.exists() and not out.is_dir():
         raise InputError("is a file, and the results need a folder.", str(out))
+    opened = OpenedStudy(path, part(progress, 0, 0.3))
+    study = opened.study
+    if opened.is_to_be_rated:
+        planning = opened.planning
+        _write(out, {"plan": planning.table, "forecast": planning.allocation.outlook(), "candidates": study.candidates})
+        return [*planning.notes, planning, f"The plan is {out / 'plan.csv'}."]
+
+    if opened.is_experiment and opened.rated:
+        modelling = Modelling(opened.rated, None, opened.by, progress)
+        html = to_html(study.title, study.lang, modelling.sections(), modelling.simulated)
+        _write(out, {"gold": study.gold, "model-effects": modelling.effects}, html, modelling)
+        return [modelling, f"The report is {out / 'report.html'}."]
+    return [*_compare(opened, out, progress), f"The report is {out / 'report.html'}."]
 
 
-def _write(files: dict[str, bytes], out: Path) -> None:
+def _compare(opened: OpenedStudy, out: Path, progress: Progress) -> list[str]:
+    results = evaluate(opened.study, part(progress, 0.3, 0.4))
+    study, modelling = results.study, None
+    if opened.is_modelled and opened.rated:
+        modelling = Modelling(opened.rated, study, opened.by, part(progress, 0.4, 0.5))
+    resample, goal = opened.evaluation.resample_documents, study.plan.goal if study.plan else ""
+    report = build_report(results, opened.fillers, resample, part(progress, 0.5, 0.9), modelling, goal)
+    progress(0.9, "Writing the tables")
+    inputs = {"candidates": results.candidates, "gold": study.gold, "dictionary-matches": study.dictionary_matches}
+    _write(out, inputs | report.tables, to_html(study.title, study.lang, report.sections, results.simulated), modelling)
+    return [f"{outcome.reference.label}: {found}" for outcome, found in results.conclusions.items()]
+
+
+def _write(out: Path, tables: dict, report: str = "", modelling: Modelling | None = None) -> None:
+    files = {f"{name}.csv": to_csv(table) for name, table in tables.items() if table is not None}
+    if report:
+        files["report.html"] = report.encode()
+    if modelling:
+        files |= modelling.files_for_r()
     try:
         out.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
@@ -137,74 +156,11 @@ def _write(files: dict[str, bytes], out: Path) -> None:
         raise InputError(f"cannot be written ({error.strerror}).", str(out)) from error
 
 
-def _with_plan(study: Study, plan: StudyPlan, index: Index | None) -> Study:
-    """A corpus is counted for the plan's nodes too, since a plan adds nodes to those that the file names."""
-    if not (index and study.query and study.nodes):
-        return replace(study, plan=plan)
-    lacking = [node for node in plan.nodes if node not in study.nodes]
-    candidates = with_nodes(study.candidates, index, study.query, in_usual_class(index, study.query, lacking))
-    return replace(study, candidates=candidates, nodes=(), plan=plan)
-
-
-def _planned(study: Study, planning: PlanOptions, index: Index | None) -> tuple[Study, Planning]:
-    """The study with its plan, and with the candidates of the nodes that the plan adds from the corpus."""
-    options, candidates = study.options, study.candidates
-    nodes = candidates["node"].unique().tolist() if index and study.nodes else study.nodes
-    design = replace(planning, measures=options.measures, k=options.depth, nodes=nodes).design()
-    if index and study.query and nodes and design.rates_once and design.more_nodes:
-        candidates = with_more_nodes(candidates, index, study.query, nodes_to_try(design.budget or 0)).candidates
-    made = make_plan(candidates, design, options.seed, study.lang, index)
-    candidates = of_nodes(candidates, made.plan.nodes).reset_index(drop=True)
-    return replace(study, candidates=candidates, nodes=(), plan=made.plan), made
-
-
-def _file(spec: StudyFile, name: str | None, encoding: str | None) -> File | None:
-    return Decoding(encoding, spec.head.lang).open(spec.folder / name) if name else None
-
-
-def _gold(spec: StudyFile) -> Gold | File | None:
-    if ratings := _file(spec, spec.gold.ratings, spec.gold.encoding):
-        return gold_of(ratings_of(ratings, Decoding(), spec.ratings, spec.by), spec.scoring)
-    return _file(spec, spec.gold.file, spec.gold.encoding)
-
-
-def _without_candidates(spec: StudyFile, gold: Gold | File | None) -> Study:
-    corpus = spec.corpus.source or ", ".join(Path(name).name for name in spec.corpus.files)
-    study = read_study(
-        pd.DataFrame(),
-        gold,
-        _file(spec, spec.dictionary.file, spec.dictionary.encoding),
-        inputs=Inputs(
-            None, spec.head.lang, spec.query.nodes, spec.dictionary_columns, spec.ratings.scale, spec.gold.column
-        ),
-        options=spec.options,
-        query=spec.query,
-        title=spec.head.title,
-        sources=Sources(spec.candidates.source or corpus, spec.gold.source, spec.dictionary.source),
-        glosses=spec.head.glosses,
-    )
-    if spec.gold.matches and study.gold is not None:
-        rated = len(rated_items(study.gold))
-        study = replace(study, gold_matches=_read(spec.folder / spec.gold.matches, _MATCHES, "entry", rated))
-    if spec.dictionary.matches:
-        study = replace(study, dictionary_matches=_read(spec.folder / spec.dictionary.matches, _MATCHES, "entry"))
-    return study
-
-
-def _counted(study: Study, index: Index, query: Query, progress: Progress) -> Study:
-    measures = dict.fromkeys([*filter(lookup, study.options.measures or DEFAULT_MEASURES), "mi", "t"])
-    counted = find_candidates(index, query, list(measures), progress)
-    documents, tagger = index.summary["documents"], index.summary["tagger"]
-    facts = replace(study.facts, documents=documents, tagger=tagger, whole_patterns=True)
-    nodes = [*counted.nodes.lemmas, *counted.nodes.missing]
-    return replace(study, candidates=counted.table, nodes=nodes, open_index=lambda: index, facts=facts)
-
-
-def _read(path: Path, columns: list[str], count: str, limit: int | None = None) -> pd.DataFrame:
-    """One of the tables that an export writes. Its column `count` holds whole numbers, below `limit`."""
-    table = read_table(path, columns)
+def _exported(name: str, columns: list[str], count: str, limit: int = 2**62) -> pd.DataFrame | None:
+    """One of the tables that an export writes, if it is named. Its column `count` has whole numbers below `limit`."""
+    if not name:
+        return None
+    table = read_table(name, columns)
     table[count] = numbers(table, count, whole=True)
-    refuse_rows(
-        table, ~table[count].between(0, (limit or 2**62) - 1), f"{count} is {{{count}}}, which is out of range."
-    )
-    return table.rename_axis(None).reset_index(drop=True)
+    refuse_rows(table, ~table[count].between(0, limit - 1), f"{count} is {{{count}}}, which is out of range.")
+    return table.reset_index(drop=True)

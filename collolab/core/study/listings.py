@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.measures import label
+from collolab.core.base.columns import MARGIN
 from collolab.core.metrics.comparison import ALL
 from collolab.core.metrics.conclusion import in_top
 from collolab.core.metrics.definitions import ADVANTAGE, COVERAGE, DESCRIBED
@@ -13,7 +14,7 @@ from collolab.core.metrics.outcome import Outcome
 from collolab.core.metrics.significance import known_mean, t_interval
 from collolab.core.metrics.table import reported_patterns
 from collolab.core.study.results import Results
-from collolab.core.study.sections import MARGIN, Listing
+from collolab.core.study.sections import Listing
 
 REFERENCE = "Judged by"
 _POOL_RECALL = "Recall in the pool"

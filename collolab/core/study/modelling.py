@@ -1,8 +1,8 @@
 """What predicts the ratings: the measures, an experiment's conditions, and groups of raters."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
@@ -10,22 +10,25 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.measures import label, lower_is_stronger
-from collolab.core.base import work
 from collolab.core.base.errors import InputError
+from collolab.core.base.export import to_csv
 from collolab.core.base.tables import column_name
-from collolab.core.base.wording import paragraphs, render
+from collolab.core.base.wording import paragraphs, render, sentence
+from collolab.core.base.work import Progress, reported, silent, threads
+from collolab.core.charts.evaluation import rating_against_measure
 from collolab.core.corpus.search.query import CANDIDATE_COLUMNS
 from collolab.core.judgements.gold.labels import LABEL
 from collolab.core.judgements.gold.standard import BACKGROUND, Gold
+from collolab.core.judgements.options import PREDICTORS
 from collolab.core.metrics.conclusion import Conclusion
-from collolab.core.metrics.definitions import SPEARMAN
 from collolab.core.metrics.evidence import FEWEST_RATERS
 from collolab.core.metrics.mixed import Fit, Formula, fit
 from collolab.core.metrics.references import GOLD
 from collolab.core.metrics.significance import interval_ends
-from collolab.core.study.results import Results
+from collolab.core.study.results import Results, evaluate
+from collolab.core.study.sections import Card, Listing, Plot, Section
+from collolab.core.study.study import Study
 
-EFFECTS = ["model", "term", "estimate", "se", "low", "high", "p", "aic", "kind"]
 LOG_F = "log_f"
 MOST_VALUES = 12
 
@@ -38,76 +41,70 @@ class Model:
     formula: Formula
 
 
-def model(
-    gold: Gold, results: Results | None = None, by: Sequence[str] = (), progress: work.Progress = work.silent
-) -> "Modelling":
-    """`results` are of its items, by the metric `spearman`. `by` names labels and background answers."""
-    measures = results.comparison.measures if results else []
-    if not measures and not by:
-        raise InputError("Give candidates, whose measures are to predict the ratings, or a column to compare them by.")
-    rated = _with_measures(gold, results)
-    groupings = [_grouping(rated, name) for name in by]
-    table = rated.replace(dict.fromkeys(groupings, ""), np.nan).dropna(subset=[*measures, *groupings])
-    if table["item"].nunique() < 3 or table["rating"].nunique() < 2:
-        raise InputError("A model needs ratings that differ, of three items or more that have every measure and label.")
-    design = _Design(table.reset_index(drop=True))
-    models = [design.differences(name) for name in groupings]
-    varying = [name for name in measures if table[name].nunique() > 1]
-    models += [design.of_measure(name) for name in varying]
-    if LOG_F in table and table[LOG_F].nunique() > 1:
-        models.append(design.of_measure(LOG_F))
-        models += [design.of_measure(name, beyond=LOG_F) for name in varying if name != "freq"]
-    models += [design.slopes(measure, name) for name in groupings for measure in varying]
-    if not models:
-        raise InputError("The rated items all have the same scores, so no measure can predict their ratings.")
-
-    first = fit(design.table, models[0].formula)
-    fits = [first]
-    with work.threads() as workers:
-        for found in workers.map(lambda one: fit(design.table, one.formula, first), models[1:]):
-            progress(len(fits) / len(models), "Fitting the models")
-            fits.append(found)
-    return Modelling(design.table, dict(zip(models, fits, strict=True)), results, len(rated) - len(table))
-
-
-@dataclass(frozen=True, eq=False)
 class Modelling:
-    table: pd.DataFrame  # a row for each rating that the models use
-    fits: dict[Model, Fit]
-    results: Results | None
-    left_out: int  # ratings that lack a measure, a label or an answer
+    """Mixed models of the ratings in `gold`, by the measures of `study` and the labels or background answers in `by`.
+
+    If none of the rated items is a candidate, only `by` is compared, unless the candidates are `needed`.
+    """
+
+    def __init__(
+        self,
+        gold: Gold,
+        study: Study | None = None,
+        by: Sequence[str] = (),
+        progress: Progress = silent,
+        needed: bool = False,
+    ) -> None:
+        self.conclusion: Conclusion | None = None
+        self.simulated = gold.simulated
+        items = gold.items.filter(regex=f"^(item|node|pattern|collocate|simulated|{LABEL}.*)$")
+        measures: Sequence[str] = []
+        if study:
+            results = evaluate(replace(study, options=replace(study.options, metric="spearman", reference=GOLD)))
+            if results.by_reference[GOLD].judged.any():
+                [self.conclusion] = results.conclusions.values()
+                measures = results.comparison.measures
+                scores = _scores(gold, results)
+                items = items.drop(columns=scores.columns, errors="ignore").join(scores)
+            elif needed:
+                raise InputError("None of the rated items is among the candidates.")
+        if not measures and not by:
+            raise InputError(
+                "Give candidates, whose measures are to predict the ratings, or a column to compare them by."
+            )
+        rated = _ratings(gold, items)
+        design = _Design(rated, measures, [_grouping(rated, name) for name in by])
+        self.table = design.table  # a row for each rating that the models use
+        self.left_out = len(rated) - len(self.table)  # ratings that lack a measure, a label or an answer
+        # The raters or the items, whichever are fewer. Very few raters are not taken as a sample.
+        raters, size = self.table[["rater", "item"]].nunique()
+        self.sample = size if raters < FEWEST_RATERS else min(raters, size)
+        self.fits = _fitted(design.models(), self.table, progress)
 
     def __repr__(self) -> str:
         """The findings in words."""
-        lines = ["These ratings are simulated."] if "simulated" in self.table else []
+        lines = ["These ratings are simulated."] if self.simulated else []
         if self.conclusion:
             lines.append(str(self.conclusion))
-        return "\n".join(chain(lines, *self.sentences.values(), self.notes))
-
-    @cached_property
-    def sample(self) -> int:
-        """The raters or the items, whichever are fewer. Very few raters are not taken as a sample."""
-        raters, items = self.table[["rater", "item"]].nunique()
-        return items if raters < FEWEST_RATERS else min(raters, items)
+        return "\n".join(chain(lines, *map(self.said, ["measures", "conditions", "slopes", "notes"])))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
         from scipy.special import stdtr, stdtrit
 
-        parts = []
-        for one, found in self.fits.items():
-            rows = found.coefficients.loc[list(one.terms)].assign(model=one.name, term=list(one.terms.values()))
-            # Maximum likelihood divides by the sample's size, where a t-test divides by its degrees of freedom.
+        rows = []
+        for model, found in self.fits.items():
             degrees = max(self.sample - len(found.formula.fixed) - 1, 1)
-            error = rows["se"] * np.sqrt(self.sample / degrees)
-            half = stdtrit(degrees, 0.975) * error
-            rows = rows.assign(low=rows["estimate"] - half, high=rows["estimate"] + half, aic=found.aic, kind=one.kind)
-            parts.append(rows.assign(p=2 * stdtr(degrees, -rows["estimate"].abs() / error)))
-        return self._marked(pd.concat(parts, ignore_index=True)[EFFECTS])
-
-    @property
-    def conclusion(self) -> Conclusion | None:
-        return self.results.conclusions[self.results.by_reference[GOLD]] if self.results else None
+            for column, term in model.terms.items():
+                estimate, se = found.coefficients[column]
+                # Maximum likelihood divides by the sample's size, where a t-test divides by its degrees of freedom.
+                error = se * np.sqrt(self.sample / degrees)
+                half, p = stdtrit(degrees, 0.975) * error, 2 * stdtr(degrees, -abs(estimate) / error)
+                rows.append(
+                    (model.name, term, estimate, se, estimate - half, estimate + half, p, found.aic, model.kind)
+                )
+        columns = ["model", "term", "estimate", "se", "low", "high", "p", "aic", "kind"]
+        return self._marked(pd.DataFrame(rows, columns=columns))
 
     @cached_property
     def correlations(self) -> pd.DataFrame:
@@ -116,65 +113,105 @@ class Modelling:
         if not found or not found.means:
             return pd.DataFrame(columns=["measure", "correlation", "low", "high", "may_be_best"])
         table = pd.DataFrame({"measure": found.measures, "correlation": map(found.means.get, found.measures)})
-        table = table.assign(**interval_ends(table["correlation"].to_numpy(), found.margins, SPEARMAN.name))
+        table = table.assign(**interval_ends(table["correlation"].to_numpy(), found.margins, "spearman"))
         return self._marked(table.assign(may_be_best=table["measure"].map(found.may_be_best)))
-
-    @property
-    def sentences(self) -> dict[str, list[str]]:
-        return {part: self._said(part) for part in ("measures", "conditions", "slopes")}
-
-    @property
-    def notes(self) -> list[str]:
-        return self._said("notes")
 
     @property
     def script(self) -> str:
         """R takes a string as JSON writes it, if letters beyond ASCII stay as they are."""
-        quoted = partial(json.dumps, ensure_ascii=False)
-        return render("model.R", fits=self.fits, simulated="simulated" in self.table, quoted=quoted)
+        return render("model.R", model=self, quoted=partial(json.dumps, ensure_ascii=False))
 
-    def methods(self, cite: Callable[[str], str]) -> str:
-        return " ".join(self._said("methods", cite=cite) + self.notes)
+    def files_for_r(self) -> dict[str, bytes]:
+        return {"ratings.csv": to_csv(self.table), "model.R": self.script.encode()}
 
-    def _said(self, part: str, **facts: object) -> list[str]:
-        ranks = list(filter(lower_is_stronger, self.effects["term"]))
-        facts |= {"label": label, "ranks": ranks, "fewest_raters": FEWEST_RATERS}
-        return paragraphs("model.txt", part=part, model=self, **facts)
+    def said(self, part: str, cite: Callable[[str], str] = str) -> list[str]:
+        """The paragraphs of one part of model.txt."""
+        has_ranks = any(map(lower_is_stronger, self.effects["term"]))
+        return paragraphs(
+            "model.txt", part=part, model=self, cite=cite, label=label, has_ranks=has_ranks, fewest_raters=FEWEST_RATERS
+        )
+
+    def sections(self, goal: str = "") -> list[Section]:
+        """`goal` is the one for which a survey's items were chosen."""
+        answer, plots = [], []
+        if found := self.conclusion:
+            table = self.correlations.sort_values("correlation", ascending=False)
+            table["Measure"] = table["measure"].map(label)
+            sheet = Listing("model-correlations", "", table, ["Measure", "correlation", "model.low"])
+            card = Card("Rank correlation with the ratings", [], [sheet], found.headline, [found.detail, found.scope])
+            if goal and goal != PREDICTORS:
+                card.notes.append(sentence("plan.txt", "other_goal", goal))
+            plots = [self._plot(measure) for measure in table["measure"]]
+            answer = [card, *plots[:1]]
+        unit = "in points of the scale for one standard deviation"
+        across_nodes = (
+            "A model compares the items of all nodes, and a rank correlation those of one list, so they may favour "
+            "different measures."
+        )
+        of_measures = self._card(
+            "measures", alone=f"Each measure alone, {unit}", beyond=f"Each measure beyond log frequency, {unit}"
+        )
+        of_conditions = self._card("conditions", difference="Differences, in points of the scale")
+        of_slopes = self._card("slopes", slope=f"Each measure's effect within each group, {unit}")
+        [*of_measures, *of_conditions][0].notes.extend(self.said("notes"))
+        sections = [
+            Section("", "", answer),
+            Section("How far does each measure move a rating?", across_nodes, of_measures),
+            Section("Do conditions or groups differ?", "", of_conditions),
+            Section("Does a measure work alike in each?", "", of_slopes),
+            Section("The other measures' plots", "", plots[1:], folded=True),
+        ]
+        return [section for section in sections if section.panels]
+
+    def _plot(self, measure: str) -> Card:
+        items = self.table.groupby("item").agg(score=(measure, "first"), rating=("rating", "mean"))
+        caption = "Each dot is an item. The line joins the means of ten bands with equally many."
+        return Card(label(measure), [Plot(f"rating-{measure}", caption, rating_against_measure(items, measure))])
+
+    def _card(self, part: str, **captions: str) -> list[Card]:
+        """With a table for each of these kinds of model. Without any such model there is no card."""
+        sheets = []
+        for kind, caption in captions.items():
+            rows = self.effects[self.effects["kind"] == kind]
+            shown = ["term", "estimate", "se", "model.low", "model.p"]
+            if part == "measures":
+                rows = rows.assign(Measure=rows["term"].replace(LOG_F, "Log frequency").map(label)).sort_values("aic")
+                shown = ["Measure", *shown[1:], "aic"]
+            if len(rows):
+                sheets.append(Listing(f"model-{kind}", caption, rows, shown, digits=3))
+        return [Card("", sheets=sheets, text=self.said(part))] if sheets else []
 
     def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(simulated=True) if "simulated" in self.table else table
+        return table.assign(simulated=True) if self.simulated else table
 
 
-def _with_measures(gold: Gold, results: Results | None) -> pd.DataFrame:
-    """The retained raters' ratings of the candidates, with all that is known of the item and the rater."""
-    items = gold.items.filter(regex=f"^(item|node|pattern|collocate|simulated|{LABEL}.*)$")
-    if results:
-        comparison, outcome = results.comparison, results.by_reference[GOLD]
-        counts = comparison.table.filter([name for name in CANDIDATE_COLUMNS if name != "phrase"])
-        scored = counts.assign(**{name: comparison.ranking.values(name) for name in comparison.measures})
-        if "n" in scored:
-            scored[LOG_F] = np.log2(scored["f"].clip(lower=1))
-        scored = scored[outcome.judged].assign(
-            entry=outcome.reference.pairs["entry"].array[outcome.pair[outcome.judged]]
-        )
-        scored = scored.sort_values("f", ascending=False).drop_duplicates("entry").set_index("entry")
-        # An entry counts the items that have a score.
-        scored = scored.set_axis(gold.items.index[gold.items["score"].notna()][scored.index])
-        items = items.drop(columns=scored.columns, errors="ignore").join(scored)
+def _scores(gold: Gold, results: Results) -> pd.DataFrame:
+    """The counts and measures of the rated items that are candidates, under those items' own index."""
+    comparison, outcome = results.comparison, results.by_reference[GOLD]
+    scores = comparison.table.filter([name for name in CANDIDATE_COLUMNS if name != "phrase"])
+    for name in comparison.measures:
+        scores[name] = comparison.ranking.values(name)
+    if "n" in scores:
+        scores[LOG_F] = np.log2(scores["f"].clip(lower=1))
+    # An entry counts the items that have a score.
+    entries = outcome.reference.pairs["entry"].array[outcome.pair[outcome.judged]]
+    scores = scores[outcome.judged].set_axis(gold.items["score"].dropna().index[entries])
+    scores = scores.sort_values("f", ascending=False)
+    return scores[~scores.index.duplicated()]
+
+
+def _ratings(gold: Gold, items: pd.DataFrame) -> pd.DataFrame:
+    """The retained raters' ratings, with all that is known of the item and the rater."""
     # Two items may be worded alike.
-    items = items.assign(
-        item=items["item"].mask(items["item"].duplicated(), items["item"] + " #" + items.index.astype("str"))
-    )
+    items.loc[items["item"].duplicated(), "item"] = items["item"] + " #" + items.index.astype("str")
     panel = gold.panel.of_raters(gold.retained)
     raters = gold.raters.filter(regex=f"^(rater$|{BACKGROUND})").iloc[panel.rater].reset_index(drop=True)
-    table = pd.concat([raters, items.iloc[panel.item].reset_index(drop=True)], axis="columns").assign(
-        rating=panel.value
-    )
+    table = raters.join(items.iloc[panel.item].reset_index(drop=True)).assign(rating=panel.value)
     return table[list(dict.fromkeys(["rater", "item", "rating", *items, *raters]))]
 
 
 def _grouping(table: pd.DataFrame, typed: str) -> str:
-    names = {bare(name): name for name in table.columns if name.startswith((LABEL, BACKGROUND)) or name == "pattern"}
+    names = {bare(name): name for name in table.filter(regex=f"^({LABEL}|{BACKGROUND}|pattern$)").columns}
     for short, name in names.items():
         if column_name(typed) in (column_name(short), column_name(name)):
             return name
@@ -187,69 +224,87 @@ def bare(column: str) -> str:
     return column.removeprefix(LABEL).removeprefix(BACKGROUND)
 
 
+def _fitted(models: list[Model], table: pd.DataFrame, progress: Progress) -> dict[Model, Fit]:
+    first = fit(table, models[0].formula)
+    with threads() as workers:
+        others = workers.map(lambda model: fit(table, model.formula, first), models[1:])
+        fits = [first, *reported(others, len(models), progress, "Fitting the models")]
+    return dict(zip(models, fits, strict=True))
+
+
 class _Design:
     """Builds the models, and adds their predictors to the table under names that R takes as they are."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
-        self.table, self._predictors = table, dict[object, str]()
+    def __init__(self, ratings: pd.DataFrame, measures: Sequence[str], groupings: list[str]) -> None:
+        table = ratings.replace(dict.fromkeys(groupings, ""), np.nan)
+        self.table = table = table.dropna(subset=[*measures, *groupings], ignore_index=True)
+        self._measures = [name for name in measures if table[name].nunique() > 1]
+        self._groupings = groupings
+        self._columns: dict[str, str] = {}
         sizes = table.filter(["rater", "item", "node"]).replace("", np.nan).dropna(axis="columns").nunique()
-        # A factor with a level for each rating is the residual, and a node with one item is that item.
-        self.factors = tuple(str(name) for name, size in sizes.items() if 1 < size < len(table))
+        if table["item"].nunique() < 3 or table["rating"].nunique() < 2:
+            raise InputError(
+                "A model needs ratings that differ, of three items or more that have every measure and label."
+            )
+        # A node with one item is that item, and a factor with a level for each rating is the residual.
         if sizes.get("node") == sizes["item"]:
-            self.factors = tuple(name for name in self.factors if name != "node")
-        if not self.factors:
+            del sizes["node"]
+        self._factors = sizes[sizes.between(2, len(table) - 1)]
+        if self._factors.empty:
             raise InputError("A mixed model needs several raters, or several items for a node.")
 
-    def of_measure(self, measure: str, beyond: str = "") -> Model:
-        column = self._standardised(measure)
-        if not beyond:
-            return Model(measure, "alone", {column: measure}, self._formula([column], [column]))
-        formula = self._formula([column, self._standardised(beyond)], [column])
-        return Model(f"{measure} + {beyond}", "beyond", {column: measure}, formula)
+    def models(self) -> list[Model]:
+        models = [self._model(bare(name), "difference", self._contrasts(name)) for name in self._groupings]
+        models += [self._model(name, "alone", self._standardised(name)) for name in self._measures]
+        if LOG_F in self.table and self.table[LOG_F].nunique() > 1:
+            frequency = self._standardised(LOG_F)
+            models.append(self._model(LOG_F, "alone", frequency))
+            for name in self._measures:
+                if name != "freq":
+                    terms = self._standardised(name)
+                    models.append(self._model(f"{name} + {LOG_F}", "beyond", terms, fixed=terms | frequency))
+        models += [self._slopes(measure, name) for name in self._groupings for measure in self._measures]
+        if not models:
+            raise InputError("The rated items all have the same scores, so no measure can predict their ratings.")
+        return models
 
-    def differences(self, grouping: str) -> Model:
-        terms = self._contrasts(grouping)
-        return Model(bare(grouping), "difference", terms, self._formula(list(terms), list(terms)))
-
-    def slopes(self, measure: str, grouping: str) -> Model:
-        column, contrasts, terms = self._standardised(measure), list(self._contrasts(grouping)), {}
-        for value in self._values(grouping):
-            within = self._predictor((measure, grouping, value), self.table[column] * self.table[grouping].eq(value))
-            terms[within] = f"{bare(grouping)} = {value}: {measure}"
-        formula = self._formula([*contrasts, *terms], [column, *contrasts])
-        return Model(f"{measure} by {bare(grouping)}", "slope", terms, formula)
-
-    def _values(self, grouping: str) -> list[str]:
-        values = sorted(self.table[grouping].unique())
-        if not 1 < len(values) <= MOST_VALUES:
-            text = f"Comparing by {bare(grouping)} takes 2 to {MOST_VALUES} values, and it has {len(values):,}."
-            raise InputError(text, setting="by")
-        return values
+    def _slopes(self, measure: str, grouping: str) -> Model:
+        [column], contrasts, terms = self._standardised(measure), self._contrasts(grouping), {}
+        for value in sorted(self.table[grouping].unique()):
+            within = self.table[column] * self.table[grouping].eq(value)
+            terms |= self._term(f"{bare(grouping)} = {value}: {measure}", within)
+        return self._model(f"{measure} by {bare(grouping)}", "slope", terms, contrasts | terms, [column, *contrasts])
 
     def _contrasts(self, grouping: str) -> dict[str, str]:
         """Each value against the first. Centred, a random slope spreads the two alike."""
-        first, *others = self._values(grouping)
-        marks = {value: self.table[grouping].eq(value) - 1 / (len(others) + 1) for value in others}
-        return {
-            self._predictor((grouping, value), mark): f"{bare(grouping)}: {value} − {first}"
-            for value, mark in marks.items()
-        }
+        values, terms = sorted(self.table[grouping].unique()), {}
+        if not 1 < len(values) <= MOST_VALUES:
+            text = f"Comparing by {bare(grouping)} takes 2 to {MOST_VALUES} values, and it has {len(values):,}."
+            raise InputError(text, setting="by")
+        for value in values[1:]:
+            centred = self.table[grouping].eq(value) - 1 / len(values)
+            terms |= self._term(f"{bare(grouping)}: {value} − {values[0]}", centred)
+        return terms
 
-    def _standardised(self, measure: str) -> str:
+    def _standardised(self, measure: str) -> dict[str, str]:
         of_items = self.table.drop_duplicates("item")[measure]
-        return self._predictor(measure, (self.table[measure] - of_items.mean()) / of_items.std())
+        return self._term(measure, (self.table[measure] - of_items.mean()) / of_items.std())
 
-    def _predictor(self, key: object, values: pd.Series) -> str:
-        name = self._predictors.setdefault(key, f"x{len(self._predictors) + 1}")
-        self.table[name] = values
-        return name
+    def _term(self, name: str, values: pd.Series) -> dict[str, str]:
+        column = self._columns.setdefault(name, f"x{len(self._columns) + 1}")
+        self.table[column] = values
+        return {column: name}
 
-    def _formula(self, fixed: list[str], varying: list[str]) -> Formula:
-        """An effect varies by rater or by item wherever one of them has several ratings at each of its values."""
+    def _model(
+        self, name: str, kind: str, terms: dict[str, str], fixed: Iterable[str] = (), varying: Iterable[str] = ()
+    ) -> Model:
+        """Its `fixed` effects, and those that are `varying`, are by default its terms.
+
+        An effect varies by rater or by item wherever one of them has several ratings at each of its values.
+        """
         slopes = []
         for factor in ("rater", "item"):
-            if factor in self.factors and self.table[factor].nunique() >= FEWEST_RATERS:
-                groups = self.table.groupby(factor)
-                is_repeated = groups.size().median() > 2
-                slopes += [(name, factor) for name in varying if is_repeated and groups[name].nunique().median() > 1]
-        return Formula(tuple(fixed), self.factors, tuple(slopes))
+            groups = self.table.groupby(factor)
+            if self._factors.get(factor, 0) >= FEWEST_RATERS and groups.size().median() > 2:
+                slopes += [(column, factor) for column in varying or terms if groups[column].nunique().median() > 1]
+        return Model(name, kind, terms, Formula(list(fixed or terms), list(self._factors.index), slopes))

@@ -1,21 +1,26 @@
-"""A study's report: all its findings, and the same as one HTML file that needs nothing else."""
+"""A study's report: its methods and all its findings, and the same as one HTML file that needs nothing else."""
 
-from dataclasses import dataclass, replace
+import tomllib
 from importlib.resources import files
+from typing import NamedTuple
 
 import pandas as pd
 
+import collolab
+from collolab.core.association.measures import label, lookup
 from collolab.core.base.columns import table_html
 from collolab.core.base.errors import InputError
-from collolab.core.base.wording import render
+from collolab.core.base.wording import paragraphs, render
 from collolab.core.base.work import Progress, in_turn, part, silent
 from collolab.core.judgements.options import PREDICTORS
+from collolab.core.linguistics.languages import language
+from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.metrics import disagreement
+from collolab.core.metrics.conclusion import metric_words
 from collolab.core.study import experiments, listings
 from collolab.core.study.dashboard import dashboard
-from collolab.core.study.methods import methods
+from collolab.core.study.gold_methods import scored
 from collolab.core.study.modelling import Modelling
-from collolab.core.study.predictors import model_sections
 from collolab.core.study.results import Results
 from collolab.core.study.sections import Card, Listing, Section
 from collolab.core.study.tables import meanings, result_table
@@ -24,8 +29,7 @@ REPORT_ROWS = 200
 SIMULATED = "Simulated ratings. No person gave them, and they are no evidence about the language or the measures."
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     """`tables` are whole, and the sections show the first rows of each."""
 
     sections: list[Section]
@@ -43,13 +47,19 @@ def build_report(
     """`modelling` needs the single ratings, which a study lacks. `goal` is what the rated items were chosen for."""
     progress(0, "Scoring the measures")
     answers, *details = dashboard(results)
-    tables = {"metrics": results.metrics}
-    further = []
+    tables, further = {}, []
     if "n" in results.candidates and not (results.options.pooled or results.outcomes[0].is_planned):
         names = ["grid", "draws-candidates"]
         if resample_documents:
             names.append("draws-documents")
-        further += _tuning(results, names, tables, part(progress, 0.1, 0.7))
+        try:
+            experiments.check_tuning(results)
+        except InputError as error:
+            further.append(Section("The best weights for RRsum", str(error), []))
+        else:
+            for name, step in in_turn(part(progress, 0.1, 0.7), names):
+                tables[name] = result_table(results, name, step)
+            further += experiments.tuning_sections(results, tables)
         preferences = result_table(results, "preferences", part(progress, 0.7, 0.9), counted=fillers)
         further.append(experiments.preference_section(results, preferences))
     if results.options.learn:
@@ -57,27 +67,58 @@ def build_report(
     progress(0.9, "Finding disagreements")
     groups = disagreement.groups(results.opinions(results.listed()))
     further += [experiments.disagreement_section(group) for group in groups if len(group.rows)]
-    further = [replace(section, folded=True) for section in further]
-    sheets = [sheet for section in [*details, *further] for sheet in section.sheets]
-    tables |= {sheet.name: sheet.frame for sheet in [*sheets, *listings.separately(results)]}
-    tables["glossary"] = _glossary(results, sheets)
+    for section in further:
+        section.folded = True
+
+    sheets = [sheet for section in details + further for sheet in section.sheets]
+    tables |= {sheet.name: sheet.frame for sheet in sheets + listings.separately(results)}
+    terms = [("metrics", *pair) for pair in meanings(results.metrics).items()]
+    terms += [(sheet.name, column.name, column.help) for sheet in sheets for column in sheet.shown() if column.help]
+    tables |= {"metrics": results.metrics, "glossary": pd.DataFrame(terms, columns=["table", "term", "meaning"])}
+
     sections = [answers, Section("Methods", "", [Card("", text=methods(results, modelling))]), *details]
     if modelling:
-        first, *others = model_sections(modelling, goal)
-        predictors = [replace(first, title=first.title or "What predicts the ratings?"), *others]
+        tables |= {"model-effects": modelling.effects, "model-correlations": modelling.correlations}
+        predictors = modelling.sections(goal)
+        predictors[0].title = predictors[0].title or "What predicts the ratings?"
         if goal == PREDICTORS:
-            sections = [*predictors, replace(answers, title="Which measure is best?"), *sections[1:]]
+            answers.title = "Which measure is best?"
+            sections = predictors + sections
         else:
             sections += predictors
-        tables |= {"model-effects": modelling.effects, "model-correlations": modelling.correlations}
-    shown = [replace(section, panels=list(map(_for_print, section.panels))) for section in [*sections, *further]]
-    return Report(shown, {name: results.marked(table) for name, table in tables.items()})
+    sections += further
+    for section in sections:
+        for card in section.panels:
+            _shorten(card)
+    return Report(sections, {name: results.marked(table) for name, table in tables.items()})
 
 
-def _glossary(results: Results, sheets: list[Listing]) -> pd.DataFrame:
-    rows = [("metrics", *pair) for pair in meanings(results.metrics).items()]
-    rows += [(sheet.name, column.name, column.help) for sheet in sheets for column in sheet.shown() if column.help]
-    return pd.DataFrame(rows, columns=["table", "term", "meaning"])
+def methods(results: Results, modelling: Modelling | None = None) -> list[str]:
+    """The paragraphs, filled in with the study's own settings and counts, and then the works that they cite."""
+    works = tomllib.loads((files(__package__) / "citations.toml").read_text("utf-8"))
+    study, outcome = results.study, results.by_reference.get("dictionary")
+    cited = {key for key in works if key in (study.facts.collection or "")}
+
+    def cite(key: str) -> str:
+        cited.add(key)
+        return key
+
+    text = paragraphs(
+        "methods.txt",
+        results=results,
+        study=study,
+        modelling=modelling,
+        gold=scored(results),
+        language=language(study.lang).name,
+        patterns=[f"{name} ({pattern_named(name).label.lower()})" for name in results.comparison.patterns],
+        listed_candidates=outcome and (outcome.hit & results.comparison.kept).sum(),
+        version=collolab.__version__,
+        metric_words=metric_words,
+        lookup=lookup,
+        label=label,
+        cite=cite,
+    )
+    return text + sorted(works[key].format(version=collolab.__version__) for key in cited)
 
 
 def to_html(title: str, lang: str, sections: list[Section], simulated: bool) -> str:
@@ -87,43 +128,22 @@ def to_html(title: str, lang: str, sections: list[Section], simulated: bool) -> 
     return render(
         "report.html",
         title=title,
-        warning=SIMULATED if simulated else "",
+        warning=simulated and SIMULATED,
         sections=[section.html(table, lambda plot: plot.html(simulated)) for section in sections],
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
     )
 
 
-def _tuning(results: Results, names: list[str], tables: dict[str, pd.DataFrame], progress: Progress) -> list[Section]:
-    """It adds the tables of these names to `tables`."""
-    try:
-        experiments.check_tuning(results)
-    except InputError as error:
-        return [Section("The best weights for RRsum", str(error), [])]
-    made = {name: result_table(results, name, step) for name, step in in_turn(progress, names)}
-    tables |= made
-    return experiments.tuning_sections(results, made)
-
-
-def _for_print(panel: Card) -> Card:
-    longest = max((len(sheet.frame) for sheet in panel.sheets), default=0)
-    notes = list(panel.notes)
+def _shorten(card: Card) -> None:
+    """A table keeps its first rows. What a column says in every row goes into the caption, unless it names the rows."""
+    longest = max((len(sheet.frame) for sheet in card.sheets), default=0)
     if longest > REPORT_ROWS:
-        notes.append(f"These are the first {REPORT_ROWS} of {longest:,} rows.")
-    sheets = [_without_constants(replace(sheet, frame=sheet.frame.head(REPORT_ROWS))) for sheet in panel.sheets]
-    return replace(panel, sheets=sheets, notes=notes)
-
-
-def _without_constants(sheet: Listing) -> Listing:
-    """What a column says in every row goes into the caption. The first column names the rows, and stays."""
-    if len(sheet.frame) < 2:
-        return sheet
-    frame, first_row, said = sheet.frame, sheet.frame.iloc[:1].to_dict("records")[0], []
-    for column in sheet.shown()[1:]:
-        if column.is_constant(frame):
-            frame = frame.drop(columns=column.name)
-            if pd.notna(first_row[column.name]):
-                said.append(f"{column.label}: {column.text(first_row)}")
-    if not said:
-        return replace(sheet, frame=frame)
-    caption = ". ".join(filter(None, [sheet.caption.rstrip("."), f"In every row, {'; '.join(said)}."]))
-    return replace(sheet, frame=frame, caption=caption)
+        card.notes.append(f"These are the first {REPORT_ROWS} of {longest:,} rows.")
+    for sheet in card.sheets:
+        frame = sheet.frame.head(REPORT_ROWS)
+        constant = [column for column in sheet.shown()[1:] if len(frame) > 1 and column.is_constant(frame)]
+        sheet.frame = frame.drop(columns=[column.name for column in constant])
+        for row in frame.head(1).to_dict("records"):
+            said = [f"{one.label}: {(one.render or one.text)(row)}" for one in constant if pd.notna(row[one.name])]
+            if said:
+                sheet.caption = f"{sheet.caption.rstrip('.')}. In every row, {'; '.join(said)}.".removeprefix(". ")

@@ -1,29 +1,28 @@
 """Findings as data, so that the dashboard, a saved evaluation and the HTML report show the same thing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from collolab.core.base.columns import MARGIN, Column, column
+from collolab.core.base.columns import MARGIN, Column, Row, column
 from collolab.core.base.export import jsonable
 from collolab.core.base.wording import render
 from collolab.core.charts.style import Figure
+from collolab.core.linguistics.patterns import pattern_named
 
-__all__ = ["MARGIN", "Card", "Listing", "Plot", "Section", "sections_from", "to_json"]
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Listing:
     """A table. `columns` are those on show, by their keys in the glossary. `help` explains any that it lacks."""
 
     name: str
     caption: str
     frame: pd.DataFrame
-    columns: list[str] = field(default_factory=list)
+    columns: Sequence[str] = ()
     help: dict[str, str] = field(default_factory=dict)
     digits: int = 2
 
@@ -32,14 +31,24 @@ class Listing:
         return self.caption or self.name.replace("-", " ")
 
     def shown(self) -> list[Column]:
-        columns = [column(key) for key in self.columns or map(str, self.frame)]
-        # The table's number of digits is for the columns that have none of their own.
-        columns = [replace(one, digits=self.digits) if one.digits == Column.digits else one for one in columns]
-        present = [one for one in columns if one.name in self.frame and not one.name.endswith(MARGIN)]
-        return [replace(one, help=self.help.get(one.name, one.help)) for one in present]
+        columns = []
+        for one in map(column, self.columns or map(str, self.frame)):
+            # The table's number of digits is for the columns that have none of their own.
+            if one.digits == Column.digits:
+                one = replace(one, digits=self.digits)
+            if one.name.lower() == "pattern":
+                one = replace(one, render=_plain_pattern)
+            if one.name in self.frame and not one.name.endswith(MARGIN):
+                columns.append(replace(one, help=self.help.get(one.name, one.help)))
+        return columns
 
 
-@dataclass(frozen=True, eq=False)
+def _plain_pattern(row: Row) -> str:
+    name = row.get("pattern", row.get("Pattern"))
+    return pattern_named(name).label if isinstance(name, str) and name else "–"
+
+
+@dataclass
 class Plot:
     name: str
     caption: str
@@ -47,22 +56,21 @@ class Plot:
 
     def html(self, simulated: bool, plotly: str = "") -> Markup:
         """`plotly` is the library's address, for a page that loads it when it is needed."""
-        facts = vars(self) | {"figure": jsonable(self.figure), "simulated": simulated, "plotly": plotly}
-        return Markup(render("chart.html", **facts))
+        return Markup(render("chart.html", **jsonable(self), simulated=simulated, plotly=plotly))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Card:
     title: str
-    plots: list[Plot] = field(default_factory=list)
+    plots: Sequence[Plot] = ()
     sheets: list[Listing] = field(default_factory=list)
     headline: str = ""
-    text: list[str] = field(default_factory=list)
+    text: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
     source: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class Section:
     """Its panels stand side by side. One that is `folded` shows only its title until it is opened."""
 
@@ -84,13 +92,11 @@ def to_json(sections: list[Section]) -> str:
 
 
 def sections_from(text: str) -> list[Section]:
-    def panel(part: dict[str, Any]) -> Card:
-        sheets = [Listing(**sheet | {"frame": _frame(sheet["frame"])}) for sheet in part["sheets"]]
-        return replace(Card(**part), plots=[Plot(**plot) for plot in part["plots"]], sheets=sheets)
-
-    return [Section(**part | {"panels": [panel(each) for each in part["panels"]]}) for part in json.loads(text)]
+    return [Section(**part | {"panels": [_card(**one) for one in part["panels"]]}) for part in json.loads(text)]
 
 
-def _frame(columns: dict[str, list]) -> pd.DataFrame:
-    # Unlike a plain list, an array keeps whole numbers whole where some are missing.
-    return pd.DataFrame({name: pd.array(cells) for name, cells in columns.items()})
+def _card(title: str, plots: list[dict], sheets: list[dict], **words: Any) -> Card:
+    for sheet in sheets:
+        # Unlike a plain list, an array keeps whole numbers whole where some are missing.
+        sheet["frame"] = pd.DataFrame({name: pd.array(cells) for name, cells in sheet["frame"].items()})
+    return Card(title, [Plot(**plot) for plot in plots], [Listing(**sheet) for sheet in sheets], **words)

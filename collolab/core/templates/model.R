@@ -1,6 +1,6 @@
 # The models that Collolab fitted, by maximum likelihood. Save this beside ratings.csv, and run: Rscript model.R
 # It needs the packages lme4 and ordinal. `Rscript model.R linear` leaves out the ordinal models, which are slow.
-{% if simulated %}
+{% if model.simulated %}
 # The ratings are simulated.
 {% endif %}
 # x1, x2 and so on are columns of ratings.csv: standardised measures, centred contrasts and their products.
@@ -8,12 +8,14 @@ ratings <- read.csv("ratings.csv", encoding = "UTF-8", check.names = FALSE, na.s
 names(ratings)[1] <- "rater"  # a spreadsheet's byte-order mark may stand before it
 
 models <- list(
-{% for model, fit in fits.items() %}
+{% for one, fit in model.fits.items() %}
   list(
-    name = {{ quoted(model.name) }},
-    terms = c({% for column, term in model.terms.items() %}{{ column }} = {{ quoted(term) }}{{ ", " if not loop.last }}{% endfor %}),
-    linear = {{ fit.formula }},
-    ordinal = {{ fit.formula.ordinal }}
+    name = {{ quoted(one.name) }},
+    terms = c({% for column, term in one.terms.items() %}{{ column }} = {{ quoted(term) }}{{ ", " if not loop.last }}{% endfor %}),
+{% set fixed, intercepts, slopes = fit.formula.fixed|join(" + "), fit.formula.intercepts, fit.formula.slopes %}
+    linear = rating ~ {{ fixed }}{% for factor in intercepts %} + (1 | {{ factor }}){% endfor %}{% for column, factor in slopes %} + (0 + {{ column }} | {{ factor }}){% endfor %},
+{# In an ordinal model, slopes go with their intercept. #}
+    ordinal = ordered(rating) ~ {{ fixed }}{% for factor in intercepts %} + (1{% for column, by in slopes if by == factor %} + {{ column }}{% endfor %} | {{ factor }}){% endfor +%}
   ){{ "," if not loop.last }}
 {% endfor %}
 )
