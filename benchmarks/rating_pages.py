@@ -30,7 +30,6 @@ def timings(times: int) -> dict[str, int]:
 
     from survey import runs, services
     from survey.ratings import items_frame
-    from survey.views.shared import url
 
     survey = new_survey(times=times)
     draft, items = services.copy_survey(survey), items_frame(survey).query("role != 'practice'")
@@ -39,13 +38,13 @@ def timings(times: int) -> dict[str, int]:
     client = Client(headers={"Host": "localhost"})
     client.force_login(survey.project.memberships.get().user, "django.contrib.auth.backends.ModelBackend")
     pages = {
-        "Review of a draft": url(draft, "detail"),
-        "Items of a draft": url(draft, "items"),
-        "Live page": url(survey, "detail"),
-        "Items with coverage": url(survey, "items"),
-        "Raters": url(survey, "raters"),
-        "Printable questionnaire": url(survey, "print"),
-        "Ratings as CSV": url(survey, "detail") + "?download=ratings.csv",
+        "Review of a draft": draft.url("detail"),
+        "Items of a draft": draft.url("items"),
+        "Live page": survey.url("detail"),
+        "Items with coverage": survey.url("items"),
+        "Raters": survey.url("raters"),
+        "Printable questionnaire": survey.url("print"),
+        "Ratings as CSV": survey.url("detail") + "?download=ratings.csv",
         "Ratings through the API": f"/api{survey.get_absolute_url()}ratings/",
     }
     found = {name: milliseconds(partial(client.get, address)) for name, address in pages.items()}

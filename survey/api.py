@@ -1,38 +1,209 @@
 """Endpoints for all that the researcher's survey pages do."""
 
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 import pandas as pd
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.plumbing import build_object_type, resolve_type_hint
-from rest_framework import mixins, viewsets
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
 from collocations.models import Extraction, Role
+from collolab.core.base.options import Only
+from collolab.core.judgements.design.allocation import ITEMS_PER_RATER, budget_of
 from collolab.core.judgements.design.costs import Plan
 from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.gold.labels import LABEL
+from collolab.core.judgements.options import PlanOptions
 from collolab.jobs.serializers import JobSerializer
 from collolab.web.api import endpoint, table
 from collolab.web.forms import uploaded
+from collolab.web.options import OptionSetSerializer
 from survey import items, judging, planning, recruitment, runs, services
-from survey import serializers as shapes
 from survey.configuring import configure
-from survey.models import Item, State, Survey
+from survey.design import as_json
+from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole, State, Survey
 from survey.monitor import Monitor, SurveySummary
 from survey.platforms import files
 from survey.platforms.uploads import Receipt, take_answers
 from survey.preregistration import download, preregister
-from survey.views.overview import qr_response
-from survey.views.planning import start_building
-from survey.views.preview import print_response
+from survey.views import overview
+
+
+def _text(longest: int = MAX_PHRASE, **options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=longest, required=False, **options)
+
+
+def _words(required: bool = False, **options: Any) -> serializers.ListField:
+    return serializers.ListField(child=_text(), required=required, **options)
+
+
+def _scale() -> serializers.ListField:
+    help_text = "Its two ends, of up to 7 points. Yes or no is [0, 1]. The labels are scale_1... in the wording."
+    return serializers.ListField(
+        child=serializers.IntegerField(), min_length=2, max_length=2, required=False, help_text=help_text
+    )
+
+
+class QuestionSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=40)
+    text = serializers.CharField(max_length=500)
+    options = _words(help_text="With none, raters type their own answer.")
+    accept = _words(help_text="The answers that let a rater go on. With none, everyone does.")
+    required = serializers.BooleanField(required=False)  # type: ignore[assignment]
+    groups = serializers.BooleanField(required=False, help_text="Whether raters are compared by their answer.")
+
+
+class SurveySerializer(serializers.ModelSerializer):
+    link = serializers.SerializerMethodField(help_text="For raters or their platform. Viewers do not get it.")
+    wording = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
+    questions = QuestionSerializer(many=True, required=False)
+    scale = _scale()
+    design = serializers.SerializerMethodField(help_text="How the items were first chosen.")
+
+    class Meta:
+        model = Survey
+        read_only_fields = ["state", "simulated", "created", "opened", "extraction", "design"]
+        fields = [
+            *["id", "name", "link", *read_only_fields, "items_per_rater", "ratings_per_item", "timeout_minutes"],
+            *["adaptive", "show_examples", "scale", "lang", "wording", "questions", "entry", *RETURN_LINKS],
+        ]
+
+    def get_design(self, survey: Survey) -> dict[str, Any]:
+        return as_json(survey.design)
+
+    def get_link(self, survey: Survey) -> str | None:
+        return recruitment.entry_link(self.context["request"], survey) if self.context["project"].can_edit else None
+
+    def to_representation(self, instance: Survey) -> dict[str, Any]:
+        # A completion link earns its holder a payment.
+        hidden = {} if self.context["project"].can_edit else dict.fromkeys(RETURN_LINKS, "")
+        return super().to_representation(instance) | hidden
+
+
+class DraftSerializer(serializers.ModelSerializer):
+    attention_checks = serializers.IntegerField(min_value=0, max_value=items.MAX_UNSCORED, required=False)
+    compare_groups = serializers.BooleanField(required=False, help_text="Lets learners take part too.")
+    scale = _scale()
+
+    class Meta:
+        model = Survey
+        fields = ["name", "items_per_rater", "ratings_per_item", "adaptive", "lang"]
+        fields += ["attention_checks", "compare_groups", "scale"]
+        extra_kwargs = {"name": {"required": False}}
+
+
+class SurveyDesignSerializer(OptionSetSerializer, DraftSerializer):
+    sets = [Design, Annotated[PlanOptions, Only("raters", "seed")]]
+    extraction = serializers.PrimaryKeyRelatedField(
+        queryset=Extraction.objects.none(), pk_field=serializers.IntegerField(max_value=2**62, min_value=1)
+    )
+
+    class Meta(DraftSerializer.Meta):
+        fields = ["extraction", *DraftSerializer.Meta.fields]
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields: dict[str, Any] = super().get_fields()
+        fields["extraction"].queryset = Extraction.objects.filter(project=self.context.get("project"))
+        return fields
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        size = given.get("items_per_rater", ITEMS_PER_RATER)
+        budget = budget_of(given.get("budget"), given.pop("raters", None), size)
+        measures = given.get("measures") or planning.compared_measures(given["extraction"])
+        return given | {"budget": budget, "measures": measures}
+
+
+class OwnPhrasesSerializer(DraftSerializer):
+    phrases = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="One a line, or a table with the column phrase."
+    )
+    file = serializers.FileField(required=False, help_text="With phrase, and optionally role, context, set and labels.")
+
+    class Meta(DraftSerializer.Meta):
+        fields = ["phrases", "file", *DraftSerializer.Meta.fields]
+
+
+class Estimate:
+    """`items` counts each role, `added` has the nodes beyond your own, and `ratings` includes the controls.
+
+    `detectable` is the least difference or effect that it detects, in points of 1 to 5, which `forecast` words.
+    `outlook` has it for other numbers of `nodes` and `raters`. `margin` is half of a typical 95% interval.
+    """
+
+    items: dict[str, int]
+    nodes: list[str]
+    added: list[str]
+    ratings: int
+    detectable: float | None
+    forecast: str
+    outlook: list[dict[str, float | None]]
+    notes: list[str]
+
+
+class AnswersUploadSerializer(serializers.Serializer):
+    file = serializers.FileField()
+
+
+class OpeningSerializer(serializers.Serializer):
+    without_controls = serializers.BooleanField(default=False, help_text="Open with too few controls to screen raters.")
+
+
+class ItemSerializer(serializers.ModelSerializer):
+    node = serializers.CharField(source="expression.node", read_only=True, allow_null=True)
+    pattern = serializers.CharField(source="expression.pattern", read_only=True, allow_null=True)
+    collocate = serializers.CharField(source="expression.collocate", read_only=True, allow_null=True)
+    set = serializers.CharField(source="item_set", read_only=True)
+
+    class Meta:
+        model = Item
+        fields = ["id", "role", "node", "pattern", "collocate", "phrase", "example", "expected", "set", "labels"]
+        read_only_fields = ["role", "expected", "labels"]
+
+
+class NewItemSerializer(serializers.Serializer):
+    role = serializers.ChoiceField(ItemRole.choices, default=ItemRole.CANDIDATE)
+    phrase = _text(default="", help_text="An attention check needs none.")
+    node = _text()
+    collocate = _text()
+    pattern = _text()
+    example = _text(MAX_EXAMPLE)
+    set = _text()
+    labels = serializers.DictField(child=_text(), default=dict)
+
+
+class EntryChoiceSerializer(serializers.Serializer):
+    keys = serializers.ListField(child=serializers.CharField(), required=False, help_text="By default, all.")
+
+
+class InviteesSerializer(serializers.Serializer):
+    names = _words(required=True, max_length=recruitment.MAX_INVITATIONS)
+
+
+class JudgementSerializer(serializers.Serializer):
+    item = serializers.IntegerField(min_value=1, max_value=2**62, required=False, help_text="Or else a candidate:")
+    node = _text(MAX_EXAMPLE)
+    collocate = _text(MAX_EXAMPLE)
+    pattern = _text(MAX_EXAMPLE, default="", allow_blank=True)
+    phrase = _text(help_text="As the candidate has it.")
+    verdict = serializers.ChoiceField(list(judging.RATINGS), required=False)
+    wording = _text(help_text="Replaces the phrase.")
+    example = _text(MAX_EXAMPLE, allow_blank=True, trim_whitespace=False)
+    version = serializers.IntegerField(
+        min_value=1, max_value=2**53, required=False, help_text="By default the time in ms."
+    )
+
+
+class JudgementsSerializer(serializers.Serializer):
+    judgements = serializers.ListField(child=JudgementSerializer(), max_length=1000)
+
 
 METHODS = ["get", "post", "patch", "delete"]
 _FILE = {(200, "application/octet-stream"): bytes}
-_CREATED = {201: shapes.SurveySerializer}
+_CREATED = {201: SurveySerializer}
 
 
 def _schema(*kinds: type) -> dict[int, Any]:
@@ -44,17 +215,16 @@ def _schema(*kinds: type) -> dict[int, Any]:
 class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     """Questionnaires. A new one is a draft, whose items and questions can change until it opens."""
 
-    serializer_class = shapes.SurveySerializer
+    serializer_class = SurveySerializer
     queryset = Survey.objects.all()
     filterset_fields = ["state", "simulated"]
     lookup_url_kwarg = "survey_id"
     http_method_names = METHODS
 
-    @endpoint("post", shapes.OpeningSerializer)
+    @endpoint("post", OpeningSerializer)
     def open(self, survey: Survey, without_controls: bool) -> Survey:
         """Take raters. The first opening freezes the items and the background questions."""
-        services.open_survey(survey, without_controls)
-        return survey
+        return services.open_survey(survey, without_controls)
 
     @endpoint("post")
     def pause(self, survey: Survey) -> Survey:
@@ -99,12 +269,12 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @endpoint("get", gives={(200, "image/svg+xml"): bytes}, read_role=Role.EDITOR)
     def qr(self, survey: Survey) -> HttpResponseBase:
         """An open link as a QR code."""
-        return qr_response(self.request, survey)
+        return overview.qr_code(self.request, survey)
 
     @endpoint("get", gives={(200, "text/html"): str})
     def printable(self, survey: Survey) -> HttpResponseBase:
         """The whole questionnaire, for an ethics board."""
-        return print_response(self.request, survey)
+        return overview.printable(self.request, survey)
 
     @endpoint("get", gives=_FILE)
     def qualtrics(self, survey: Survey) -> HttpResponseBase:
@@ -116,12 +286,12 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         """An opened survey as a .lss file for LimeSurvey."""
         return files.download(survey, "lss")
 
-    @endpoint("post", shapes.SurveyDesignSerializer, _CREATED | {202: JobSerializer})
+    @endpoint("post", SurveyDesignSerializer, _CREATED | {202: JobSerializer})
     def create(self, extraction: Extraction, **options: Any) -> Survey:
         """Build a draft for a goal from the measures' top lists, with controls. A large one is built by a job."""
-        return start_building(extraction, Design.taken_from(options), **options)
+        return planning.start_building(extraction, **options)
 
-    @endpoint("post", shapes.OwnPhrasesSerializer, _CREATED, detail=False)
+    @endpoint("post", OwnPhrasesSerializer, _CREATED, detail=False)
     def phrases(self, **options: Any) -> Survey:
         """Build a draft from your own phrases, as text or as a file. It needs no corpus."""
         if "file" in options:
@@ -134,10 +304,10 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     def perform_destroy(self, instance: Survey) -> None:
         services.delete_survey(instance)
 
-    @endpoint("post", shapes.SurveyDesignSerializer, _schema(shapes.Estimate, Plan), detail=False)
+    @endpoint("post", SurveyDesignSerializer, _schema(Estimate, Plan), detail=False)
     def estimate(self, extraction: Extraction, **options: Any) -> dict[str, Any]:
         """How many raters and minutes a design would take, and what it could detect. Nothing is stored."""
-        allocation = planning.estimate(extraction, Design.taken_from(options), **options)
+        allocation = planning.estimate(extraction, **options)
         return {
             "items": allocation.counts,
             **vars(allocation.cost),
@@ -179,9 +349,9 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @table()
     def entries(self, survey: Survey) -> pd.DataFrame:
         """The dictionaries' entries for the survey's nouns that are no items yet."""
-        return items.unasked_entries(survey).reset_index()
+        return items.unasked_entries(survey)
 
-    @endpoint("post", shapes.EntryChoiceSerializer, _CREATED, beside=entries)
+    @endpoint("post", EntryChoiceSerializer, _CREATED, beside=entries)
     def add_entries(self, survey: Survey, **given: Any) -> Survey:
         """Add dictionary entries as candidates."""
         items.add_entries(survey, **given)
@@ -197,12 +367,12 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         """Personal links. They work while the survey's `entry` is `invitation`."""
         return recruitment.invitations_frame(survey, self.request)
 
-    @endpoint("post", shapes.InviteesSerializer, {204: None}, beside=invitations)
+    @endpoint("post", InviteesSerializer, {204: None}, beside=invitations)
     def invite(self, survey: Survey, **given: Any) -> None:
         """Make a personal link for each new name."""
         recruitment.invite(survey, **given)
 
-    @endpoint("post", shapes.AnswersUploadSerializer, _schema(Receipt), upload=True)
+    @endpoint("post", AnswersUploadSerializer, _schema(Receipt), upload=True)
     def answers(self, survey: Survey, file: Any) -> dict[str, Any]:
         """Add what is new in an export from Qualtrics or LimeSurvey."""
         return vars(take_answers(survey, uploaded(file)))
@@ -211,7 +381,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
 class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """A survey's items. They can change while it is a draft."""
 
-    serializer_class = shapes.ItemSerializer
+    serializer_class = ItemSerializer
     queryset = Item.objects.select_related("expression")
     project_field = "survey__project"
     filterset_fields = ["role"]
@@ -222,7 +392,7 @@ class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMix
         self.survey = get_object_or_404(self.project.surveys, pk=kwargs["survey_id"])
         self.queryset = self.queryset.filter(survey=self.survey)
 
-    @endpoint("post", shapes.NewItemSerializer, {201: shapes.ItemSerializer})
+    @endpoint("post", NewItemSerializer, {201: ItemSerializer})
     def create(self, labels: dict[str, str], **given: Any) -> Item:
         labels = {LABEL + name: value for name, value in labels.items()}
         return items.add_typed(self.survey, **given, **labels)
@@ -233,7 +403,7 @@ class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMix
     def perform_destroy(self, instance: Item) -> None:
         items.drop_item(instance)
 
-    @endpoint("post", gives={201: shapes.ItemSerializer})
+    @endpoint("post", gives={201: ItemSerializer})
     def redraw(self, item: Item) -> Item:
         """Replace a distractor or an anchor by a newly drawn one."""
         return items.redraw(item)
@@ -245,7 +415,7 @@ class JudgementViewSet(ProjectScoped, viewsets.GenericViewSet):
         """The members' verdict on each pair that they judged, with its wording and example."""
         return judging.verdicts(self.project)
 
-    @endpoint("post", shapes.JudgementsSerializer, {204: None})
+    @endpoint("post", JudgementsSerializer, {204: None})
     def create(self, **given: Any) -> None:
         """Accept, reject, skip or reword candidates, or pick their examples. All are saved, or none."""
         judging.record(self.project, self.request.user.pk, **given)

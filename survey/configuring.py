@@ -9,11 +9,9 @@ from django.db import transaction
 
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.gold.screening import SCREENING
-from collolab.core.judgements.scale import Scale
-from survey.items import FROZEN, add_attention_check, check_phrase, reword_checks
+from survey.items import FROZEN, add_attention_check, check_phrases, reword_checks
 from survey.models import PANELS, RETURN_LINKS, Entry, Survey
-from survey.recruitment import completion_links
-from survey.services import review, survey_scale
+from survey.services import review
 from survey.wording import WORDINGS, default_texts, native_question
 
 MAX_TEXT, MAX_QUESTIONS, MAX_OPTIONS = 20_000, 20, 100
@@ -33,11 +31,11 @@ def configure(survey: Survey, **fields: Any) -> list[str]:
         fields["questions"] = checked_questions(fields["questions"])
         notes += _admit_all_groups(fields["questions"], survey.questions)
     if "scale" in fields:
-        fields["scale"] = survey_scale(fields["scale"])
+        fields["scale"] = tuple(fields["scale"])
     changed = {name: value for name, value in fields.items() if value != getattr(survey, name)}
     if not survey.is_draft and changed.keys() & _FROZEN_FIELDS:
         raise InputError(FROZEN)
-    checks_before = _check_phrases(survey)
+    checks_before = check_phrases(survey)
     if "entry" in changed:
         _change_route(survey, changed)
     if "scale" in changed:
@@ -51,7 +49,7 @@ def configure(survey: Survey, **fields: Any) -> list[str]:
     if found.obstacles and not survey.is_draft:
         raise InputError(" ".join(found.obstacles))
     survey.save()
-    if "scale" in changed or _check_phrases(survey) != checks_before:
+    if "scale" in changed or check_phrases(survey) != checks_before:
         reword_checks(survey, new_scale="scale" in changed)
     if "entry" in changed and survey.is_draft and found.missing_checks:
         for _ in range(found.missing_checks):
@@ -60,17 +58,13 @@ def configure(survey: Survey, **fields: Any) -> list[str]:
     return notes
 
 
-def _check_phrases(survey: Survey) -> list[str]:
-    return [check_phrase(survey, rating) for rating, _ in survey.points]
-
-
 def _change_route(survey: Survey, changed: dict[str, Any]) -> None:
     """Completion links stay with the route that they were for, so that none pays those who came by another."""
     if Entry.MEMBER in (survey.entry, changed["entry"]):
         raise InputError("Members judge a survey of their own. Make a copy for them, or one for raters.")
-    links = completion_links(survey, survey.entry)
+    links = survey.completion_links(survey.entry)
     # A route that comes back has its own links again, which its earlier raters still need.
-    restored = completion_links(survey, changed["entry"])
+    restored = survey.completion_links(changed["entry"])
     if survey.entry not in PANELS and changed["entry"] in PANELS:
         # Links that are not replaced now were pasted ahead of the change, and are the platform's.
         carried = {name: link for name, link in links.items() if name not in changed and not any(restored.values())}
@@ -82,7 +76,7 @@ def _change_route(survey: Survey, changed: dict[str, Any]) -> None:
         changed.setdefault(name, restored[name] or carried.get(name, ""))
 
 
-def _rescale(survey: Survey, scale: Scale) -> Iterator[str]:
+def _rescale(survey: Survey, ends: tuple[int, int]) -> Iterator[str]:
     """The researcher's labels go to the points that stand where theirs stood, such as the ends.
 
     The supplied labels would not fit between theirs, so the other points get none.
@@ -90,9 +84,11 @@ def _rescale(survey: Survey, scale: Scale) -> Iterator[str]:
     wording, edited = survey.texts, _edited_texts(survey)
     edited_labels = {edited[name] for name in survey.labels if name in edited}
     labels = {Fraction(place, survey.scale.range): wording.pop(name) for place, name in enumerate(survey.labels)}
-    survey.scale, survey.wording = scale, wording
+    survey.scale, survey.wording = ends, wording
     if edited_labels:
-        wording |= {name: labels.get(Fraction(place, scale.range), "-") for place, name in enumerate(survey.labels)}
+        wording |= {
+            name: labels.get(Fraction(place, survey.scale.range), "-") for place, name in enumerate(survey.labels)
+        }
     if lost := sorted(edited_labels - {"-", *wording.values()}):
         yield f"The new scale has no point for “{'”, “'.join(lost)}”. Your other labels are kept under Wording."
 

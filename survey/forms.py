@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 from django import forms
-from django.forms.boundfield import BoundWidget
 
 from collocations.models import Extraction
 from collolab.core.association.measures import MEASURES, label
@@ -19,7 +18,7 @@ from collolab.web.options import form_field
 from survey.configuring import MAX_QUESTIONS, MAX_TEXT
 from survey.items import MAX_UNSCORED
 from survey.models import MAX_PHRASE, MAX_POINTS, RETURN_LINKS, Entry, Item, ItemRole, Survey
-from survey.planning import compared_measures
+from survey.planning import compared_measures, has_more_nodes
 
 DEFAULT_SCALE = Scale()
 # Reviewers ask for these two, so they are ticked from the start.
@@ -87,22 +86,22 @@ class OwnPhrasesForm(DraftForm):
 
 
 class SettingsForm(forms.ModelForm):
+    RECRUITMENT = ["entry", *RETURN_LINKS]
+
     class Meta:
         model = Survey
-        fields = [
-            *["name", "items_per_rater", "ratings_per_item", "timeout_minutes", "adaptive", "show_examples"],
-            *["entry", *RETURN_LINKS],
-        ]
+        fields = ["name", "items_per_rater", "ratings_per_item", "timeout_minutes", "adaptive", "show_examples"]
+        fields += ["entry", *RETURN_LINKS]
         field_classes = dict.fromkeys(RETURN_LINKS, partial(forms.URLField, assume_scheme="https"))
         widgets = {"entry": forms.RadioSelect}
 
-    def __init__(self, survey: Survey, **sent: Any) -> None:
-        # On a copy, since a model form changes its instance even when it is invalid.
-        super().__init__(instance=Survey.objects.get(pk=survey.pk), **sent)
-        self.fields["scale"] = ScaleField(survey.scale)
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        self.fields["scale"] = ScaleField(self.instance.scale)
+        self.order_fields(["name", "scale"])
         self.fields["entry"].choices = Entry.choices[:-1]  # type: ignore[attr-defined]  # members get a copy of their own
         for name in ("show_examples", "scale"):
-            self.fields[name].disabled = not survey.is_draft
+            self.fields[name].disabled = not self.instance.is_draft
 
 
 class WordingForm(forms.Form):
@@ -111,19 +110,19 @@ class WordingForm(forms.Form):
 
     def __init__(self, survey: Survey, **sent: Any) -> None:
         super().__init__(initial=survey.texts | {"lang": survey.lang}, **sent)
+        labels = {name: f"Label of {rating}" for rating, name in enumerate(survey.labels, survey.low)}
         for name, text in survey.texts.items():
             attrs = {"dir": "auto", "lang": survey.lang}
             rows = min(len(text) // 90 + text.count("\n") + 2, 18)
             is_long = name in ("consent", "instructions", "finished", "screened_out") or len(text) > 90
             blanks = " and ".join(dict.fromkeys(re.findall(r"\{\w+\}", text)))
             self.fields[name] = forms.CharField(
+                label=labels.get(name),
                 required=False,
                 max_length=MAX_TEXT,
                 widget=forms.Textarea(attrs | {"rows": rows}) if is_long else forms.TextInput(attrs),
-                help_text=f"Collolab fills in {blanks}." if blanks else "",
+                help_text=blanks and f"Collolab fills in {blanks}.",
             )
-        for rating, name in enumerate(survey.labels, survey.low):
-            self.fields[name].label = f"Label of {rating}"
 
 
 class QuestionForm(forms.Form):
@@ -204,19 +203,18 @@ class PlanForm(DraftForm):
         super().__init__(initial={"nodes": nodes, "measures": chosen}, **sent)
         names = dict.fromkeys([*chosen, *available])
         self.fields["measures"].choices = [(name, label(name)) for name in names]  # type: ignore[attr-defined]
+        self.folded = (names.keys() & MEASURES) - {*chosen, *self["measures"].value()}
+        self.extraction, self.has_more_nodes = (
+            extraction,
+            has_more_nodes(extraction, len(nodes) or extraction.node_count),
+        )
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("goal") not in (None, "", PHRASES) and not self.cleaned_data.get("budget"):
             self.errors.setdefault("budget", self.error_class(["This goal takes a budget."]))
         return super().clean()
 
-    def shown_measures(self) -> list[BoundWidget]:
-        return [box for box in self["measures"] if self._is_shown(box)]
-
-    def folded_measures(self) -> list[BoundWidget]:
-        return [box for box in self["measures"] if not self._is_shown(box)]
-
-    def values(self) -> tuple[Design, dict[str, Any]]:
+    def values(self) -> dict[str, Any]:
         """The design and the survey's options, as sent or else as first shown."""
         values = dict(self.cleaned_data) if self.is_bound else {field.name: field.initial for field in self}
         unit, values["goal"] = values.pop("unit"), values["goal"] or PHRASES
@@ -224,8 +222,4 @@ class PlanForm(DraftForm):
             values["budget"] = None
         elif unit != "ratings":
             values["budget"] *= values["items_per_rater"]
-        return Design.taken_from(values), values
-
-    def _is_shown(self, box: BoundWidget) -> bool:
-        name = box.data["value"]
-        return box.data["selected"] or name in self.initial["measures"] or name not in MEASURES
+        return values

@@ -22,7 +22,7 @@ from collolab.jobs import running
 from collolab.jobs.models import Job
 from survey.models import MAX_EXAMPLE, MAX_PHRASE, UNSCORED, Item, ItemRole, Survey
 from survey.ratings import items_frame
-from survey.wording import fill, practice_items
+from survey.wording import fill
 
 MAX_UNSCORED = 6
 FROZEN = "Items, examples and questions froze when the survey opened. To change them, make a copy."
@@ -114,7 +114,7 @@ def _refuse_misfit(item: Item, by_lemmas: bool = False) -> None:
 
 
 def unasked_entries(survey: Survey) -> pd.DataFrame:
-    """The dictionary's entries for the survey's nouns and patterns that are no items yet, indexed by `key`."""
+    """The dictionary's entries for the survey's nouns and patterns that are no items yet, each with a `key`."""
     dictionary, items = _dictionary(survey), items_frame(survey)
     candidates = items[items["role"] == ItemRole.CANDIDATE]
     entries = (candidates.head(0) if dictionary is None else dictionary)[ITEM_COLUMNS]
@@ -124,29 +124,22 @@ def unasked_entries(survey: Survey) -> pd.DataFrame:
     # A dictionary's capitals would make its entries stand out.
     is_common = (entries["collocate"] + entries["node"]).str.islower()
     entries = entries.assign(phrase=entries["phrase"].mask(is_common, entries["phrase"].str.lower()))
-    entries = entries.set_axis(pd.Index(pair_keys(entries), name="key"))
-    return entries[~entries.index.isin(pair_keys(items)) & ~entries.index.duplicated()].sort_values(["node", "phrase"])
+    entries.insert(0, "key", pair_keys(entries))
+    return entries[~entries["key"].isin(pair_keys(items))].drop_duplicates("key").sort_values(["node", "phrase"])
 
 
 def add_entries(survey: Survey, keys: list[str] | None = None) -> list[Item]:
     """Add these of `unasked_entries` as candidates, or else all."""
     entries = unasked_entries(survey)
-    chosen = entries if keys is None else entries[entries.index.isin(keys)]
-    return add_items(survey, chosen.reset_index(drop=True).assign(role=ItemRole.CANDIDATE.value))
-
-
-def add_practice(survey: Survey) -> None:
-    """The language's usual practice items, unless the survey asks about them in earnest."""
-    asked = word_keys(survey.items.values_list("phrase", flat=True))
-    for phrase, example in practice_items(survey.project.language):
-        if word_key(phrase) not in asked:
-            survey.items.create(role=ItemRole.PRACTICE, phrase=phrase, example=example)
+    if keys is not None:
+        entries = entries[entries["key"].isin(keys)]
+    return add_items(survey, entries.assign(role=ItemRole.CANDIDATE.value))
 
 
 def add_attention_check(survey: Survey) -> Item:
     with changing(survey):
         expected = _expected_answer(survey.scale, survey.items.filter(role=ItemRole.ATTENTION).count())
-        return survey.items.create(role=ItemRole.ATTENTION, phrase=check_phrase(survey, expected), expected=expected)
+        return survey.items.create(role=ItemRole.ATTENTION, phrase=check_phrases(survey)[expected], expected=expected)
 
 
 def drop_item(item: Item) -> None:
@@ -253,11 +246,12 @@ def _expected_answer(scale: Scale, number: int) -> int:
     return turns[number % len(turns)]
 
 
-def check_phrase(survey: Survey, expected: int) -> str:
-    phrase = fill(survey.texts["attention"], answer=_as_shown(survey, expected))
-    if len(phrase) > MAX_PHRASE:
+def check_phrases(survey: Survey) -> dict[int, str]:
+    """By the answer that they ask for."""
+    phrases = {rating: fill(survey.texts["attention"], answer=_as_shown(survey, rating)) for rating, _ in survey.points}
+    if max(map(len, phrases.values())) > MAX_PHRASE:
         raise InputError(f"An attention check can have {MAX_PHRASE} characters.")
-    return phrase
+    return phrases
 
 
 def _as_shown(survey: Survey, rating: int) -> str:
@@ -278,5 +272,5 @@ def reword_checks(survey: Survey, new_scale: bool = False) -> None:
     for number, check in enumerate(survey.items.filter(role=ItemRole.ATTENTION)):
         if new_scale or check.expected is None:
             check.expected = _expected_answer(survey.scale, number)
-        check.phrase = check_phrase(survey, check.expected)
-        check.save(update_fields=["expected", "phrase"])
+        check.phrase = check_phrases(survey)[check.expected]
+        check.save()

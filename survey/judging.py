@@ -5,6 +5,7 @@ other survey can be copied into one of its own.
 """
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from collocations.models import Expression, Project
@@ -19,30 +21,17 @@ from collolab.core.base.errors import InputError
 from collolab.core.linguistics.keys import word_key
 from survey import services
 from survey.models import Answer, Entry, Item, ItemRole, Rater, Stage, State, Survey
-from survey.ratings import as_frame
+from survey.ratings import WORDS, as_frame
 from survey.turns import in_turn
 
 RATINGS = {"accepted": 1, "rejected": 0, "skipped": None}
 PAIR = ["node", "pattern", "collocate"]
-_FIELDS = {name: f"item__expression__{name}" for name in PAIR} | {
-    "member": "rater__participant",
-    "rating": "rating",
-    "version": "version",
-}
+_VERDICTS = {rating: verdict for verdict, rating in RATINGS.items() if rating is not None}
 
 
 def _for_members(name: str) -> dict[str, Any]:
-    return {
-        "name": name[:200],
-        "entry": Entry.MEMBER,
-        "state": State.OPEN,
-        "opened": timezone.now(),
-        "low": 0,
-        "high": 1,
-        "ratings_per_item": 1,
-        "wording": {},
-        "questions": [],
-    }
+    fields = {"entry": Entry.MEMBER, "state": State.OPEN, "low": 0, "high": 1, "ratings_per_item": 1}
+    return fields | {"name": name[:200], "opened": timezone.now(), "wording": {}, "questions": []}
 
 
 @transaction.atomic
@@ -103,20 +92,26 @@ def _rater(survey: Survey, member: Any) -> Rater:
     return survey.raters.get_or_create(entry=Entry.MEMBER, participant=member, defaults={"stage": Stage.FINISHED})[0]
 
 
+def judged_by(member: Any, items: QuerySet[Item]) -> pd.DataFrame:
+    """The items with this member's verdicts. Nobody sees another's, or agreement would mean nothing."""
+    given = as_frame(Answer.objects.filter(item__in=items, rater__participant=member), ["item", "rating", "version"])
+    given["verdict"] = given.pop("rating").map(_VERDICTS).fillna("skipped")
+    rows = as_frame(items, ["id", *WORDS]).rename(columns={"id": "item", "phrase": "wording"})
+    return rows.fillna("").astype(dict.fromkeys(PAIR, "str")).join(given.set_index("item"), on="item")
+
+
 def verdicts(project: Project) -> pd.DataFrame:
     """Each pair that members have judged or reworded: its wording, its picked example, and how many `accepted` and
     `rejected` it. The `verdict` is the majority's, or `undecided`. A member's latest judgement is the one that counts.
     """
-    surveys = project.surveys.filter(entry=Entry.MEMBER)
-    texts = {name: f"expression__{name}" for name in PAIR} | {"phrase": "phrase", "example": "example"}
-    items = Item.objects.filter(survey__in=surveys).exclude(expression=None).order_by("survey__for_lists", "pk")
-    items = items.exclude(survey__for_lists=False, answers=None)
-    pairs = as_frame(items, texts).astype("str").drop_duplicates(PAIR, keep="last").set_index(PAIR)
-    given = as_frame(
-        Answer.objects.filter(rater__survey__in=surveys, rating__isnull=False).order_by("version"), _FIELDS
-    )
-    ratings = given.drop_duplicates([*PAIR, "member"], keep="last").groupby(PAIR)["rating"]
-    accepted = ratings.sum().reindex(pairs.index, fill_value=0).astype("int64")
-    rejected = ratings.size().reindex(pairs.index, fill_value=0) - accepted
+    items = Item.objects.filter(survey__project=project, survey__entry=Entry.MEMBER).exclude(expression=None)
+    given = Answer.objects.filter(item__in=items).exclude(rating=None).order_by("version")
+    given_by = given.values_list("item__expression", "rater__participant", "rating")
+    latest = {(pair, member): rating for pair, member, rating in given_by}
+    votes = Counter((pair, rating) for (pair, _), rating in latest.items())
+    items = items.exclude(survey__for_lists=False, answers=None).order_by("survey__for_lists", "pk")
+    pairs = as_frame(items, ["expression", *WORDS]).drop_duplicates("expression", keep="last", ignore_index=True)
+    ids = pairs.pop("expression")
+    accepted, rejected = (np.array([votes[pair, rating] for pair in ids], int) for rating in (1, 0))
     verdict = np.select([accepted > rejected, accepted < rejected], ["accepted", "rejected"], "undecided")
-    return pairs.assign(accepted=accepted, rejected=rejected, verdict=verdict).reset_index()
+    return pairs.astype("str").assign(accepted=accepted, rejected=rejected, verdict=verdict)

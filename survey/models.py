@@ -1,7 +1,9 @@
 """A questionnaire, its items, the people who take it and their answers."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
@@ -10,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collocations.models import Corpus, Expression, Extraction, Project
+from collolab.core.base.errors import InputError
 from collolab.core.judgements.design.phrase_list import MAX_EXAMPLE, MAX_PHRASE
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.languages import language_choices
@@ -74,7 +77,7 @@ UNSCORED = (ItemRole.PRACTICE, ItemRole.ATTENTION)
 
 
 class Stage(models.TextChoices):
-    """How far a rater has come. Nobody has a row before they consent."""
+    """How far a rater has come."""
 
     QUESTIONS = "questions"
     INSTRUCTIONS = "instructions"
@@ -84,8 +87,22 @@ class Stage(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
-RETURN_LINKS = ["finished_url", "screened_out_url", "declined_url"]
+class Status(StrEnum):
+    """What the researcher is told of a rater."""
+
+    FINISHED = "finished"
+    AT_WORK = "at work"
+    LEFT = "left"
+    SCREENED_OUT = "screened out"
+    WITHDRAWN = "withdrawn"
+    FINISHED_AND_WITHDREW = "finished, then withdrew"
+
+
 UNDER_WAY = [Stage.QUESTIONS, Stage.INSTRUCTIONS, Stage.RATING]
+ERASED = [Status.WITHDRAWN, Status.FINISHED_AND_WITHDREW]
+RETURN_LINKS = ["finished_url", "screened_out_url", "declined_url"]
+# The answers that have been given, but for those to practice items.
+GIVEN = Q(position__gt=0, version__gt=0)
 
 
 class Survey(models.Model):
@@ -143,7 +160,10 @@ class Survey(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("survey:detail", args=[self.project_id, self.pk])
+        return self.url("detail")
+
+    def url(self, page: str, *parts: int) -> str:
+        return reverse(f"survey:{page}", args=[self.project_id, self.pk, *parts])
 
     @property
     def path(self) -> str:
@@ -172,8 +192,11 @@ class Survey(models.Model):
         return Scale(self.low, self.high)
 
     @scale.setter
-    def scale(self, scale: Scale) -> None:
-        self.low, self.high = scale
+    def scale(self, ends: Sequence[int]) -> None:
+        self.low, self.high = scale = Scale.of((ends[0], ends[1]))
+        if scale.range >= MAX_POINTS or max(-scale.low, scale.high) > MAX_DIGIT:
+            limit = f"at most {MAX_POINTS} points of one digit each"
+            raise InputError(f"A survey cannot ask on the scale {scale}. Its scale has {limit}.", setting="scale")
 
     @property
     def texts(self) -> dict[str, str]:
@@ -196,6 +219,24 @@ class Survey(models.Model):
         glosses = self.project.glosses
         first = self.items.first() if glosses else None
         return "en" if first and first.example == f"‘{glosses.get(first.phrase)}’" else self.project.language
+
+    def completion_links(self, entry: str) -> dict[str, str]:
+        """The RETURN_LINKS of those who came by this route."""
+        if entry == self.entry:
+            return {name: getattr(self, name) for name in RETURN_LINKS}
+        return self.earlier_links.get(entry) or dict.fromkeys(RETURN_LINKS, "")
+
+    def screens_out(self, entry: str = "") -> bool:
+        """Prolific lets a study send people away only with a completion link that pays them for their time."""
+        entry = entry or self.entry
+        return entry not in PANELS or bool(self.completion_links(entry)["screened_out_url"])
+
+    def newcomer(self, participant: str = "") -> "Rater":
+        """Not saved, since nobody has a row before they consent."""
+        return Rater(survey=self, entry=self.entry, participant=participant)
+
+    def finished(self) -> int:
+        return self.raters.filter(stage=Stage.FINISHED).count()
 
     def presence_cutoff(self) -> datetime:
         """Whoever was last seen before this has left."""
@@ -228,12 +269,15 @@ class Item(models.Model):
         return self.survey.show_examples and not self.example and self.role not in UNSCORED
 
 
-class Invitation(models.Model):
+class PersonalLink(models.Model):
+    """An invitation to one run."""
+
     survey = models.ForeignKey(Survey, models.CASCADE, related_name="invitations")
     name = models.CharField(max_length=200)
     code = models.CharField(max_length=32, unique=True, default=new_secret)
 
     class Meta:
+        db_table = "survey_invitation"
         ordering = ["pk"]
 
     def __str__(self) -> str:
@@ -280,6 +324,17 @@ class Rater(models.Model):
     def label(self) -> str:
         """Names the rater in exports and gold standards."""
         return self.name or f"r{self.pk}"
+
+    @property
+    def status(self) -> Status:
+        if self.withdrew_from == Stage.FINISHED:
+            return Status.FINISHED_AND_WITHDREW
+        if self.stage not in UNDER_WAY:
+            return Status[self.stage.upper()]
+        # An export shows what has been, so nobody in it is at work.
+        if self.response or self.last_seen < self.survey.presence_cutoff():
+            return Status.LEFT
+        return Status.AT_WORK
 
     @property
     def response_number(self) -> str:

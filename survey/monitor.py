@@ -1,27 +1,34 @@
 """How a survey is going: who has come how far, which items are covered, and who looks careless."""
 
+from collections import Counter
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
+from math import nan
+from typing import Any
 
 import pandas as pd
 
 from collolab.core.judgements.gold.standard import build_gold
-from survey.models import UNDER_WAY, Entry, ItemRole, Stage, Survey
-from survey.ratings import as_frame, items_frame, ratings_frame
+from survey.models import ERASED, ItemRole, Stage, Status, Survey
+from survey.ratings import items_frame, ratings_frame
 
 # Grounds for a second look. Only the controls exclude a rater from the gold standard.
 HASTY_SECONDS, LONG_RUN, ANSWERS_TO_JUDGE = 1.0, 15, 10
-_SCREENING = {"failed": False, "reason": "", "missed_checks": 0, "longest_run": 0}
-
-
-class Status(StrEnum):
-    FINISHED = "finished"
-    AT_WORK = "at work"
-    LEFT = "left"
-    SCREENED_OUT = "screened out"
-    WITHDRAWN = "withdrawn"
-    FINISHED_AND_WITHDREW = "finished, then withdrew"
+_NO_ANSWERS = {"answers": 0, "rated": 0, "seconds": nan, "spent": nan}
+_NOT_SCREENED = {"failed": False, "reason": "", "missed_checks": 0, "longest_run": 0}
+_RATERS = ["id", "rater", "consented", "status", "answers", "unknown", "minutes", "seconds", "longest_run"]
+_RATERS += ["missed_checks", "failed_controls", "screening", "suspect"]
+_PARTICIPANTS = [
+    "participant",
+    "rater",
+    "status",
+    "answers",
+    "minutes",
+    "missed_checks",
+    "unknown",
+    "route",
+    "response",
+]
 
 
 @dataclass
@@ -48,116 +55,89 @@ class SurveySummary:
 
 class Monitor:
     def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+        self.survey, self.ratings = survey, ratings_frame(survey, unknown=True)
 
     @cached_property
-    def ratings(self) -> pd.DataFrame:
-        """One row an answer, with position and seconds. The rating is blank where the word was unknown."""
-        return ratings_frame(self.survey, unknown=True)
-
-    @cached_property
-    def _people(self) -> pd.DataFrame:
-        """By the rater's label."""
-        texts = ["name", "entry", "participant", "response", "stage", "withdrew_from"]
-        people = as_frame(self.survey.raters.all(), {name: name for name in ("id", *texts, "consented", "last_seen")})
-        times = dict.fromkeys(["consented", "last_seen"], "datetime64[us, UTC]")
-        people = people.astype({"id": "int64"} | dict.fromkeys(texts, "str") | times)
-        return people.set_index(
-            people["name"].mask(people["name"] == "", "r" + people["id"].astype("str")).rename("rater")
+    def _people(self) -> list[dict[str, Any]]:
+        given = self.ratings.groupby("rater").agg(
+            answers=("rating", "size"),
+            rated=("rating", "count"),
+            seconds=("seconds", "median"),
+            spent=("seconds", "sum"),
         )
+        figures, screened = given.to_dict("index"), {}
+        if figures:
+            gold = build_gold(self.ratings, self.survey.scale, method="mean")
+            screened = gold.raters.set_index("rater")[list(_NOT_SCREENED)].to_dict("index")
+        raters, people = self.survey.raters.defer("background"), []
+        runs = Counter((rater.entry, rater.participant) for rater in raters if rater.participant)
+        invited = dict(self.survey.invitations.values_list("code", "name"))
+        for rater in raters:
+            row = figures.get(rater.label, _NO_ANSWERS) | screened.get(rater.label, _NOT_SCREENED)
+            flags = []
+            if row["seconds"] < HASTY_SECONDS and row["answers"] >= ANSWERS_TO_JUDGE:
+                flags.append("Took under a second for most answers.")
+            if row["longest_run"] >= LONG_RUN:
+                flags.append(f"Gave one answer {row['longest_run']} times in a row.")
+            if runs[rater.entry, rater.participant] > 1:
+                flags.append("Took part more than once under one ID.")
+            row["screening"] = "flagged" if flags else ""
+            if row["failed"]:
+                row["screening"] = "excluded"
+            if Stage.FINISHED in (rater.stage, rater.withdrew_from):
+                taken = (rater.last_seen - rater.consented).total_seconds()
+                row["minutes"] = round(((row["spent"] or nan) if self.survey.simulated else taken) / 60, 2)
+            row |= {"id": rater.pk, "rater": rater.label, "consented": rater.consented, "status": rater.status.value}
+            row |= {"route": rater.entry, "response": rater.response_number}
+            row["participant"] = invited.get(rater.participant, rater.participant)
+            row["unknown"], row["failed_controls"] = row["answers"] - row["rated"], row["failed"]
+            row["suspect"] = " ".join([row["reason"], *flags]).strip()
+            people.append(row)
+        return people
 
     @cached_property
     def raters(self) -> pd.DataFrame:
         """The status, time and screening of everyone who consented, without platform IDs."""
-        people, given = self._people, self.ratings.groupby("rater")
-        screening = pd.DataFrame(_SCREENING, people.index)
-        if len(self.ratings):
-            screened = build_gold(self.ratings, self.survey.scale, method="mean").raters.set_index("rater")
-            screening = screened[list(_SCREENING)].combine_first(screening).astype(screening.dtypes)
-        minutes = (people["last_seen"] - people["consented"]).dt.total_seconds() / 60
-        if self.survey.simulated:
-            minutes = given["seconds"].sum(min_count=1).reindex(people.index) / 60
-        answers = given.size().reindex(people.index, fill_value=0)
-        table = people[["id", "consented"]].assign(
-            status=self._statuses(),
-            answers=answers,
-            unknown=answers - given["rating"].count().reindex(people.index, fill_value=0),
-            minutes=minutes.where(people[["stage", "withdrew_from"]].eq(Stage.FINISHED).any(axis="columns")).round(2),
-            seconds=given["seconds"].median().reindex(people.index),
-            longest_run=screening["longest_run"],
-            missed_checks=screening["missed_checks"],
-            failed_controls=screening["failed"],
-        )
-        flags = _flags(table, people["participant"].ne("") & people.duplicated(["participant", "entry"], keep=False))
-        outcome = pd.Series("", people.index).mask(flags != "", "flagged").mask(table["failed_controls"], "excluded")
-        table = table.assign(screening=outcome, suspect=(screening["reason"] + flags).str.strip())
-        return table.reset_index().filter(["id", "rater", *table.columns[1:]])
+        return pd.DataFrame(self._people, columns=_RATERS)
 
-    def _statuses(self) -> pd.Series:
-        people = self._people
-        # An export shows what has been, so nobody in it is at work.
-        is_present = people["last_seen"].ge(self.survey.presence_cutoff()) & people["response"].eq("")
-        is_under_way = people["stage"].isin(UNDER_WAY)
-        cases = [
-            (people["withdrew_from"] == Stage.FINISHED, Status.FINISHED_AND_WITHDREW.value),
-            (people["stage"] == Stage.SCREENED_OUT, Status.SCREENED_OUT.value),
-            (is_under_way & is_present, Status.AT_WORK.value),
-            (is_under_way, Status.LEFT.value),
-        ]
-        return people["stage"].case_when(cases)
+    @property
+    def participants(self) -> pd.DataFrame:
+        """What it takes to pay or credit people. It leaves out the distractors, which are no ground for refusing."""
+        paid = pd.DataFrame(
+            [row for row in self._people if row["participant"] or row["response"]], columns=_PARTICIPANTS
+        )
+        # Whether they missed a check was erased with their answers.
+        return paid.assign(missed_checks=paid["missed_checks"].astype("Int64").mask(paid["status"].isin(ERASED)))
 
     @cached_property
     def coverage(self) -> pd.DataFrame:
         """Each item's ratings from raters who are not excluded, and how many did not know the word."""
-        counted = self.ratings[~self.ratings["rater"].isin(self.raters.loc[self.raters["failed_controls"], "rater"])]
-        by_item, items = counted.groupby("item")["rating"], items_frame(self.survey)
+        excluded = [row["rater"] for row in self._people if row["failed"]]
+        by_item = self.ratings[~self.ratings["rater"].isin(excluded)].groupby("item")["rating"]
         counts = pd.DataFrame({"ratings": by_item.count(), "unknown": by_item.size() - by_item.count()})
+        items = items_frame(self.survey)
         return items.join(counts.reindex(items["item"], fill_value=0), on="item")
 
     @property
-    def candidates(self) -> pd.DataFrame:
-        return self.coverage[self.coverage["role"] == ItemRole.CANDIDATE]
+    def candidates_ratings(self) -> pd.Series:
+        return self.coverage["ratings"][self.coverage["role"] == ItemRole.CANDIDATE]
 
     def summary(self) -> SurveySummary:
-        statuses, screened = self.raters["status"].tolist(), self.raters["screening"].tolist()
-        rated, wanted = self.candidates["ratings"], self.survey.ratings_per_item
+        statuses, screened = Counter(self.raters["status"]), Counter(self.raters["screening"])
+        rated, wanted = self.candidates_ratings, self.survey.ratings_per_item
         minutes = self.raters["minutes"].dropna()
         return SurveySummary(
-            finished=statuses.count(Status.FINISHED),
-            at_work=statuses.count(Status.AT_WORK),
-            left=statuses.count(Status.LEFT),
-            screened_out=statuses.count(Status.SCREENED_OUT),
-            withdrawn=statuses.count(Status.WITHDRAWN) + statuses.count(Status.FINISHED_AND_WITHDREW),
-            excluded=screened.count("excluded"),
-            flagged=screened.count("flagged"),
-            suspect=len(screened) - screened.count(""),
+            finished=statuses[Status.FINISHED],
+            at_work=statuses[Status.AT_WORK],
+            left=statuses[Status.LEFT],
+            screened_out=statuses[Status.SCREENED_OUT],
+            withdrawn=sum(statuses[status] for status in ERASED),
+            excluded=screened["excluded"],
+            flagged=screened["flagged"],
+            suspect=screened["excluded"] + screened["flagged"],
             ratings=int(self.ratings["rating"].count()),
             candidates=len(rated),
             covered=int(rated.ge(wanted).sum()),
             completion=float(rated.clip(upper=wanted).sum() / max(wanted * len(rated), 1)),
             median_minutes=float(minutes.median()) if len(minutes) else None,
         )
-
-    @property
-    def participants(self) -> pd.DataFrame:
-        """What it takes to pay or credit people. It leaves out the distractors, which are no ground for refusing."""
-        people = self._people.reset_index()
-        who, response = people["participant"], people["response"].str.replace(r"-.*", "", regex=True)
-        names = who.map(dict(self.survey.invitations.values_list("code", "name"))).astype("str").fillna("")
-        table = self.raters.assign(
-            participant=who.mask(people["entry"] == Entry.INVITATION, names),
-            response=response,
-            route=people["entry"],
-            # Whether they missed a check was erased with their answers.
-            missed_checks=self.raters["missed_checks"].astype("Int64").mask(people["stage"] == Stage.WITHDRAWN),
-        )
-        columns = ["participant", "rater", "status", "answers", "minutes", "missed_checks", "unknown", "route"]
-        return table.loc[table["participant"].ne("") | response.ne(""), [*columns, "response"]]
-
-
-def _flags(raters: pd.DataFrame, shares_id: pd.Series) -> pd.Series:
-    is_hasty = (raters["seconds"] < HASTY_SECONDS) & (raters["answers"] >= ANSWERS_TO_JUDGE)
-    run = " Gave one answer " + raters["longest_run"].astype("str") + " times in a row."
-    flags = run.where(raters["longest_run"] >= LONG_RUN, "")
-    flags = flags.mask(is_hasty, " Took under a second for most answers." + flags)
-    return flags.mask(shares_id, flags + " Took part more than once under one ID.")

@@ -10,14 +10,17 @@ import pandas as pd
 from django.db import transaction
 
 from collocations.models import Extraction
+from collolab.core.association import language_model
 from collolab.core.association.measures import lookup
 from collolab.core.association.scoring import default_measures
+from collolab.core.base.work import Progress
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import Allocation, Workload, allocate
 from collolab.core.judgements.design.items import ITEM_COLUMNS, Design
 from collolab.core.judgements.design.more_nodes import Widened, nodes_to_try, with_more_nodes
 from collolab.core.judgements.design.plans import StudyPlan
 from collolab.core.judgements.panel import PAIR
+from collolab.jobs import running
 from survey import services
 from survey.design import SurveyDesign
 from survey.items import material
@@ -33,8 +36,9 @@ def compared_measures(extraction: Extraction | None) -> list[str]:
     return default_measures(pd.DataFrame(columns=held, dtype=float))
 
 
-def estimate(extraction: Extraction, design: Design, **options: Any) -> Allocation:
-    """What `build_survey` would come to, without drawing any control."""
+def estimate(extraction: Extraction, design: Design | None = None, **options: Any) -> Allocation:
+    """What `build_survey` would come to, without drawing any control. The design may be among the `options`."""
+    design = design or Design.taken_from(options)
     wishes = vars(Survey()) | options
     workload = Workload(wishes["items_per_rater"], options.get("attention_checks", 0), wishes["ratings_per_item"])
     if design.rates_once:
@@ -51,7 +55,7 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
 
     Nodes that are added from the corpus make a new table of candidates, together with the present ones.
     """
-    design = design or Design()
+    design = design or Design.taken_from(options)
     allocation, seed = estimate(extraction, design, **options), options.get("seed", 0)
     project = extraction.project
     if not set(allocation.nodes) <= set(extraction.directory["node"]):
@@ -73,6 +77,21 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
         return services.survey_from_items(
             project, items.reset_index(drop=True), extraction=extraction, design=design, **options
         )
+
+
+def start_building(extraction: Extraction, **options: Any) -> Survey:
+    """`options` hold the design too. A request gets Pending if this takes long."""
+    project, label = extraction.project, "Building the questionnaire"
+    # The model is loaded only by a worker, since it would stay in the server's memory.
+    if language_model.is_usable():
+        estimate(extraction, **options)  # a design that cannot be built is refused at once
+        raise running.Pending(running.start(project, build, label, extraction=extraction, options=options))
+    return running.result(project, build, label, extraction=extraction, options=options)
+
+
+def build(progress: Progress, extraction: Extraction, options: dict[str, Any]) -> Survey:
+    progress(0.2, "Drawing distractors and anchors")
+    return build_survey(extraction, **options)
 
 
 def newest_planned(surveys: Sequence[Survey]) -> Survey | None:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from django.db import transaction
-from django.db.models import Count, ProtectedError, RestrictedError
+from django.conf import settings
+from django.db import models, transaction
 from django.utils import timezone
 
-from collocations.models import Extraction, Project
+from collocations.models import Project
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.judgements.design.assignment import LEAST_ANCHORS, LEAST_DISTRACTORS
@@ -18,73 +18,58 @@ from collolab.core.judgements.design.costs import Plan, plan
 from collolab.core.judgements.design.items import Design, draw_controls
 from collolab.core.judgements.design.phrase_list import PASTED, read_phrases
 from collolab.core.judgements.gold.screening import MISSES_TO_EXCLUDE
-from collolab.core.judgements.scale import Scale
+from collolab.core.linguistics.keys import word_key, word_keys
 from collolab.core.linguistics.languages import language
-from survey import items as editing
 from survey.design import SurveyDesign
-from survey.models import (
-    MAX_DIGIT,
-    MAX_POINTS,
-    PANELS,
-    RETURN_LINKS,
-    UNSCORED,
-    Answer,
-    Entry,
-    Item,
-    ItemRole,
-    Rater,
-    Stage,
-    State,
-    Survey,
-)
-from survey.ratings import items_frame
-from survey.wording import default_texts, fill, native_question, wording_language
+from survey.items import add_attention_check, add_items, material
+from survey.models import PANELS, RETURN_LINKS, UNSCORED, Answer, Entry, Item, ItemRole, Stage, State, Survey
+from survey.ratings import BACKGROUND, items_frame
+from survey.wording import fill, native_question, practice_items, wording_language
+
+# A follow-up takes these from the latest survey.
+_KEPT = ["lang", "wording", "questions", "show_examples", "items_per_rater", "ratings_per_item", "timeout_minutes"]
+# A copy starts without these. Completion links belong to one study on the platform.
+_AFRESH = ["id", "secret", "state", "simulated", "for_lists", "opened", "preregistration", "earlier_links"]
 
 
 def survey_from_items(
     project: Project,
     items: pd.DataFrame,
-    name: str = "",
     *,
-    extraction: Extraction | None = None,
     design: Design | None = None,
     attention_checks: int = 0,
     seed: int = 0,
-    scale: Sequence[int] = Scale(),
     compare_groups: bool = False,
     **fields: Any,
 ) -> Survey:
-    """A draft of `items`, which has `phrase` and may have what else `add_items` takes.
+    """A draft of `items`, which has `phrase` and may have what else `add_items` takes. `fields` are the survey's.
 
-    If they are all candidates, controls are drawn from `extraction`. `fields` are further fields of the survey.
+    If the items are all candidates, controls are drawn from its `extraction`.
     """
-    lang = fields.pop("lang", wording_language(project.language))
-    scale = survey_scale(scale)
+    lang = fields.setdefault("lang", wording_language(project.language))
     native = native_question(lang, project.language)
     if compare_groups:
         native |= {"accept": [], "groups": True}
-    survey = Survey(
-        low=scale.low,
-        high=scale.high,
-        project=project,
-        name=name or f"Questionnaire {project.surveys.count() + 1}",
-        extraction=extraction,
-        design=SurveyDesign.of(design, seed=seed) if design else None,
-        lang=lang,
-        **{"wording": default_texts(lang, scale.range + 1), "questions": [native]} | fields,
-    )
-    items = items if "role" in items else items.assign(role=ItemRole.CANDIDATE.value)
-    if extraction and (items["role"] == ItemRole.CANDIDATE).all():
+    fields.setdefault("questions", [native])
+    survey = Survey(project=project, design=design and SurveyDesign.of(design, seed=seed), **fields)
+    survey.name = survey.name or f"Questionnaire {project.surveys.count() + 1}"
+    survey.wording = survey.texts
+    if "role" not in items:
+        items = items.assign(role=ItemRole.CANDIDATE.value)
+    roles = set(items["role"])
+    if survey.extraction and roles <= {ItemRole.CANDIDATE}:
         distractors = (design or Design()).distractors(items.groupby(["node", "pattern"]).ngroups)
-        controls = draw_controls(editing.material(survey), items, distractors, seed)
-        items = pd.concat([items, controls], ignore_index=True)
+        items = pd.concat([items, draw_controls(material(survey), items, distractors, seed)], ignore_index=True)
     with transaction.atomic():
         survey.save()
-        editing.add_items(survey, items)
-        if not items["role"].eq(ItemRole.PRACTICE).any():
-            editing.add_practice(survey)
+        add_items(survey, items)
+        # The language's usual practice items, unless the survey has its own or asks about them in earnest.
+        asked = word_keys(items["phrase"])
+        for phrase, example in practice_items(project.language):
+            if ItemRole.PRACTICE not in roles and word_key(phrase) not in asked:
+                survey.items.create(role=ItemRole.PRACTICE, phrase=phrase, example=example)
         for _ in range(attention_checks):
-            editing.add_attention_check(survey)
+            add_attention_check(survey)
     return survey
 
 
@@ -96,42 +81,25 @@ def survey_from_phrases(project: Project, phrases: str = "", file: File | None =
         file or File(PASTED, phrases.encode(), "utf-8"), code_pages=language(project.language).code_pages
     )
     items = read_phrases(source)
-    return survey_from_items(project, items, show_examples=bool(items["example"].ne("").any()), **options)
+    return survey_from_items(project, items, show_examples=any(items["example"]), **options)
 
 
-def survey_scale(ends: Sequence[int]) -> Scale:
-    scale = Scale.of((ends[0], ends[1]))
-    if scale.range >= MAX_POINTS or max(-scale.low, scale.high) > MAX_DIGIT:
-        limit = f"at most {MAX_POINTS} points of one digit each"
-        raise InputError(f"A survey cannot ask on the scale {scale}. Its scale has {limit}.", setting="scale")
-    return scale
-
-
-def follow_up_fields(earlier: Sequence[Survey], scale: Scale) -> dict[str, Any]:
+def follow_up_fields(earlier: Sequence[Survey], scale: Sequence[int]) -> dict[str, Any]:
     """Options of `survey_from_items` for ratings that can join a gold standard on `scale`, made from `earlier`."""
-    fields: dict[str, Any] = {"scale": survey_scale(scale)}
+    fields: dict[str, Any] = {"scale": Survey(scale=scale).scale}  # refused here if no survey can ask on it
     if model := max(earlier, key=lambda survey: survey.pk, default=None):
-        kept = (
-            "lang",
-            "wording",
-            "questions",
-            "show_examples",
-            "items_per_rater",
-            "ratings_per_item",
-            "timeout_minutes",
-        )
-        fields |= {name: getattr(model, name) for name in kept}
+        fields |= {name: getattr(model, name) for name in _KEPT}
         fields["attention_checks"] = role_counts(model)[ItemRole.ATTENTION]
     return fields
 
 
 def role_counts(survey: Survey) -> Counter[str]:
-    return Counter(dict(survey.items.order_by().values_list("role").annotate(Count("pk"))))
+    return Counter(dict(survey.items.order_by().values_list("role").annotate(models.Count("pk"))))
 
 
 def survey_plan(survey: Survey) -> Plan:
-    sets = survey.items.exclude(item_set="").values("role", "item_set").annotate(size=Count("pk")).order_by()
-    sizes = [(one["role"], one["size"]) for one in sets]
+    sets = Counter(survey.items.exclude(item_set="").values_list("role", "item_set"))
+    sizes = [(role, size) for (role, _), size in sets.items()]
     # A planned study's further raters give it overlap.
     design = survey.design or SurveyDesign()
     return plan(
@@ -141,6 +109,12 @@ def survey_plan(survey: Survey) -> Plan:
 
 def consent_text(survey: Survey) -> str:
     return fill(survey.texts["consent"], minutes=survey_plan(survey).minutes_each)
+
+
+def remains(survey: Survey, has_id: bool) -> str:
+    """Tells what erasing does not reach."""
+    text = fill(survey.texts["remains"], days=settings.SAFETY_COPY_DAYS)
+    return f"{text}\n\n{survey.texts['remains_id']}" if has_id else text
 
 
 def refuse_simulated(survey: Survey) -> None:
@@ -176,7 +150,7 @@ def review(survey: Survey) -> Review:
 
 
 @transaction.atomic
-def open_survey(survey: Survey, without_controls: bool = False) -> None:
+def open_survey(survey: Survey, without_controls: bool = False) -> Survey:
     """Take raters. The first opening freezes the items and the background questions."""
     survey.lock()
     refuse_simulated(survey)
@@ -187,7 +161,8 @@ def open_survey(survey: Survey, without_controls: bool = False) -> None:
     if problems:
         raise InputError(" ".join(problems))
     survey.state, survey.opened = State.OPEN, survey.opened or timezone.now()
-    survey.save(update_fields=["state", "opened"])
+    survey.save()
+    return survey
 
 
 def stop_survey(survey: Survey, state: State) -> Survey:
@@ -201,25 +176,13 @@ def stop_survey(survey: Survey, state: State) -> Survey:
 
 @transaction.atomic
 def copy_survey(survey: Survey) -> Survey:
-    """A draft with the same items, wording and settings, a link of its own and no raters.
-
-    Completion links are left out, since they belong to one study on the platform.
-    """
-    afresh = [
-        "id",
-        "secret",
-        "state",
-        "simulated",
-        "for_lists",
-        "opened",
-        "preregistration",
-        "earlier_links",
-        *RETURN_LINKS,
-    ]
-    kept = {name: value for name, value in Survey.objects.values().get(pk=survey.pk).items() if name not in afresh}
+    """A draft with the same items, wording and settings, a link of its own and no raters."""
+    fields = Survey.objects.values().get(pk=survey.pk) | {"name": f"Copy of {survey.name}"[:200]}
+    for name in _AFRESH + RETURN_LINKS:
+        del fields[name]
     if survey.is_for_members:
-        del kept["entry"]
-    copy = Survey.objects.create(**kept | {"name": f"Copy of {survey.name}"[:200]})
+        del fields["entry"]
+    copy = Survey.objects.create(**fields)
     Item.objects.bulk_create(Item(**row | {"id": None, "survey_id": copy.pk}) for row in survey.items.values())
     return copy
 
@@ -231,7 +194,7 @@ def delete_survey(survey: Survey) -> None:
         raise InputError("People have given ratings in this survey, so it can only be deleted with its project.")
     try:
         survey.delete()
-    except (ProtectedError, RestrictedError) as error:
+    except (models.ProtectedError, models.RestrictedError) as error:
         raise InputError("A gold standard was built on this survey. Delete that first.") from error
 
 
@@ -244,23 +207,17 @@ def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
     survey.lock()
     if survey.raters.filter(name="").exists():
         raise InputError("People have taken this survey, and simulated ratings must not mix with theirs.")
-    ids = items_frame(survey).set_index("item")["id"]
-    if strangers := sorted(set(frame["item"]) - set(ids.index)):
+    ids = items_frame(survey).set_index("item")["id"].to_dict()
+    if strangers := sorted(set(frame["item"]) - set(ids)):
         raise InputError(f"These are not items of the survey: {', '.join(strangers[:10])}.")
     survey.simulated, survey.state, survey.opened = True, State.CLOSED, survey.opened or timezone.now()
-    survey.save(update_fields=["simulated", "state", "opened"])
-    background = frame.set_index("rater").filter(regex="^background_").groupby("rater", sort=False).first()
-    background = background.rename(columns=lambda column: column.removeprefix("background_")).astype("str").fillna("")
-    raters = {
-        name: Rater(survey=survey, name=str(name), stage=Stage.FINISHED, background=dict(answers), changes=1)
-        for name, answers in background.iterrows()
-    }
-    Rater.objects.bulk_create(raters.values())
+    survey.save()
+    raters, answers = {}, []
     positions = frame.get("position", frame.groupby("rater").cumcount() + 1)
-    seconds = frame["seconds"] if "seconds" in frame else [None] * len(frame)
-    Answer.objects.bulk_create(
-        Answer(rater=raters[name], item_id=item, rating=rating, position=position, seconds=time, version=1)
-        for name, item, rating, position, time in zip(
-            frame["rater"], frame["item"].map(ids), frame["rating"], positions, seconds, strict=True
-        )
-    )
+    for row in frame.assign(position=positions).to_dict("records"):
+        if (name := row["rater"]) not in raters:
+            background = {key.removeprefix(BACKGROUND): str(row[key]) for key in row if key.startswith(BACKGROUND)}
+            raters[name] = survey.raters.create(name=name, stage=Stage.FINISHED, background=background, changes=1)
+        given = {field: row.get(field) for field in ("rating", "position", "seconds")}
+        answers.append(Answer(rater=raters[name], item_id=ids[row["item"]], version=1, **given))
+    Answer.objects.bulk_create(answers)

@@ -91,7 +91,7 @@
 
   function leave(query = "") {
     leaving = true;
-    location.replace(run.next + query);
+    location.replace(run.preview ? "?stage=finished" : `./${query}`);
   }
 
   async function send() {
@@ -120,7 +120,7 @@
     const stop = new AbortController();
     const timeout = setTimeout(() => stop.abort(), TIMEOUT_MS);
     try {
-      const response = await fetch(run.answers, {
+      const response = await fetch("answers/", {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ token: run.token, answers }),
@@ -159,7 +159,7 @@
 
   if (!run.preview) {
     items.forEach(recall);
-    navigator.serviceWorker?.register(run.worker).catch(() => {});
+    navigator.serviceWorker?.register("worker.js").catch(() => {});
   }
   const correcting = items.findIndex((item) => item.position === run.correcting);
   show(correcting < 0 ? firstOpen() : correcting);

@@ -1,54 +1,44 @@
-"""The file that each platform imports. Their skeletons are in templates/survey/platforms."""
+"""The file that each platform imports."""
 
 import json
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any
 
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.text import slugify
+from lxml import etree
+from lxml.builder import E
 
 from collolab.web.pages import attachment
 from survey.models import Survey
 from survey.platforms.questionnaire import Question, Questionnaire, markup
-from survey.wording import WORDINGS
+from survey.wording import WORDINGS, fill
 
 _QUALTRICS_LANGUAGES = {lang: lang.upper() for lang in WORDINGS} | {"es": "ES-ES"}
 _LIMESURVEY_KINDS = {"choices": "L", "line": "S", "text": "X", "equation": "*"}
-_HIDDEN, _SHUFFLED = {"hidden": "1"}, {"random_group": "items"}
 # Responses are numbered as they begin, so the remainder deals the lists in turn. A preview has no number.
-_LIST = """{if(is_empty(list.NAOK), if(is_empty(SAVEDID), rand(1, %(lists)d), \
-SAVEDID - floor(SAVEDID / %(lists)d) * %(lists)d + 1), list.NAOK)}"""
-
-
-class _Block(NamedTuple):
-    """Whoever fails one of its questions sees the `farewell`, and is sent to the `link`."""
-
-    id: str
-    name: str
-    questions: dict[str, Question]
-    suffix: str = ""  # of its questions' codes, since an item stands in several lists
-    farewell: "_Block | None" = None
-    link: str = ""
+_LIST = """{if(is_empty(list.NAOK), if(is_empty(SAVEDID), rand(1, {lists}), \
+SAVEDID - floor(SAVEDID / {lists}) * {lists} + 1), list.NAOK)}"""
 
 
 def qualtrics(form: Questionnaire) -> bytes:
     """A survey file (.qsf). A randomiser hands out the lists evenly, one block each."""
-    blocks: list[_Block] = []
-    numbers, steps = count(1), count(1)
-    piped_id = f"${{e://Field/{form.parameter}}}"
+    blocks: list[dict[str, Any]] = []
+    numbers, piped_id = count(1), f"${{e://Field/{form.parameter}}}"
 
-    def block(name: str, questions: Iterable[Question], suffix: str = "", outcome: str = "") -> _Block:
+    def block(name: str, questions: Iterable[Question], suffix: str = "", outcome: str = "") -> dict[str, Any]:
+        """Whoever fails one of its questions has the `outcome`. The `suffix` tells an item's lists apart."""
+        numbered = {f"QID{next(numbers)}": asked for asked in questions}
         blocks.append(
-            _Block(f"BL_{len(blocks) + 1:015}", name, {f"QID{next(numbers)}": one for one in questions}, suffix)
+            added := {"id": f"BL_{len(blocks) + 1:015}", "name": name, "questions": numbered, "suffix": suffix}
         )
-        added = blocks[-1]
-        if any(asked.accepted for asked in added.questions.values()):
-            return added._replace(
-                farewell=block("Farewell", [form.closing(outcome)]), link=form.link(outcome, piped_id)
-            )
+        if any(asked.accepted for asked in numbered.values()):
+            added |= {"farewell": block("Farewell", [form.closing(outcome)]), "link": form.link(outcome, piped_id)}
         return added
 
     opening = [block("Consent", [form.consent], outcome="declined")]
@@ -56,92 +46,102 @@ def qualtrics(form: Questionnaire) -> bytes:
         opening.append(block("Background", form.background.values(), outcome="screened_out"))
     opening.append(block("Instructions", [form.briefing("${e://Field/ResponseID}")]))
     opening += [block("Practice", [asked]) for asked in form.practice]
-    lists = [block(f"List {at}", map(form.rating, items), f"_{at}") for at, items in enumerate(form.lists, 1)]
-    written = _render(
-        "qualtrics.json",
-        form,
-        language=_QUALTRICS_LANGUAGES.get(form.survey.lang, "EN"),
-        blocks=blocks,
-        opening=opening,
-        lists=lists,
-        link=form.link("finished", piped_id),
-        question_count=next(numbers) - 1,
-        step=steps.__next__,
-    )
-    document = json.loads(written)
-    shared = {"SurveyID": document["SurveyEntry"]["SurveyID"], "SecondaryAttribute": None, "TertiaryAttribute": None}
-    document["SurveyElements"] = [shared | element for element in document["SurveyElements"]]
-    return json.dumps(document, indent=1).encode()
-
-
-def _render(skeleton: str, form: Questionnaire, **parts: object) -> str:
-    texts = {name: markup(text) for name, text in form.texts.items()}
-    shared = {"survey": form.survey, "texts": texts, "parameter": form.parameter}
-    return render_to_string(f"survey/platforms/{skeleton}", shared | parts)
-
-
-class _Group(NamedTuple):
-    id: int
-    name: str
-    relevance: str
-
-
-class _Row(NamedTuple):
-    group: _Group
-    asked: Question
-    attributes: dict[str, str] | None = None
-    relevance: str = "1"
-
-    @property
-    def kind(self) -> str:
-        return _LIMESURVEY_KINDS[self.asked.kind]
-
-    @property
-    def text(self) -> str:
-        """LimeSurvey heads its export with the questions' texts unless told otherwise, so the code is in them too."""
-        if self.asked.kind == "equation":
-            return self.asked.text
-        return f'<span style="display:none">[{self.asked.code}]</span> {self.asked.text}'
+    parts = {
+        "language": _QUALTRICS_LANGUAGES.get(form.survey.lang, "EN"),
+        "texts": {name: markup(text) for name, text in form.texts.items()},
+        "blocks": blocks,
+        "opening": opening,
+        "lists": [block(f"List {at}", map(form.rating, items), f"_{at}") for at, items in enumerate(form.lists, 1)],
+        "link": form.link("finished", piped_id),
+        "question_count": next(numbers) - 1,
+        "step": count(1).__next__,
+    }
+    written = render_to_string("survey/platforms/qualtrics.json", vars(form) | parts)
+    return json.dumps(json.loads(written), indent=1).encode()
 
 
 def limesurvey(form: Questionnaire) -> bytes:
     """A structure file (.lss). Each item is one question for all its lists, since it takes a column in the database."""
+    tables: dict[str, list[dict[str, object]]] = defaultdict(list)
+
+    def add(table: str, **fields: object) -> None:
+        tables[table].append(fields)
+
+    def group(name: str, relevance: str, *questions: Question) -> None:
+        before = len(tables["groups"])
+        add("groups", gid=before + 1, group_name=name, group_order=before, grelevance=relevance)
+        for asked in questions:
+            ask(asked)
+
+    def ask(asked: Question, relevance: str = "1", **attributes: str) -> None:
+        qid, text = len(tables["questions"]) + 1, asked.text
+        if asked.kind != "equation":
+            # LimeSurvey heads its export with the questions' texts unless told otherwise, so the code is in them too.
+            text = f'<span style="display:none">[{asked.code}]</span> {text}'
+        add(
+            "questions",
+            qid=qid,
+            question_order=qid,
+            gid=len(tables["groups"]),
+            type=_LIMESURVEY_KINDS[asked.kind],
+            title=asked.code,
+            question=text,
+            mandatory="Y" if asked.required else "N",
+            relevance=relevance,
+        )
+        for place, choice in enumerate(asked.choices, 1):
+            add("answers", qid=qid, code=choice.code, answer=choice.html, sortorder=place)
+        for name, value in attributes.items():
+            add("question_attributes", qid=qid, attribute=name, value=value)
+
     consents = _accepts(form.consent)
     passes = " and ".join([consents, *(_accepts(asked) for asked in form.background.values() if asked.accepted)])
-    consent, background = _Group(1, "Consent", "1"), _Group(2, "Background", consents)
-    instructions, rating = _Group(3, "Instructions", passes), _Group(4, "Items", passes)
-    farewell = _Group(5, "Farewell", f"!({passes})")
+    group("Consent", "1")
+    if form.parameter:
+        ask(form.participant, hidden="1")
+        add("survey_url_parameters", parameter=form.parameter)
+    ask(form.consent)
+    if form.background:
+        group("Background", consents, *form.background.values())
+    group("Instructions", passes)
+    ask(Question("list", fill(_LIST, lists=len(form.lists)), "equation"), hidden="1")
+    for asked in [form.briefing("{SAVEDID}"), *form.practice]:
+        ask(asked)
+    group("Items", passes)
     holders = defaultdict(list)
     for number, items in enumerate(form.lists, 1):
         for item in items:
             holders[item].append(f"list.NAOK == {number}")
-    rows = [
-        _Row(consent, form.consent),
-        *(_Row(background, asked) for asked in form.background.values()),
-        _Row(instructions, Question("list", _LIST % {"lists": len(form.lists)}, "equation"), _HIDDEN),
-        *(_Row(instructions, asked) for asked in [form.briefing("{SAVEDID}"), *form.practice]),
-        *(_Row(rating, form.rating(item), _SHUFFLED, " or ".join(tests)) for item, tests in holders.items()),
-        _Row(farewell, form.closing("declined"), relevance=f"!{consents}"),
-        _Row(farewell, form.closing("screened_out"), relevance=consents),
-    ]
-    if form.parameter:
-        rows.insert(0, _Row(consent, form.participant, _HIDDEN))
-    groups = dict.fromkeys(row.group for row in rows)
-    return _render("limesurvey.xml", form, groups=groups, rows=rows, end_url=_end_url(form, consents, passes)).encode()
+    for item, tests in holders.items():
+        ask(form.rating(item), " or ".join(tests), random_group="items")
+    group("Farewell", f"!({passes})")
+    ask(form.closing("declined"), f"!{consents}")
+    ask(form.closing("screened_out"), consents)
+
+    # A survey has one end URL, so an expression chooses among the completion links.
+    piped_id, end_url = f'", {form.participant.code}.NAOK, "', ""
+    links = [form.link(outcome, piped_id) for outcome in ("finished", "screened_out", "declined")]
+    if any(links):
+        finished, screened_out, declined = (f'join("{link}")' for link in links)
+        end_url = f"{{if({passes}, {finished}, if({consents}, {screened_out}, {declined}))}}"
+    add("surveys", autoredirect="Y" if end_url else "N")
+    title, thanks = markup(form.texts["title"])[:200], f"<h2>{markup(form.texts['finished_title'])}</h2>"
+    add("surveys_languagesettings", surveyls_title=title, surveyls_endtext=thanks, surveyls_url=end_url)
+    return _as_lss(tables, form.survey.lang)
 
 
 def _accepts(asked: Question) -> str:
     return "(" + " or ".join(f'{asked.code}.NAOK == "{choice.code}"' for choice in asked.accepted) + ")"
 
 
-def _end_url(form: Questionnaire, consents: str, passes: str) -> str:
-    """A survey has one end URL, so an expression chooses among the completion links."""
-    piped = f'", {form.participant.code}.NAOK, "'
-    links = [form.link(outcome, piped) for outcome in ("finished", "screened_out", "declined")]
-    if not any(links):
-        return ""
-    finished, screened_out, declined = (f'join("{link}")' for link in links)
-    return f"{{if({passes}, {finished}, if({consents}, {screened_out}, {declined}))}}"
+def _as_lss(tables: dict[str, list[dict[str, object]]], lang: str) -> bytes:
+    constants = tomllib.loads(fill(Path(__file__).with_name("limesurvey.toml").read_text("utf-8"), lang=lang))
+    document = E.document(E.LimeSurveyDocType("Survey"), E.DBVersion("359"), E.languages(E.language(lang)))
+    for table, constant in constants.items():
+        if rows := [[E(name, str(value)) for name, value in (row | constant).items()] for row in tables[table]]:
+            names = [E.fieldname(field.tag) for field in rows[0]]
+            document.append(E(table, E.fields(*names), E.rows(*(E.row(*row) for row in rows))))
+    return etree.tostring(document, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
 WRITERS = {"qsf": qualtrics, "lss": limesurvey}

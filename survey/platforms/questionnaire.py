@@ -88,11 +88,10 @@ class Questionnaire:
     @cached_property
     def background(self) -> dict[str, Question]:
         """By the question's name. As on our own pages, nobody is sent away who would go unpaid."""
-        screens_out = recruitment.screens_out(self.survey, self.survey.entry)
         questions = {}
         for number, asked in enumerate(self.survey.questions, 1):
             choices = _options(asked["options"])
-            accepted = [choice for choice in choices if screens_out and choice.text in asked["accept"]]
+            accepted = [choice for choice in choices if self.survey.screens_out() and choice.text in asked["accept"]]
             kind: Literal["choices", "line"] = "choices" if choices else "line"
             code, text = f"{self.tag}q{number}", markup(asked["text"])
             questions[asked["name"]] = Question(code, text, kind, choices, asked["required"], accepted)
@@ -106,12 +105,12 @@ class Questionnaire:
     def closing(self, outcome: str) -> Question:
         """For `screened_out` or `declined`. A platform keeps a refusal, so we cannot say that nothing was saved."""
         text = "" if outcome == "declined" else self.texts[outcome]
-        advice = recruitment.way_back(self.survey, outcome, recruitment.Arrival(self.survey.entry)).advice
+        advice = recruitment.way_back(self.survey.newcomer(), outcome)["advice"]
         return Question(outcome.replace("_", ""), _headed(self.texts[f"{outcome}_title"], text, advice))
 
     def link(self, outcome: str, piped_id: str) -> str:
         """The completion link, with `piped_id` for the participant's ID and nothing else that a platform would run."""
-        link = recruitment.return_link(self.survey, outcome, recruitment.Arrival(self.survey.entry, self.tag))
+        link = recruitment.return_link(self.survey.newcomer(self.tag), outcome)
         return quote(link, safe=":/?#@&=%+,;").replace(f"={self.tag}", f"={piped_id}")
 
     @cached_property

@@ -1,35 +1,143 @@
-"""The pages for a survey's settings, invitations, wording and background questions."""
+"""The pages that build a survey, and that edit its items, settings, wording and questions."""
 
 import re
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
+from collocations.access import project_view
+from collocations.models import Project, Role
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.scale import Scale
+from collolab.core.judgements.gold.labels import LABEL, label_columns
 from collolab.core.linguistics.languages import LANGUAGES
-from collolab.web.addresses import public_url
 from collolab.web.forms import bound, input_errors, uploaded
-from collolab.web.tables import Table
-from survey import recruitment, services
+from collolab.web.pages import back, reporting
+from collolab.web.tables import Column, Table
+from survey import forms, items, planning, recruitment, services
 from survey.configuring import configure
-from survey.forms import AnswersForm, InvitationsForm, QuestionForms, SettingsForm, WordingForm
-from survey.models import Survey
+from survey.models import Item, Survey
+from survey.monitor import Monitor
 from survey.platforms import files
 from survey.platforms.questionnaire import Questionnaire
 from survey.platforms.uploads import take_answers
-from survey.views.shared import after_saving, columns, editors_view, survey_page, url
+from survey.preregistration import download, preregister
+from survey.ratings import items_frame
+from survey.views.overview import columns, editors_view, item_table, survey_page, survey_view
 from survey.wording import WORDINGS
 
 
-def _saved(request: HttpRequest, survey: Survey, then: str, **fields: Any) -> HttpResponse:
-    notes = configure(survey, **fields)
-    messages.success(request, "Saved.")
+@project_view()
+def survey_list(request: HttpRequest, project: Project) -> HttpResponse:
+    """With the form that plans a new one."""
+    extractions = list(project.extractions.defer("directory"))
+    context: dict[str, Any] = {"surveys": project.surveys.all(), "extractions": extractions}
+    if extractions and project.can_edit:
+        extraction = next((one for one in extractions if str(one.pk) == request.GET.get("extraction")), extractions[0])
+        form = context["form"] = bound(forms.PlanForm, request, extraction=extraction)
+        if form.is_valid() and "estimate" not in request.POST:
+            with input_errors(form):
+                return redirect(planning.start_building(extraction, **form.values()))
+        if not form.errors:
+            try:
+                allocation = context["allocation"] = planning.estimate(extraction, **form.values())
+                context["outlook"] = allocation.outlook().pivot_table("detectable", "nodes", "raters").to_dict("index")
+            except InputError as error:
+                context["problem"] = error
+    return render(request, "survey/list.html", context)
+
+
+@project_view(read=Role.EDITOR)
+def own_phrases(request: HttpRequest, project: Project) -> HttpResponse:
+    form = bound(forms.OwnPhrasesForm, request)
+    if form.is_valid():
+        upload = form.cleaned_data.pop("file")
+        with input_errors(form, "file" if upload else "phrases"):
+            return redirect(
+                services.survey_from_phrases(project, file=upload and uploaded(upload), **form.cleaned_data)
+            )
+    return render(request, "survey/phrases.html", {"form": form})
+
+
+@survey_view()
+def preregistration(request: HttpRequest, survey: Survey) -> HttpResponse:
+    if request.method != "POST":
+        return download(survey)
+    with reporting(request):
+        preregister(survey)
+        return redirect(request.path)
+    return redirect(survey)
+
+
+@survey_view()
+def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
+    frame = items_frame(survey) if survey.is_draft else Monitor(survey).coverage
+    context: dict[str, Any] = {"roles": frame["role"].value_counts().to_dict(), "total": len(frame)}
+    if survey.is_draft and survey.project.can_edit:
+        form = context["form"] = bound(forms.NewItemForm, request, items=frame)
+        if form.is_valid():
+            with input_errors(form):
+                added = items.add_typed(survey, **form.cleaned_data)
+                return _after_adding(request, added, f"Added {added}.")
+        context["entries"] = items.unasked_entries(survey).to_dict("records")
+    if role := request.GET.get("role"):
+        frame = frame[frame["role"] == role]
+    words = ["node", "pattern"] if any(frame["node"]) else []
+    example = ["example"] if survey.show_examples else []
+    shown = columns(*frame.filter(["phrase", "role", *words, "set", *example, "ratings", "unknown"]))
+    shown += [Column(name, name.removeprefix(LABEL).capitalize()) for name in label_columns(frame)]
+    return survey_page(request, survey, "items", items=item_table(survey, "items", frame, shown), **context)
+
+
+def _after_adding(request: HttpRequest, added: Item, news: str) -> HttpResponse:
+    if added.lacks_example:
+        messages.warning(request, f"{news} It needs a sentence, as the other items have. Please type one.")
+        return redirect(added.survey.url("item", added.pk))
+    messages.success(request, news)
+    return back(request, added.survey.url("items"))
+
+
+@editors_view
+def item(request: HttpRequest, survey: Survey, item_id: int) -> HttpResponse:
+    found = get_object_or_404(survey.items, pk=item_id)
+    form = bound(forms.ItemTextForm, request, initial=vars(found))
+    if form.is_valid():
+        with input_errors(form):
+            items.reword(found, **form.cleaned_data)
+            return _saved(request, survey, f"{survey.url('items')}?role={found.role}", f"Saved {found}.")
+    return survey_page(request, survey, "item", tab="items", form=form, item=found)
+
+
+@require_POST
+@survey_view()
+def change_items(request: HttpRequest, survey: Survey) -> HttpResponse:
+    sent = request.POST
+    with reporting(request):
+        if pk := sent.get("drop") or sent.get("redraw"):
+            old = get_object_or_404(survey.items, pk=pk if pk.isdecimal() else 0)
+            if "redraw" in sent:
+                new = items.redraw(old)
+                return _after_adding(request, new, f"Replaced {old} by {new}.")
+            items.drop_item(old)
+            messages.success(request, f"Dropped {old}.")
+        elif "check" in sent:
+            messages.success(request, f"Added: {items.add_attention_check(survey)}")
+        elif "examples" in sent:
+            return redirect(items.start_finding_examples(survey))
+        elif "entries" in sent:
+            added = items.add_entries(survey, None if sent["entries"] == "all" else sent.getlist("entry"))
+            messages.success(request, f"Dictionary entries added: {len(added)}.")
+    return back(request, survey.url("items"))
+
+
+def _saved(request: HttpRequest, survey: Survey, then: str, news: str, *notes: str) -> HttpResponse:
+    messages.success(request, news)
     for note in notes:
         messages.warning(request, note)
-    return after_saving(request, survey, url(survey, then))
+    # The button that opens a draft saves the page's form, and then goes on to ask.
+    return redirect(survey.url("open") if "then" in request.POST else then)
 
 
 @editors_view
@@ -37,64 +145,62 @@ def opening(request: HttpRequest, survey: Survey) -> HttpResponse:
     """Ask before a draft freezes."""
     if not survey.is_draft:
         return redirect(survey)
-    screens = any(question["accept"] for question in survey.questions)
     # Texts that were written for the default scale may name its ends, in any language.
     names_ends = re.search(r"\b1\D{1,6}5\b", survey.texts["consent"] + survey.texts["instructions"])
     return survey_page(
         request,
         survey,
         "opening",
+        tab="detail",
         review=services.review(survey),
-        names_old_scale=names_ends and survey.scale != Scale(),
-        lets_through=screens and not recruitment.screens_out(survey, survey.entry),
+        names_old_scale=names_ends and survey.scale != (1, 5),
+        lets_through=any(question["accept"] for question in survey.questions) and not survey.screens_out(),
     )
 
 
 @editors_view
 def settings(request: HttpRequest, survey: Survey) -> HttpResponse:
-    form = bound(SettingsForm, request, survey=survey)
+    # On a copy, since a model form changes its instance even when it is invalid.
+    form = bound(forms.SettingsForm, request, instance=Survey.objects.get(pk=survey.pk))
     if form.is_valid():
         with input_errors(form):
-            return _saved(request, survey, "detail", **form.cleaned_data)
-        survey.refresh_from_db()
+            notes = configure(form.instance, **form.cleaned_data)
+            return _saved(request, survey, survey.url("detail"), "Saved.", *notes)
     return survey_page(request, survey, "settings", form=form)
 
 
 @editors_view
-def invitations(request: HttpRequest, survey: Survey) -> HttpResponse:
-    form = bound(InvitationsForm, request)
-    if form.is_valid():
-        with input_errors(form, "names"):
-            recruitment.invite(survey, form.cleaned_data["names"])
-            return redirect(url(survey, "invitations"))
-    frame = recruitment.invitations_frame(survey, request).drop(columns="id")
-    table = Table("invitations", frame, columns(*frame), "Invitations", empty="Nobody is invited yet.")
-    return survey_page(
-        request, survey, "invitations", form=form, invitations=table, link=public_url(request, survey.path)
-    )
-
-
-@editors_view
 def wording(request: HttpRequest, survey: Survey) -> HttpResponse:
-    form = bound(WordingForm, request, survey=survey)
+    form = bound(forms.WordingForm, request, survey=survey)
     if form.is_valid():
         with input_errors(form):
             lang = form.cleaned_data.pop("lang") or survey.lang
             texts = {name: text for name, text in form.cleaned_data.items() if name in request.POST}
-            return _saved(request, survey, "wording", wording=texts, lang=lang)
+            return _saved(request, survey, request.path, "Saved.", *configure(survey, wording=texts, lang=lang))
     return survey_page(request, survey, "wording", form=form, supplied=sorted(LANGUAGES[lang] for lang in WORDINGS))
 
 
 @editors_view
 def questions(request: HttpRequest, survey: Survey) -> HttpResponse:
-    forms, problem = QuestionForms(request.POST or None, initial=survey.questions), ""
-    if forms.is_valid():
-        kept = [form.cleaned_data for form in forms if form.cleaned_data and not form.cleaned_data.get("DELETE")]
-        try:
-            return _saved(request, survey, "questions", questions=kept)
-        except InputError as error:
-            problem = str(error)
-    return survey_page(request, survey, "questions", forms=forms, problem=problem)
+    formset = forms.QuestionForms(request.POST or None, initial=survey.questions)
+    if formset.is_valid():
+        kept = [form.cleaned_data for form in formset if form.cleaned_data and not form.cleaned_data.get("DELETE")]
+        with reporting(request):
+            return _saved(request, survey, request.path, "Saved.", *configure(survey, questions=kept))
+    return survey_page(request, survey, "questions", forms=formset)
+
+
+@editors_view
+def invitations(request: HttpRequest, survey: Survey) -> HttpResponse:
+    form = bound(forms.InvitationsForm, request)
+    if form.is_valid():
+        with input_errors(form, "names"):
+            recruitment.invite(survey, **form.cleaned_data)
+            return redirect(request.path)
+    frame = recruitment.invitations_frame(survey, request).drop(columns="id")
+    table = Table("invitations", frame, columns(*frame), "Invitations", empty="Nobody is invited yet.")
+    link = recruitment.entry_link(request, survey)
+    return survey_page(request, survey, "invitations", form=form, invitations=table, link=link)
 
 
 @editors_view
@@ -105,10 +211,10 @@ def platform(request: HttpRequest, survey: Survey) -> HttpResponse:
         return survey_page(request, survey, "platform", obstacle=error)
     if (extension := request.GET.get("file", "")) in files.WRITERS:
         return files.download(survey, extension)
-    form = bound(AnswersForm, request)
+    form = bound(forms.AnswersForm, request)
     if form.is_valid():
         with input_errors(form, "file"):
             messages.success(request, str(take_answers(survey, uploaded(form.cleaned_data["file"]))))
             return redirect(survey)
-    consent, query = services.consent_text(survey), recruitment.entry_query(survey)
+    consent, query = services.consent_text(survey), recruitment.PANEL_QUERIES.get(survey.entry)
     return survey_page(request, survey, "platform", form=form, exported=exported, consent=consent, query=query)

@@ -3,14 +3,14 @@ import pytest
 from collocations.services import add_corpus, extract
 from collolab.core.corpus.search.query import Query
 from survey import services
-from survey.views import screens
+from survey.views import rater
 from tests.survey.helpers import given_items, small_corpus
 
 
 @pytest.fixture(autouse=True)
 def hasty_raters(monkeypatch):
     """Tests answer faster than anyone can read."""
-    monkeypatch.setattr(screens, "READING_MS", 0)
+    monkeypatch.setattr(rater, "READING_MS", 0)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 import pandas as pd
 from django.test import Client
 
-from survey import devices
+from survey import runs
 from survey.views.rater import COOKIE
 
 NOUNS = ["борода", "рука", "нога", "слеза"]
@@ -38,7 +38,7 @@ class Visitor:
 
     @property
     def rater(self):
-        return devices.find(self.survey, self.client.cookies[COOKIE].value).rater
+        return runs.find(self.survey, self.client.cookies[COOKIE].value)
 
     def reload(self):
         self.page = self.client.get(self.entry)

@@ -16,7 +16,7 @@ from survey import services
 from survey.models import Rater
 from survey.planning import build_survey
 from survey.ratings import ratings_frame
-from survey.views import screens
+from survey.views import rater
 from tests.browser import assert_accessible, before_its_scripts
 from tests.conftest import ROOT
 from tests.survey.helpers import Visitor, given_items
@@ -260,7 +260,7 @@ def test_the_estimate_follows_a_change_made_before_the_script_arrived(page, extr
 
 @pytest.mark.parametrize("script", [True, False])
 def test_the_second_half_of_a_double_tap_answers_nothing(live_server, survey, new_page, monkeypatch, script):
-    monkeypatch.setattr(screens, "READING_MS", 500)
+    monkeypatch.setattr(rater, "READING_MS", 500)
     page = begin(new_page(java_script_enabled=script, **SMALL_PHONE), live_server, survey, script=script)
     page.tap("[name=rating][value='4']")
     expect(page.locator("#place")).to_have_text("2 of 18")

@@ -8,14 +8,13 @@ from evaluation.analysis import Analysis
 from evaluation.gold.services import make_gold
 from survey import items, planning, services
 from survey.configuring import configure
-from survey.views.shared import url
 from tests.survey.helpers import Visitor, given_items
 
 
 def test_changing_the_language_keeps_what_the_researcher_wrote_saved_or_not(signed_in, draft):
     question = draft.questions[0] | {"text": "Did you grow up in Russia?"}
     configure(draft, questions=[question], wording={"consent": "Our own consent"})
-    page = signed_in.post(url(draft, "wording"), {"lang": "sk", "title": "Just typed"}, follow=True)
+    page = signed_in.post(draft.url("wording"), {"lang": "sk", "title": "Just typed"}, follow=True)
     draft.refresh_from_db()
     assert "were not translated: title, consent" in page.text
     assert draft.questions == [question]
@@ -23,7 +22,7 @@ def test_changing_the_language_keeps_what_the_researcher_wrote_saved_or_not(sign
 
 
 def test_opening_saves_the_page_and_asks_before_it_freezes_anything(signed_in, draft):
-    page = signed_in.post(url(draft, "wording"), {"consent": "Just typed", "then": "open"}, follow=True)
+    page = signed_in.post(draft.url("wording"), {"consent": "Just typed", "then": "open"}, follow=True)
     draft.refresh_from_db()
     assert "Open it to raters?" in page.text
     assert (draft.state, draft.texts["consent"]) == ("draft", "Just typed")

@@ -16,7 +16,6 @@ from evaluation.gold.collection import how_collected
 from evaluation.gold.services import make_gold
 from survey import judging, planning, runs, services
 from survey.configuring import configure
-from survey.views.shared import url
 from tests.browser import PHONE, assert_accessible
 from tests.judgements.examples import file
 from tests.survey.helpers import Visitor
@@ -127,7 +126,7 @@ def test_a_list_and_a_words_page_show_counts_the_dictionarys_mark_and_only_ones_
 def test_planned_items_are_shuffled_without_counts_and_keep_their_plan(signed_in, extraction, researcher):
     design = Design(["freq", "mi"], depth=2, goal="measures", budget=300)
     draft = services.survey_from_items(extraction.project, extraction.table, extraction=extraction, design=design)
-    page = signed_in.post(url(draft, "state"), {"do": "judge"}, follow=True)
+    page = signed_in.post(draft.url("state"), {"do": "judge"}, follow=True)
     survey, rows = extraction.surveys.first(), rows_of(page)
     assert sorted(row["phrase"] for row in rows) == sorted(map(str, draft.items.filter(role="candidate")))
     assert not {"f", "listed", "freq", "mi"} & rows[0].keys()
@@ -136,7 +135,7 @@ def test_planned_items_are_shuffled_without_counts_and_keep_their_plan(signed_in
     assert planning.plan_of([survey]).measures == draft.design.measures
     assert (
         f'<td>researcher</td><td>{survey.raters.get()}</td><td class="number">{len(rows)}<'
-        in signed_in.get(url(survey, "detail")).text
+        in signed_in.get(survey.url("detail")).text
     )
 
 

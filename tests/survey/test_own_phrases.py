@@ -20,7 +20,6 @@ from survey.models import Survey
 from survey.platforms.questionnaire import Questionnaire
 from survey.ratings import items_frame, ratings_frame
 from survey.services import survey_from_phrases
-from survey.views.shared import url
 from tests.survey.helpers import Visitor
 
 SETS = "Phrase;Context;Set;Condition\n" + "".join(
@@ -155,17 +154,17 @@ def test_a_phrase_with_several_contexts_is_corrected_and_given_another(project, 
     with pytest.raises(InputError, match="has 'break the ice' already"):
         items.reword(second, example=first.example.upper())
     sent = {"role": "candidate", "phrase": "break the ice", "example": "Axes break the ice.", "set": "0"}
-    signed_in.post(url(survey, "items"), sent | {"label_condition": "rare"})
-    assert "already" in signed_in.post(url(survey, "items"), sent).text
-    assert "have one role" in signed_in.post(url(survey, "items"), sent | {"role": "anchor", "phrase": "a b"}).text
+    signed_in.post(survey.url("items"), sent | {"label_condition": "rare"})
+    assert "already" in signed_in.post(survey.url("items"), sent).text
+    assert "have one role" in signed_in.post(survey.url("items"), sent | {"role": "anchor", "phrase": "a b"}).text
     rows = items_frame(survey).query("phrase == 'break the ice'")
     assert rows[["set", "label_condition"]].values.tolist() == [["0", "literal"], ["0", "figurative"], ["0", "rare"]]
 
 
 def test_a_typed_control_is_asked_for_its_sentence(project, signed_in):
     survey = survey_from_phrases(project, SETS)
-    assert 'name="example"' in signed_in.get(url(survey, "detail")).text
-    page = signed_in.post(url(survey, "items"), {"role": "anchor", "phrase": "heavy rain"}, follow=True)
+    assert 'name="example"' in signed_in.get(survey.url("detail")).text
+    page = signed_in.post(survey.url("items"), {"role": "anchor", "phrase": "heavy rain"}, follow=True)
     assert "It needs a sentence" in page.text
     signed_in.post(page.request["PATH_INFO"], {"phrase": "heavy rain", "example": "Heavy rain fell."})
     assert not services.review(survey).obstacles
@@ -182,7 +181,7 @@ def test_a_redrawn_control_gets_its_sentence_from_the_corpus(extraction):
 def test_edited_labels_keep_their_places_on_another_scale_and_the_page_names_any_that_have_none(draft, signed_in):
     configure(draft, wording={"scale_1": "Never", "scale_2": "Seldom", "scale_3": "At times", "scale_5": "Always"})
     sent = {"name": "A", "items_per_rater": 60, "ratings_per_item": 10, "timeout_minutes": 30, "entry": "link"}
-    page = signed_in.post(url(draft, "settings"), sent | {"scale": "1 to 7"}, follow=True)
+    page = signed_in.post(draft.url("settings"), sent | {"scale": "1 to 7"}, follow=True)
     assert "no point for “Seldom”." in page.text
     draft.refresh_from_db()
     assert [label for _, label in draft.points] == ["Never", "", "", "At times", "", "", "Always"]

@@ -18,7 +18,6 @@ from survey.configuring import configure
 from survey.models import Answer, Rater, Survey
 from survey.monitor import Monitor
 from survey.ratings import items_frame, ratings_frame
-from survey.views.shared import url
 from tests.survey.helpers import Visitor
 
 PLAN = {"measures": ["mi", "t"], "depth": 3, "distractors_per_noun": 2, "attention_checks": 0}
@@ -64,16 +63,16 @@ def test_counts_that_give_no_controls_ask_the_researcher_to_type_them(signed_in,
     )
     survey = planning.build_survey(save_counts(project, counts, "Counts"))
     assert "4 more distractors" in signed_in.get(survey.get_absolute_url()).text
-    assert "Add " in signed_in.post(url(survey, "state"), {"do": "open"}, follow=True).text
+    assert "Add " in signed_in.post(survey.url("state"), {"do": "open"}, follow=True).text
     for number, role in enumerate(["anchor"] * 2 + ["distractor"] * 4):
-        signed_in.post(url(survey, "items"), {"role": role, "phrase": f"Wort{number} Bart"})
-    assert "Share this link" in signed_in.post(url(survey, "state"), {"do": "open"}, follow=True).text
+        signed_in.post(survey.url("items"), {"role": role, "phrase": f"Wort{number} Bart"})
+    assert "Share this link" in signed_in.post(survey.url("state"), {"do": "open"}, follow=True).text
 
 
 def test_an_adjectives_distractor_is_redrawn_on_the_same_noun(signed_in, corpus):
     survey = planning.build_survey(extract(corpus, Query(["adj-noun"], ["thick", "loud"])))
     old = survey.items.filter(role="distractor", expression__node="beard").first()
-    signed_in.post(url(survey, "change_items"), {"redraw": old.pk})
+    signed_in.post(survey.url("change_items"), {"redraw": old.pk})
     new = survey.items.get(pk=old.pk)
     assert (new.expression.node, new.phrase == old.phrase) == ("beard", False)
 
@@ -88,18 +87,18 @@ def test_items_can_be_redrawn_edited_dropped_and_added(signed_in, project, extra
     Dictionary.objects.create(
         project=project, name="D", pairs=pd.DataFrame(entries, columns=["node", "pattern", "collocate", "phrase"])
     )
-    change, seen = url(survey, "change_items"), set(survey.items.values_list("phrase", flat=True))
+    change, seen = survey.url("change_items"), set(survey.items.values_list("phrase", flat=True))
     for _ in range(2):
         old = survey.items.filter(role="distractor").last()
         signed_in.post(change, {"redraw": old.pk})
         new = survey.items.get(pk=old.pk)
         assert (new.role, new.expression.node, new.phrase in seen) == ("distractor", old.expression.node, False)
         seen.add(new.phrase)
-    signed_in.post(url(survey, "item", survey.items.get(phrase="thick beard").pk), {"phrase": "a thick beard"})
+    signed_in.post(survey.url("item", survey.items.get(phrase="thick beard").pk), {"phrase": "a thick beard"})
     signed_in.post(change, {"drop": survey.items.get(phrase="red beard").pk})
     signed_in.post(change, {"entries": "all"})
-    assert "lemmas" in signed_in.post(url(survey, "items"), {"role": "candidate", "phrase": "full beard"}).text
-    assert "already" in signed_in.post(url(survey, "items"), {"role": "anchor", "phrase": "Long beard"}).text
+    assert "lemmas" in signed_in.post(survey.url("items"), {"role": "candidate", "phrase": "full beard"}).text
+    assert "already" in signed_in.post(survey.url("items"), {"role": "anchor", "phrase": "Long beard"}).text
     beards = items_frame(survey).query("role == 'candidate' and node == 'beard'")["phrase"]
     assert set(beards) == {"a thick beard", "grey beard", "long beard", "bushy beard", "blue beard"}
     assert services.role_counts(survey)["distractor"] == 4
@@ -108,11 +107,11 @@ def test_items_can_be_redrawn_edited_dropped_and_added(signed_in, project, extra
 def test_with_examples_every_item_has_one_distractors_too(signed_in, extraction):
     survey = planning.build_survey(extraction)
     configure(survey, show_examples=True)
-    assert "would stand out" in signed_in.post(url(survey, "state"), {"do": "open"}, follow=True).text
-    signed_in.post(url(survey, "change_items"), {"examples": ""})
+    assert "would stand out" in signed_in.post(survey.url("state"), {"do": "open"}, follow=True).text
+    signed_in.post(survey.url("change_items"), {"examples": ""})
     # Anchors from outside the corpus are left to the researcher.
     for anchor in survey.items.filter(role="anchor", example=""):
-        signed_in.post(url(survey, "item", anchor.pk), {"phrase": anchor.phrase, "example": f"They had {anchor}."})
+        signed_in.post(survey.url("item", anchor.pk), {"phrase": anchor.phrase, "example": f"They had {anchor}."})
     services.open_survey(survey)
     shown = Visitor(survey).begin().run["items"]
     assert all(item["phrase"] in item["example"] for item in shown)
@@ -121,18 +120,18 @@ def test_with_examples_every_item_has_one_distractors_too(signed_in, extraction)
 
 def test_wording_and_questions_reach_the_rater_as_text(signed_in, draft):
     items.add_attention_check(draft)
-    signed_in.post(url(draft, "wording"), {"lang": "sk"})
-    signed_in.post(url(draft, "wording"), {"consent": "<b>{0.x}</b> {minutes} min"})
+    signed_in.post(draft.url("wording"), {"lang": "sk"})
+    signed_in.post(draft.url("wording"), {"consent": "<b>{0.x}</b> {minutes} min"})
     draft.refresh_from_db()
     native = {
         f"form-0-{name}": "\n".join(value) if isinstance(value, list) else value
         for name, value in draft.questions[0].items()
     }
     sent = native | {"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 1, "form-1-text": "Kraj?", "form-1-name": "Region"}
-    assert "not among the answers" in signed_in.post(url(draft, "questions"), sent | {"form-1-accept": "x"}).text
-    signed_in.post(url(draft, "questions"), sent)
+    assert "not among the answers" in signed_in.post(draft.url("questions"), sent | {"form-1-accept": "x"}).text
+    signed_in.post(draft.url("questions"), sent)
     services.open_survey(draft)
-    assert "froze" in signed_in.post(url(draft, "questions"), sent | {"form-1-text": "Iné?"}).text
+    assert "froze" in signed_in.post(draft.url("questions"), sent | {"form-1-text": "Iné?"}).text
 
     visitor = Visitor(draft)
     assert "&lt;b&gt;{0.x}&lt;/b&gt; 4 min" in visitor.text
@@ -144,18 +143,17 @@ def test_wording_and_questions_reach_the_rater_as_text(signed_in, draft):
 
 def test_an_open_survey_cannot_move_to_a_platform_without_its_completion_link(signed_in, survey):
     assert (
-        "completion link from Prolific"
-        in signed_in.post(url(survey, "settings"), SETTINGS | {"entry": "prolific"}).text
+        "completion link from Prolific" in signed_in.post(survey.url("settings"), SETTINGS | {"entry": "prolific"}).text
     )
     assert (
-        "valid URL" in signed_in.post(url(survey, "settings"), SETTINGS | {"finished_url": "javascript:alert(1)"}).text
+        "valid URL" in signed_in.post(survey.url("settings"), SETTINGS | {"finished_url": "javascript:alert(1)"}).text
     )
     assert Survey.objects.get().entry == "link"
 
 
 def test_a_preview_shows_every_stage_and_makes_no_data(signed_in, draft):
     def press(**fields):
-        return signed_in.post(url(draft, "preview"), fields, follow=True).text
+        return signed_in.post(draft.url("preview"), fields, follow=True).text
 
     assert "native language" in press(step="consent")
     assert "different group" in press(step="questions", q_native="No")
@@ -209,28 +207,28 @@ def test_a_viewer_sees_neither_the_link_nor_the_participants(signed_in, project,
     configure(draft, entry="sona", finished_url="https://example.org/credit")
     services.open_survey(draft)
     Visitor(draft, "?id=7654321").begin().rate()
-    assert "7654321" in signed_in.get(url(draft, "raters")).text
+    assert "7654321" in signed_in.get(draft.url("raters")).text
     project.memberships.update(role="viewer")
-    pages = [url(draft, name) for name in ("detail", "raters", "items", "print")]
-    pages += [f"{url(draft, 'preview')}?stage={stage}" for stage in ("consent", "rating", "finished")]
+    pages = [draft.url(name) for name in ("detail", "raters", "items", "print")]
+    pages += [f"{draft.url('preview')}?stage={stage}" for stage in ("consent", "rating", "finished")]
     seen = "".join(signed_in.get(page).text for page in pages) + api.get(f"/api{draft.get_absolute_url()}").text
     assert not [private for private in (draft.secret, "7654321", "example.org/credit") if private in seen]
 
 
 def test_a_survey_with_ratings_cannot_be_deleted_until_they_are_erased(signed_in, survey):
     rater = Visitor(survey).begin().rate(1).rater
-    assert "only be deleted with its project" in signed_in.post(url(survey, "delete"), follow=True).text
-    signed_in.post(url(survey, "erase", rater.pk))
-    signed_in.post(url(survey, "delete"))
+    assert "only be deleted with its project" in signed_in.post(survey.url("delete"), follow=True).text
+    signed_in.post(survey.url("erase", rater.pk))
+    signed_in.post(survey.url("delete"))
     assert not Survey.objects.exists()
 
 
 def test_no_pages_queries_grow_with_the_raters(signed_in, survey):
     def queries():
         with CaptureQueriesContext(connection) as made:
-            assert {
-                signed_in.get(url(survey, name)).status_code for name in ("detail", "raters", "items", "print")
-            } == {200}
+            assert {signed_in.get(survey.url(name)).status_code for name in ("detail", "raters", "items", "print")} == {
+                200
+            }
         return len(made)
 
     assert queries()

@@ -12,7 +12,6 @@ from survey import items, runs, services
 from survey.configuring import configure
 from survey.monitor import Monitor
 from survey.ratings import ratings_frame
-from survey.views.shared import url
 from tests.survey.helpers import Visitor
 
 PAID = "https://app.prolific.com/submissions/complete?cc=PAID1234"
@@ -51,7 +50,7 @@ def test_not_knowing_any_word_fails_without_checks_too_but_not_knowing_rare_ones
 
 
 def test_the_link_on_the_page_and_in_the_api_holds_the_placeholder_that_prolific_replaces(prolific, signed_in, api):
-    link = html.unescape(re.search(r'id="link"[^>]* value="([^"]*)"', signed_in.get(url(prolific, "detail")).text)[1])
+    link = html.unescape(re.search(r'id="link"[^>]* value="([^"]*)"', signed_in.get(prolific.url("detail")).text)[1])
     assert link == f"http://testserver{prolific.path}?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}"
     assert api.get(f"/api{prolific.get_absolute_url()}").json()["link"] == link
 
@@ -68,7 +67,7 @@ def test_the_closing_page_says_how_to_be_paid_and_withdrawing_does_not_take_that
     runs.withdraw(midway.rater)
     assert PAID not in midway.reload().text
     assert Monitor(prolific).participants["status"].tolist() == ["finished, then withdrew", "withdrawn"]
-    assert "Erase the answers" not in signed_in.get(url(prolific, "raters")).text
+    assert "Erase the answers" not in signed_in.get(prolific.url("raters")).text
 
 
 def test_without_a_link_that_pays_them_nobody_is_screened_out_and_their_ratings_stay_out(prolific):
@@ -139,7 +138,7 @@ def test_a_draft_for_prolific_gets_two_attention_checks_and_an_open_survey_says_
     for one in (draft, survey):
         configure(one, entry="prolific", finished_url=PAID)
     assert [services.role_counts(one)["attention"] for one in (draft, survey)] == [2, 0]
-    assert "lets you refuse nobody" in signed_in.get(url(survey, "detail")).text
+    assert "lets you refuse nobody" in signed_in.get(survey.url("detail")).text
 
 
 def test_the_pages_tell_excluded_raters_from_flagged_ones(survey, signed_in):
@@ -151,7 +150,7 @@ def test_the_pages_tell_excluded_raters_from_flagged_ones(survey, signed_in):
     assert monitor.raters["screening"].tolist() == ["excluded", "flagged", ""]
     assert (monitor.summary().excluded, monitor.summary().flagged) == (1, 1)
     for name in ("detail", "raters"):
-        assert re.findall("badge-(excluded|flagged)", signed_in.get(url(survey, name)).text) == ["excluded", "flagged"]
+        assert re.findall("badge-(excluded|flagged)", signed_in.get(survey.url(name)).text) == ["excluded", "flagged"]
 
 
 def test_the_page_that_erases_knows_the_first_devices_code_and_leads_back(prolific):

@@ -26,7 +26,6 @@ from survey.platforms.files import limesurvey, qualtrics
 from survey.platforms.questionnaire import Questionnaire
 from survey.platforms.uploads import take_answers
 from survey.ratings import ratings_frame
-from survey.views.shared import url
 from survey.wording import WORDINGS
 from tests.judgements.examples import file
 from tests.survey.helpers import given_items
@@ -101,7 +100,7 @@ def test_a_fuller_export_adds_what_is_new_and_nobody_who_was_erased(project, pla
     fuller = site.export([careful] * 3, codes=True)
     receipt = take_answers(survey, fuller)
     assert (receipt.erased, receipt.continued, receipt.new, receipt.answers) == (1, 1, 1, 11 + 15)
-    assert sum(load.ratings for load in tallies.loads(survey).values()) == len(ratings_frame(survey)) == 30
+    assert sum(ratings for ratings, *_ in tallies.loads(survey).values()) == len(ratings_frame(survey)) == 30
     assert take_answers(survey, fuller).answers == 0
     assert take_answers(survey, site.export([careful, person(survey, careful=False)])).changed == 4
 
@@ -208,7 +207,7 @@ def test_the_methods_name_the_platform_and_claim_no_adaptive_assignment_there(pr
 def test_erasing_says_that_the_platform_still_has_the_answers(project, signed_in):
     survey = opened(project)
     take_answers(survey, PLATFORMS["LimeSurvey"](survey).export([person(survey)]))
-    page = signed_in.post(url(survey, "erase", survey.raters.get().pk), follow=True)
+    page = signed_in.post(survey.url("erase", survey.raters.get().pk), follow=True)
     assert "LimeSurvey still has them. Delete the response 1 there" in page.text
 
 

@@ -11,14 +11,14 @@ from tests.survey.helpers import Visitor
 def recounted(survey):
     found = {}
     for answer in Answer.objects.filter(position__gt=0, rater__failed_controls=False).select_related("rater"):
-        ratings, unknown, adaptive, total, reserved = found.get(answer.item_id, tallies.Load())
+        ratings, unknown, adaptive, total, reserved = found.get(answer.item_id, tallies.UNTOUCHED)
         if not answer.version:
             reserved += answer.rater.last_seen >= survey.presence_cutoff()
         elif answer.rating is None:
             unknown += 1
         else:
             ratings, total = ratings + 1, total + answer.rating
-        found[answer.item_id] = tallies.Load(ratings, unknown, adaptive, total, reserved)
+        found[answer.item_id] = [ratings, unknown, adaptive, total, reserved]
     return {item: load for item, load in found.items() if any(load)}
 
 
