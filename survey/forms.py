@@ -86,8 +86,6 @@ class OwnPhrasesForm(DraftForm):
 
 
 class SettingsForm(forms.ModelForm):
-    RECRUITMENT = ["entry", *RETURN_LINKS]
-
     class Meta:
         model = Survey
         fields = ["name", "items_per_rater", "ratings_per_item", "timeout_minutes", "adaptive", "show_examples"]
@@ -98,19 +96,19 @@ class SettingsForm(forms.ModelForm):
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
         self.fields["scale"] = ScaleField(self.instance.scale)
-        self.order_fields(["name", "scale"])
         self.fields["entry"].choices = Entry.choices[:-1]  # type: ignore[attr-defined]  # members get a copy of their own
         for name in ("show_examples", "scale"):
             self.fields[name].disabled = not self.instance.is_draft
 
 
 class WordingForm(forms.Form):
-    MAIN = ["title", "consent", "instructions", "question", "finished"]
+    MAIN = "title consent instructions question finished"
     lang = forms.ChoiceField(label="Language of the wording", choices=language_choices, required=False)
 
     def __init__(self, survey: Survey, **sent: Any) -> None:
         super().__init__(initial=survey.texts | {"lang": survey.lang}, **sent)
         labels = {name: f"Label of {rating}" for rating, name in enumerate(survey.labels, survey.low)}
+        self.others = " ".join(name for name in survey.texts if name not in [*self.MAIN.split(), *labels])
         for name, text in survey.texts.items():
             attrs = {"dir": "auto", "lang": survey.lang}
             rows = min(len(text) // 90 + text.count("\n") + 2, 18)

@@ -82,13 +82,13 @@ def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
                 added = items.add_typed(survey, **form.cleaned_data)
                 return _after_adding(request, added, f"Added {added}.")
         context["entries"] = items.unasked_entries(survey).to_dict("records")
-    if role := request.GET.get("role"):
+    if role := request.GET.get("role", ""):
         frame = frame[frame["role"] == role]
     words = ["node", "pattern"] if any(frame["node"]) else []
     example = ["example"] if survey.show_examples else []
     shown = columns(*frame.filter(["phrase", "role", *words, "set", *example, "ratings", "unknown"]))
     shown += [Column(name, name.removeprefix(LABEL).capitalize()) for name in label_columns(frame)]
-    return survey_page(request, survey, "items", items=item_table(survey, "items", frame, shown), **context)
+    return survey_page(request, survey, "items", role=role, items=item_table(survey, "items", frame, shown), **context)
 
 
 def _after_adding(request: HttpRequest, added: Item, news: str) -> HttpResponse:
@@ -107,7 +107,7 @@ def item(request: HttpRequest, survey: Survey, item_id: int) -> HttpResponse:
         with input_errors(form):
             items.reword(found, **form.cleaned_data)
             return _saved(request, survey, f"{survey.url('items')}?role={found.role}", f"Saved {found}.")
-    return survey_page(request, survey, "item", tab="items", form=form, item=found)
+    return survey_page(request, survey, "item", under="survey:items", form=form, item=found)
 
 
 @require_POST
@@ -151,7 +151,7 @@ def opening(request: HttpRequest, survey: Survey) -> HttpResponse:
         request,
         survey,
         "opening",
-        tab="detail",
+        under="survey:detail",
         review=services.review(survey),
         names_old_scale=names_ends and survey.scale != (1, 5),
         lets_through=any(question["accept"] for question in survey.questions) and not survey.screens_out(),
