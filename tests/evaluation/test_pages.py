@@ -212,7 +212,7 @@ def test_a_saved_evaluation_records_its_inputs_and_outlives_them(signed_in, stud
 
 def test_a_projects_folder_reproduces_its_report(signed_in, study, tmp_path, monkeypatch):
     """All but the model, which needs the single ratings."""
-    monkeypatch.setattr("evaluation.reports.model_of", lambda *given: None)
+    monkeypatch.setattr("evaluation.reports.Modelling", lambda *given: None)
     signed_in.post(url(study, "reports") + "?k=5&seed=7", {"name": "For the paper"})
     address = study.evaluations.get().get_absolute_url()
     zipfile.ZipFile(io.BytesIO(signed_in.get(address, {"download": "study.zip"}).content)).extractall(tmp_path)
