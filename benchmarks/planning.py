@@ -46,21 +46,23 @@ class Truth:
     candidates: pd.DataFrame
     levels: Callable[[np.random.Generator], np.ndarray]
 
-    def means(self, noise: float = 0.85) -> pd.Series:
-        """Each measure's expected rating, as attentive raters give it on the scale, averaged as an evaluation does."""
+    def by_node(self, noise: float = 0.85) -> pd.DataFrame:
+        """Each measure's expected rating, as attentive raters give it, and the node's share of `long` lists."""
         random, ranking = np.random.default_rng(0), Ranking(self.candidates)
         size = len(self.candidates)
         felt = (self.levels(random) + random.normal(0, np.hypot(0.4, noise), size) for _ in range(400))
         expected = np.mean([np.rint(one).clip(1, 5) for one in felt], axis=0)
-        means = {}
+        rows = self.candidates[["node", "pattern"]].assign(long=1 / np.bincount(ranking.lists)[ranking.lists])
+        rows["long"] *= rows["long"] < 1 / 10
         for name in MEASURES:
             top = ranking.places(name).top(10)
-            rows = self.candidates.iloc[top.rows].assign(rating=expected[top.rows] * top.share / 10)
-            rows["long"] = np.bincount(ranking.lists)[top.lists] > 10
-            lists = rows.groupby(["node", "pattern"]).agg({"rating": "sum", "long": "mean"})
-            nodes = lists.groupby("node").mean().mean()
-            means[name] = nodes["rating"] / nodes["long"]
-        return pd.Series(means)
+            rows[name] = np.bincount(top.rows, expected[top.rows] * top.share / 10, size)
+        return rows.groupby(["node", "pattern"]).sum().groupby("node").mean()
+
+
+def means(nodes: pd.DataFrame) -> pd.Series:
+    """Averaged as an evaluation does."""
+    return nodes[MEASURES].mean() / nodes["long"].mean()
 
 
 def with_long_lists(table: pd.DataFrame, shortest: int) -> pd.DataFrame:
@@ -117,20 +119,23 @@ def ruled_out(results: Results, measure: str) -> bool:
 
 
 def report(truth: Truth, studies: int, parts: str, budget: int) -> None:
-    means, design = truth.means(), Design(goal="measures", budget=budget)
-    best, worst = means.idxmax(), means.idxmin()
-    print(f"{truth.name}: {worst} is {means.max() - means.min():.2f} behind {best}, and is ruled out")
-    if "plan" in parts:
-        found = [study(truth, design, seed)[1] for seed in range(studies)]
-        rates = {name: np.mean([ruled_out(results, name) for results in found]) for name in (worst, best)}
-        print(f"  by the plan in {rates[worst]:.0%}, and the best in {rates[best]:.1%}", flush=True)
-    if "forecast" in parts:
-        real = [study(truth, design, seed, real=True) for seed in range(studies)]
-        gap = np.ptp(truth.means(REAL_NOISE))
-        forecast = np.mean([allocation.forecast.power(gap) for allocation, _ in real])
-        spread = np.mean([results.rated["mean"].std() for _, results in real])
-        rate = np.mean([ruled_out(results, worst) for _, results in real])
-        print(f"  by a real panel (spread {spread:.2f}) in {rate:.0%}, for a forecast of {forecast:.0%}", flush=True)
+    overall, design = means(truth.by_node()), Design(goal="measures", budget=budget)
+    best, worst = overall.idxmax(), overall.idxmin()
+    print(f"{truth.name}: over all nodes, {worst} is {np.ptp(overall):.2f} behind {best}. It is ruled out")
+    for part, noise in {"plan": 0.85, "forecast": REAL_NOISE}.items():
+        if part not in parts:
+            continue
+        done, nodes = [study(truth, design, seed, part == "forecast") for seed in range(studies)], truth.by_node(noise)
+        rates = [np.mean([ruled_out(results, name) for _, results in done]) for name in (worst, best)]
+        gap = np.ptp(sum(means(nodes.loc[allocation.nodes]) for allocation, _ in done) / studies)
+        forecast = np.mean([allocation.forecast.power(gap) for allocation, _ in done])
+        detectable = np.mean([allocation.forecast.detectable for allocation, _ in done])
+        spread = np.mean([results.rated["mean"].std() for _, results in done])
+        print(
+            f"  where ratings spread by {spread:.2f}: in {rates[0]:.0%}, and the best in {rates[1]:.1%}. On the nodes"
+            f" drawn the gap is {gap:.2f}, with a forecast of {forecast:.0%} ({detectable:.2f} is detectable)",
+            flush=True,
+        )
     if "paper" in parts:
         rate = np.mean([ruled_out(study(truth, Design(budget=LARGE), seed)[1], worst) for seed in range(50)])
         print(f"  by the paper's design with up to {LARGE:,} ratings in {rate:.0%}", flush=True)

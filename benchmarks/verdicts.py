@@ -20,7 +20,7 @@ from collolab.core.judgements.design.contrasts import TopItems
 from collolab.core.judgements.design.forecast import LEVEL
 from collolab.core.judgements.design.plans import StudyPlan
 from collolab.core.metrics.comparison import Comparison, Settings
-from collolab.core.metrics.conclusion import Conclusion, conclude
+from collolab.core.metrics.conclusion import Conclusion
 from collolab.core.metrics.outcome import Outcome
 from collolab.core.metrics.planned import PlannedOutcome
 from collolab.core.metrics.references import Reference, gold_reference, rated_items
@@ -142,7 +142,7 @@ def looks(case: Case, items: pd.DataFrame, asked: np.ndarray) -> Iterator[Conclu
         comparison = compared(case, look * case.nodes, measures)
         plan = StudyPlan(comparison.table[asked[: len(comparison.table)]], measures=measures)
         outcome = PlannedOutcome(comparison, reference, plan) if case.planned else Outcome(comparison, reference, True)
-        earlier = [*earlier, conclude(outcome, case.metric, earlier=earlier)]
+        earlier = [*earlier, Conclusion(outcome, case.metric, earlier=earlier, look=len(earlier) + 1)]
         yield earlier[-1]
         measures = tuple(name for name in measures if name in earlier[-1].leaders)
         if len(measures) < 2:

@@ -33,7 +33,7 @@ class Offer:
 def unrated(results: Results) -> pd.DataFrame:
     """What the comparison needs and nobody rated, in the lists that were rated at all."""
     outcome = results.by_reference[results.reference(GOLD).name]
-    return results.comparison.table.iloc[outcome.unrated()][ITEM_COLUMNS]
+    return results.comparison.table.iloc[outcome.unrated][ITEM_COLUMNS]
 
 
 def offer(analysis: Analysis) -> Offer | None:
@@ -52,9 +52,9 @@ def offer(analysis: Analysis) -> Offer | None:
             f"the best. Otherwise, a follow-up for {RATERS} raters would rate only where {listing(rivals)} differ"
         )
         if planning.has_more_nodes(extraction, len(results.comparison.nodes)):
-            return Offer(f"{text}, on new nodes.", rivals)
+            return Offer(f"{text}, on new nodes while there are any.", rivals)
         return Offer(f"{text}. It will add little, since these candidates have no further nodes.", rivals)
-    missing = len(outcome.unrated())
+    missing = len(outcome.unrated)
     if not missing or (outcome.is_planned and not conclusion.underrated):
         return None
     items = "1 item in the top lists has" if missing == 1 else f"{missing:,} items in the top lists have"
@@ -76,5 +76,6 @@ def build_follow_up(analysis: Analysis) -> Survey:
     lists = results.comparison.lists
     rated = lists.loc[results.outcomes[0].covered & (results.comparison.sizes > 0), "node"].unique().tolist()
     budget = RATERS * fields.get("items_per_rater", ITEMS_PER_RATER)
-    design = Design(offered.rivals, results.options.depth, nodes=rated, goal=MEASURES, budget=budget, new_first=True)
+    look, k = results.conclusions[results.outcomes[0]].look + 1, results.options.depth
+    design = Design(offered.rivals, k, nodes=rated, goal=MEASURES, budget=budget, new_first=True, look=look)
     return planning.build_survey(analysis.extraction, design, **fields)

@@ -87,7 +87,7 @@ def test_a_plan_that_cannot_work_says_why(table, design, message):
 
 
 def test_the_forecast_for_two_measures_is_the_power_of_a_two_sided_t_test():
-    forecast = Forecast(30, 10, 2, np.array([[0, 0.1], [0.1, 0]]), lost=0)
+    forecast = Forecast(30, 10, 2, np.array([[0, 0.1], [0.1, 0]]), np.zeros(2), lost=0)
     error = np.sqrt(0.1 * (ITEM_SD**2 + NOISE_SD**2 / 2) / 30)
     for gap in (0.05, 0.15, forecast.detectable):
         assert forecast.power(gap) == pytest.approx(stats.nct.sf(stats.t.isf(0.02, 29), 29, gap / error), abs=0.04)
@@ -143,3 +143,19 @@ def test_few_nodes_give_more_items_each_and_the_cost_follows_the_hourly_rate(tab
 def test_the_forecast_of_effects_is_near_the_mixed_models_intervals(table):
     found = pd.concat(margins(table, 900, seed) for seed in range(2)).groupby(level=[0, 1]).mean()
     assert len(found) == 6 and (found["forecast"] / found["found"]).between(0.8, 1.25).all()
+
+
+def test_nodes_are_drawn_by_the_items_on_which_their_top_lists_differ():
+    long, short = (generated(20, size, patterns=["adj-noun"])[0] for size in (200, 12))
+    table = pd.concat([long, short.assign(node="short-" + short["node"])], ignore_index=True)
+    plans = [allocate(table, Design(goal="measures", budget=120), seed=seed) for seed in range(20)]
+    drawn = pd.Series([node for plan in plans for node in plan.nodes])
+    assert 0 < drawn.str.startswith("short").mean() < 0.3
+    assert "in proportion to the items" in str(plans[0].notes[0])
+
+
+def test_unfit_phrases_in_the_leaders_lists_lower_the_forecast():
+    unlikeness = np.array([[0, 0.1], [0.1, 0]])
+    clean, behind, ahead = (Forecast(30, 10, 1, unlikeness, np.array([loss, 0])) for loss in (0, 0.05, -0.05))
+    assert behind.detectable == pytest.approx(clean.detectable + 0.05)
+    assert ahead.detectable == clean.detectable

@@ -12,7 +12,7 @@ from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.judgements.gold.table import read_gold
 from collolab.core.matching.dictionary import read_dictionary
-from collolab.core.metrics.conclusion import conclude
+from collolab.core.metrics.conclusion import Conclusion
 from collolab.core.study.dashboard import dashboard
 from collolab.core.study.files import run_study
 from tests.metrics.studies import compare, counts, evaluate, pairs, value
@@ -91,7 +91,7 @@ def test_the_answer_names_a_clear_gap_behind_an_unclear_lead():
     at, lucky = np.tile(np.arange(20), 8), np.repeat(np.arange(8) < 2, 20)
     table = table.assign(poor=at, steady=np.where(at == 0, 99, at), erratic=np.where(lucky, -at, at))
     gold = table[["node", "collocate"]].assign(score=np.where(at < 5, 1.0, -1.0))
-    found = conclude(compare(table, gold, measures=["erratic", "steady", "poor"]).by_reference["gold"])
+    found = Conclusion(compare(table, gold, measures=["erratic", "steady", "poor"]).by_reference["gold"])
     assert found.headline == "erratic or steady may be the best."
     assert "poor is ruled out" in found.detail
 

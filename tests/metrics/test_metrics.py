@@ -11,7 +11,7 @@ from scipy import stats
 
 from collolab.core.association.ranking import positions
 from collolab.core.base.errors import InputError
-from collolab.core.metrics.conclusion import conclude, coverage_notes
+from collolab.core.metrics.conclusion import Conclusion, coverage_notes
 from collolab.core.metrics.evidence import Evidence
 from collolab.core.metrics.significance import holm, t_interval
 from collolab.core.metrics.verdict import paired_tests
@@ -144,7 +144,7 @@ def _answer(measures, **options):
     table, gold = generated(**options)
     truth = table.merge(gold, how="left")["score"]
     table = table.assign(oracle=truth, twin=table["f"], worst=-truth)
-    return conclude(compare(table, gold, measures=measures).by_reference["gold"])
+    return Conclusion(compare(table, gold, measures=measures).by_reference["gold"])
 
 
 def test_the_answer_claims_no_more_than_the_tests_allow():

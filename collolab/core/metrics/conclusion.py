@@ -29,15 +29,27 @@ class Conclusion:
     """`templates/verdict.txt` puts it into words."""
 
     outcome: Outcome
-    metric: str
-    evidence: Evidence
+    metric: str = "precision"
     seed: int = 0
-    earlier: Sequence["Conclusion"] = ()  # the looks before this one
+    earlier: Sequence["Conclusion"] = ()  # the looks before this one, as far as their ratings are there
+    look: int = 1
     fewest_nodes = FEWEST_NODES
 
-    @property
-    def look(self) -> int:
-        return len(self.earlier) + 1
+    def __post_init__(self) -> None:
+        if self.metric not in (allowed := deciding_metrics(self.outcome)):
+            raise InputError(f"'{self.metric}' cannot decide here. Choose from {', '.join(allowed)}.")
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        if (self._never_asked > _WORTH_TESTING).all():
+            return Evidence.of(np.empty((0, 0)))
+        return gather(self.outcome, self.metric)
+
+    @cached_property
+    def _never_asked(self) -> np.ndarray:
+        if self.outcome.has_unasked(self.metric):
+            return self.outcome.never_asked()
+        return np.zeros(len(self.measures))
 
     @property
     def level(self) -> float:
@@ -50,8 +62,7 @@ class Conclusion:
     @cached_property
     def means(self) -> dict[str, float]:
         """The highest first. There are none if there is nothing to score."""
-        values = self.outcome.by_node(self.outcome.scores(self.metric))
-        means = pd.DataFrame(values, columns=self.outcome.comparison.measures).mean().round(12).dropna()
+        means = pd.Series(self.outcome.means(self.metric), self.measures).round(12).dropna()
         return {str(name): mean for name, mean in means.sort_values(ascending=False, kind="stable").items()}
 
     @property
@@ -68,7 +79,7 @@ class Conclusion:
         """Of each measure that was tested, at this look or at the last one that it took part in."""
         if not self.standings:
             return {}
-        now = dict(zip(self.outcome.comparison.measures, self.standings.may_be_best.tolist(), strict=True))
+        now = dict(zip(self.measures, self.standings.may_be_best.tolist(), strict=True))
         before = {name: look.may_be_best.get(name, True) for look in self.earlier for name in look.measures}
         return {name: now[name] for name in self.means} | {name: before[name] for name in before if name not in now}
 
@@ -87,9 +98,7 @@ class Conclusion:
     @cached_property
     def underrated(self) -> list[str]:
         """The measures whose top lists lack many ratings."""
-        if not self.outcome.has_unasked(self.metric):
-            return []
-        lacking = self.outcome.never_asked() > 1 - ENOUGH_RATED + 1e-12
+        lacking = self._never_asked > 1 - ENOUGH_RATED + 1e-12
         return [name for name, lacks in zip(self.measures, lacking, strict=True) if lacks]
 
     @property
@@ -101,7 +110,7 @@ class Conclusion:
     def rows(self) -> pd.DataFrame:
         """The candidates of the lists that the answer rests on."""
         comparison = self.outcome.comparison
-        scored = ~np.isnan(self.outcome.scores(self.metric)[:, 0])
+        scored = ~np.isnan(self.outcome.values[self.metric][:, 0])
         if self.standings:
             scored &= self.outcome.telling(self.metric)
         return comparison.table[scored[comparison.list_of] & comparison.kept]
@@ -126,14 +135,18 @@ class Conclusion:
     @cached_property
     def elsewhere(self) -> list["Conclusion"]:
         """The answers with shorter and longer top lists and with higher minimum frequencies, where enough is rated."""
-        outcome, comparison = self.outcome, self.outcome.comparison
-        if not self.standings or self.earlier or (outcome.is_planned and self.metric != SPEARMAN.name):
+        outcome, correlate = self.outcome, self.metric == SPEARMAN.name
+        if not self.standings or self.look > 1 or (outcome.is_planned and not correlate):
             return []
-        others = comparison.higher_minimums
-        if self.metric != SPEARMAN.name:
-            others = comparison.other_depths + others
-        found = [conclude(Outcome(other, outcome.reference, True), self.metric, self.seed) for other in others]
-        return [one for one in found if one.standings and one.evidence.nodes >= FEWEST_NODES and not one.underrated]
+        others = outcome.comparison.higher_minimums
+        if not correlate:
+            others = outcome.comparison.other_depths + others
+        found = [Conclusion(Outcome(other, outcome.reference, correlate), self.metric, self.seed) for other in others]
+        return [one for one in found if not one.underrated and one.standings and one.evidence.nodes >= FEWEST_NODES]
+
+    @property
+    def figure(self) -> str:
+        return metric_words(self.metric) + in_top(self.outcome.comparison, self.metric)
 
     @property
     def headline(self) -> str:
@@ -151,18 +164,7 @@ class Conclusion:
         return " ".join(filter(None, [self.headline, self.detail, self.scope]))
 
     def _said(self, part: str) -> str:
-        figure = metric_words(self.metric) + in_top(self.outcome.comparison, self.metric)
-        return sentence("verdict.txt", part, self, figure, label)
-
-
-def conclude(
-    outcome: Outcome, metric: str = "precision", seed: int = 0, earlier: Sequence[Conclusion] = ()
-) -> Conclusion:
-    if metric not in deciding_metrics(outcome):
-        raise InputError(f"'{metric}' cannot decide here. Choose from {', '.join(deciding_metrics(outcome))}.")
-    if outcome.has_unasked(metric) and (outcome.never_asked() > _WORTH_TESTING).all():
-        return Conclusion(outcome, metric, Evidence.of(np.empty((0, 0))), seed, earlier)
-    return Conclusion(outcome, metric, gather(outcome, metric), seed, earlier)
+        return sentence("verdict.txt", part, self, self.figure, label)
 
 
 def coverage_notes(outcome: Outcome) -> list[Note]:

@@ -1,5 +1,6 @@
 """What a verdict rests on: the gaps between measures node by node, in each scenario, and how much raters differ."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from zlib import crc32
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from collolab.core.judgements.panel import Panel
 from collolab.core.metrics.outcome import AS_RATED, Outcome, Scenario
+from collolab.core.metrics.references import Reference
 from collolab.core.metrics.significance import known_mean
 
 # With fewer, their tastes cannot be told from noise, and the answer is about these judges alone.
@@ -63,22 +65,23 @@ def gather(outcome: Outcome, metric: str) -> Evidence:
             evidence.gaps.append(np.stack(each, axis=1))
     if outcome.comparison.settings.pooled:
         evidence = replace(evidence, nodes=outcome.comparison.table["node"][outcome.comparison.kept].nunique())
+    return _with_raters(evidence, outcome.reference, observed)
 
-    # Kept under a digest of the values, so that a report's folder can give the same answer without single ratings.
-    panel, tastes = outcome.reference.panel, outcome.reference.tastes
+
+def _with_raters(evidence: Evidence, reference: Reference, observed: Callable[[Scenario], np.ndarray]) -> Evidence:
+    """Their tastes are kept under a digest of the values, so that a report's folder needs no single ratings."""
     key = f"{crc32(np.rint(evidence.values * 10**6).astype('int64').tobytes()):08x}"
-    if panel is not None:
+    if panel := reference.panel:
         group = panel.rater % _RATER_GROUPS
         loads = np.bincount(group)
         raters = float(loads.sum() ** 2 / (loads @ loads))
-        if round(raters) < FEWEST_RATERS:
-            tastes[key] = [0.0, *evidence.tastes.ravel().tolist()]
-            return evidence
-        without = [observed(Scenario(_shift_without(panel, group == one))) for one in np.flatnonzero(loads)]
-        tastes[key] = [raters, *_tastes(np.stack(without)).ravel().tolist()]
-    if key not in tastes:
-        return evidence
-    return replace(evidence, raters=tastes[key][0], tastes=np.reshape(tastes[key][1:], (values.shape[1], -1)))
+        if round(raters) >= FEWEST_RATERS:
+            without = [observed(Scenario(_shift_without(panel, group == one))) for one in np.flatnonzero(loads)]
+            evidence = replace(evidence, raters=raters, tastes=_tastes(np.stack(without)))
+        reference.tastes[key] = [float(evidence.raters), *evidence.tastes.ravel().tolist()]
+    elif kept := reference.tastes.get(key):
+        evidence = replace(evidence, raters=kept[0], tastes=np.reshape(kept[1:], evidence.tastes.shape))
+    return evidence
 
 
 def _gaps(values: np.ndarray) -> np.ndarray:

@@ -128,7 +128,7 @@ class Outcome:
         return bool(self.unknown.any())
 
     def has_unasked(self, metric: str) -> bool:
-        return metric != SPEARMAN.name and len(self.unrated()) > 0
+        return metric != SPEARMAN.name and len(self.unrated) > 0
 
     @cached_property
     def ranges(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -156,8 +156,9 @@ class Outcome:
     @property
     def is_fully_rated(self) -> bool:
         """Whether no metric counts an unrated item as a miss."""
-        return "judged" not in self.metrics or not len(self.unrated())
+        return "judged" not in self.metrics or not len(self.unrated)
 
+    @cached_property
     def unrated(self) -> np.ndarray:
         """The rows that the top lists hold and nobody rated, in the lists that were rated at all."""
         rows = self.pool[0]
@@ -165,7 +166,7 @@ class Outcome:
 
     def never_asked(self) -> np.ndarray:
         """For each measure, the share of its top lists of which nothing is known."""
-        return np.zeros(len(self.comparison.measures)) if self.is_fully_rated else 1 - self.means("judged")
+        return 1 - self.means("judged")
 
     def by_node(self, values: np.ndarray, pattern: str = ALL) -> np.ndarray:
         """Rows of lists as rows of nodes: one pattern's, or the mean of a node's scorable patterns."""

@@ -103,6 +103,7 @@ class PlannedOutcome(Outcome):
     def is_fully_rated(self) -> bool:
         return True
 
+    @cached_property
     def unrated(self) -> np.ndarray:
         return self.differing[~self.rated & self.covered[self.lists]]
 

@@ -5,6 +5,7 @@ Each node is decided by the threshold that gives the best F-measure on other nod
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,10 +15,12 @@ from collolab.core.association.measures import label, lower_is_stronger
 from collolab.core.association.ranking import Ranking, key_order
 from collolab.core.association.scoring import available_measures, measure_names, score
 from collolab.core.base.errors import InputError
+from collolab.core.metrics.evidence import Evidence
 from collolab.core.metrics.folds import deal
 from collolab.core.metrics.outcome import Outcome, refuse_planned
 from collolab.core.metrics.references import GOLD
 from collolab.core.metrics.significance import t_interval
+from collolab.core.metrics.verdict import standings
 
 POSTER_MEASURES = ("mi", "df_score", "mod_df_score", "modifiability")
 ACCEPT_ALL = "(accept all)"
@@ -54,7 +57,7 @@ def evaluate_thresholds(
             lengths = own["length"].iloc[members].unique()
             threshold = cuts[lengths[0]] * signs if len(lengths) == 1 else signs * np.nan
             labels = {"subset": subset, "breakdown": breakdown, "group": group, "measure": [*names, ACCEPT_ALL]}
-            figures = _figures(own.iloc[members], accepted[:, :, members])
+            figures = _figures(own.iloc[members], accepted[:, :, members], is_tested=breakdown == ALL)
             parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
     return pd.concat(parts, ignore_index=True)
 
@@ -102,7 +105,11 @@ def finding(table: pd.DataFrame, subset: str = ALL) -> str:
     else:
         name = "df_score" if "df_score" in others.index else str(others["f_measure"].idxmax())
         row = others.loc[name]
-        verb = "beats" if row["gain_low"] > 0 else "loses to" if row["gain_high"] < 0 else "cannot be told apart from"
+        verb = "cannot be told apart from"
+        if row["gain_low"] > 0 and not rows["may_be_best"]["mi"]:
+            verb = "beats"
+        elif row["gain_high"] < 0 and not row["may_be_best"]:
+            verb = "loses to"
         sentence = f"{label(name)} {verb} MI here: its F-measure is {row['f_measure']:.2f} against {mi:.2f}."
     return f"{sentence} Accepting every candidate would give {rows['f_measure'][ACCEPT_ALL]:.2f}."
 
@@ -165,7 +172,7 @@ def _groups(rows: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray]]:
             yield breakdown, str(group), members.index.to_numpy()
 
 
-def _figures(rows: pd.DataFrame, accepted: np.ndarray) -> dict[str, object]:
+def _figures(rows: pd.DataFrame, accepted: np.ndarray, is_tested: bool) -> dict[str, object]:
     nodes, hit = np.unique(rows["node"], return_inverse=True)[1], rows["hit"].to_numpy()
     returned = np.column_stack([np.bincount(nodes, column) for column in accepted[0]])
     right = np.column_stack([np.bincount(nodes, column & hit) for column in accepted[0]])
@@ -180,7 +187,11 @@ def _figures(rows: pd.DataFrame, accepted: np.ndarray) -> dict[str, object]:
     spread = 1 if len(np.unique(nodes[hit])) > 1 else np.nan
     half = spread * _half_width(by_node, by_draw)
     gain_half = spread * _half_width(by_node - by_node[:, :1], by_draw - by_draw[:, :1])
-    gain = f - f[0]
+    gain, may_be_best = f - f[0], [None] * len(f)
+    if is_tested and len(f) > 2:
+        # The threshold wavers as raters would. Accepting all is a baseline, and no rival.
+        evidence = replace(Evidence.of(by_node[:, :-1]), tastes=2 * np.cov(by_draw[:, :-1].T), raters=_DRAWS)
+        may_be_best[:-1] = standings(evidence).may_be_best
     return {
         "precision": precision,
         "recall": recall,
@@ -193,6 +204,7 @@ def _figures(rows: pd.DataFrame, accepted: np.ndarray) -> dict[str, object]:
         "judged": len(rows),
         "hits": int(hit.sum()),
         "nodes": nodes.max() + 1,
+        "may_be_best": pd.array(may_be_best, "boolean"),
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from collolab.core.charts import evaluation as charts
-from collolab.core.metrics.conclusion import in_top, metric_words
+from collolab.core.metrics.conclusion import metric_words
 from collolab.core.metrics.curves import correlations, curves
 from collolab.core.metrics.definitions import ADVANTAGE, SPEARMAN
 from collolab.core.metrics.outcome import Outcome
@@ -63,8 +63,7 @@ def _answer(results: Results, outcome: Outcome) -> Card:
     found, name = results.conclusions[outcome], outcome.reference.name
     plots = []
     if found.standings:
-        figure = metric_words(found.metric) + in_top(results.comparison, found.metric)
-        caption = f"Difference from the best in {figure}. A measure whose bar reaches 0 may be the best."
+        caption = f"Difference from the best in {found.figure}. A measure whose bar reaches 0 may be the best."
         chart = charts.differences(results.comparison.measures, found.standings)
         plots.append(Plot(f"{name}-differences", caption, chart))
     elif outcome.covered.any() and not outcome.is_planned:

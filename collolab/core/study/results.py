@@ -22,7 +22,7 @@ from collolab.core.linguistics.guessing import language_code
 from collolab.core.matching.columns import SETTING
 from collolab.core.matching.entries import NOTHING_MATCHES, listed_in, match_phrases
 from collolab.core.metrics.comparison import Comparison, Settings
-from collolab.core.metrics.conclusion import Conclusion, conclude, coverage_notes, deciding_metrics
+from collolab.core.metrics.conclusion import Conclusion, coverage_notes, deciding_metrics
 from collolab.core.metrics.definitions import SPEARMAN
 from collolab.core.metrics.disagreement import opinions
 from collolab.core.metrics.outcome import Outcome
@@ -121,14 +121,14 @@ class Results:
 
     def conclusion(self, outcome: Outcome, metric: str) -> Conclusion:
         """The answer by any metric, after the earlier looks if the ratings came in several rounds."""
-        earlier: list[Conclusion] = []
-        if outcome.reference.is_gold and self.previous:
-            before = self.previous.by_reference[GOLD]
-            last = self.previous.conclusion(
-                before, metric if metric in before.metrics else self.previous.metric(before)
-            )
+        plan, earlier = self.study.plan, []
+        if plan is None or not outcome.reference.is_gold:
+            return Conclusion(outcome, metric, self.options.seed)
+        if previous := self.previous:
+            before = previous.by_reference[GOLD]
+            last = previous.conclusion(before, metric if metric in before.metrics else previous.metric(before))
             earlier = [*last.earlier, last]
-        return conclude(outcome, metric, self.options.seed, earlier)
+        return Conclusion(outcome, metric, self.options.seed, earlier, plan.look)
 
     @cached_property
     def previous(self) -> "Results | None":

@@ -10,6 +10,7 @@ import pandas as pd
 
 from collolab.core.association.scoring import measure_names, with_fresh_ranks
 from collolab.core.base.errors import InputError, Note
+from collolab.core.base.wording import sentence
 from collolab.core.judgements.design import costs
 from collolab.core.judgements.design.assignment import LEAST_DISTRACTORS, MOST_ANCHORS, OVERLAP, share
 from collolab.core.judgements.design.contrasts import TopItems
@@ -56,7 +57,8 @@ class Allocation:
     cost: costs.Plan
     forecast: Forecast | EffectForecast
     added: list[str]  # the nodes beyond those that were named
-    notes: list[Note]
+    unpaid: int  # how many nodes were not drawn, of those that were named or else of all
+    alike: list[str]  # the named nodes that have nothing to rate
     unfit: dict[str, str]  # the phrases that are not offered, and why
 
     @property
@@ -71,6 +73,11 @@ class Allocation:
     def ratings(self) -> int:
         """In all, controls included."""
         return int(self.items["ratings"].sum()) + self.raters * (sum(self.each.values()) - self.each["candidate"])
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = {kind: sentence("plan.txt", kind, self) for kind in ("unpaid", "alike")}
+        return [Note(kind, text) for kind, text in notes.items() if text and not self.design.new_first]
 
     def controls(self, material: Material, seed: int) -> pd.DataFrame:
         return draw_controls(material, self.items, self.counts["distractor"], seed)
@@ -107,7 +114,9 @@ def allocate(
 
     sizes = np.bincount(tops.node[wanted], minlength=len(tops.nodes))
     is_named = pd.Index(word_keys(tops.nodes["node"])).isin(word_keys(design.nodes))
-    order = _in_order(tops.nodes["f_node"].to_numpy(), is_named, random)
+    # A node whose top lists hardly differ takes ratings and says little about the measures, so it is drawn less often.
+    chances = sizes if design.goal == MEASURES else np.ones(len(sizes))
+    order = _in_order(tops.nodes["f_node"].to_numpy(), is_named, chances, random)
     order = order[sizes[order] > 0]
     if design.new_first and not is_named[order].all():
         order = order[~is_named[order]]
@@ -126,8 +135,10 @@ def allocate(
     sizes[reach] = np.bincount(tops.node[rows[is_offered]], minlength=len(sizes))[reach]
     taken = paid_for(reach[sizes[reach] > 0])
     is_taken = np.isin(tops.node[rows], taken)
-    unfit = {phrase: unfit[phrase] for phrase in tops.items["phrase"].iloc[rows[is_taken]] if phrase in unfit}
-    rows = rows[is_offered & is_taken]
+    phrases = tops.items["phrase"].iloc[rows]
+    is_hidden = is_taken & ~is_offered & phrases.isin(unfit)
+    unfit = {phrase: unfit[phrase] for phrase in phrases[is_hidden]}
+    hidden, rows = rows[is_hidden], rows[is_offered & is_taken]
 
     lists = int(tops.lists[taken].sum())
     total = len(rows) * workload.most_ratings
@@ -143,7 +154,9 @@ def allocate(
     if design.goal == PREDICTORS:
         forecast = EffectForecast.of(items, measures, each["candidate"])
     else:
-        forecast = Forecast.of(tops.weights(rows), ratings, len(taken))
+        weights = tops.weights(taken)
+        forecast = Forecast.of(weights[rows], ratings, len(taken), weights[hidden])
+    names, is_asked = tops.nodes["node"], is_named | (not is_named.any())
     return Allocation(
         design,
         items,
@@ -152,9 +165,10 @@ def allocate(
         each,
         costs.plan(counts, workload.items_per_rater, int(ratings.min()), (), raters, design.hourly_rate),
         forecast,
-        tops.nodes["node"].iloc[taken[~is_named[taken]]].tolist() if design.nodes else [],
-        [] if design.new_first else _notes(tops.nodes["node"], is_named, sizes, taken),
-        unfit,
+        added=names.iloc[taken[~is_asked[taken]]].tolist(),
+        unpaid=int((is_asked & (sizes > 0)).sum() - is_asked[taken].sum()),
+        alike=names[is_named & (sizes == 0)].tolist(),
+        unfit=unfit,
     )
 
 
@@ -224,23 +238,15 @@ def _wanted(
     return tops, tops.differs
 
 
-def _in_order(frequencies: np.ndarray, is_named: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    named = random.permutation(np.flatnonzero(is_named))
+def _in_order(
+    frequencies: np.ndarray, is_named: np.ndarray, chances: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    # The longest wait comes last, which draws without replacement in proportion to the chances.
+    drawn = np.argsort(random.exponential(size=len(chances)) / chances.clip(1e-9))
+    named = drawn[is_named[drawn]]
     if not len(named):
-        return random.permutation(len(frequencies))
+        return drawn
     return np.concatenate([named, by_likeness(frequencies, named)[len(named) :]])
-
-
-def _notes(names: pd.Series, is_named: np.ndarray, sizes: np.ndarray, taken: np.ndarray) -> list[Note]:
-    own = is_named if is_named.any() else np.ones(len(names), bool)
-    unpaid = own & (sizes > 0) & ~np.isin(np.arange(len(names)), taken)
-    notes = []
-    if unpaid.any():
-        text = f"The budget pays for {len(taken):,} of {len(taken) + unpaid.sum():,} nodes, drawn at random."
-        notes.append(Note("unpaid", text))
-    if (alike := is_named & (sizes == 0)).any():
-        notes.append(Note("alike", f"Left out, since they have nothing to rate: {', '.join(names[alike])}."))
-    return notes
 
 
 def _around(own: int, usual: tuple[int, ...]) -> list[int]:

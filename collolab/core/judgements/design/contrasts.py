@@ -56,8 +56,7 @@ class TopItems:
         """`node` and `f_node`, by the nodes' numbers."""
         return self.items.groupby(self.node).agg(node=("node", "first"), f_node=("f_node", "max"))
 
-    def weights(self, rows: np.ndarray) -> np.ndarray:
-        """These items' contrasts in their node's figure, which is the mean of its lists. Only long ones count."""
-        nodes = np.unique(self.node[rows])
+    def weights(self, nodes: np.ndarray) -> np.ndarray:
+        """The items' contrasts in their node's figure, the mean of its lists. Only these nodes' long lists count."""
         long_share = np.mean(self.long_lists[nodes] / self.lists[nodes]) or 1
-        return contrasts(self.shares[rows], self.k) / self.lists[self.node[rows], None] / long_share
+        return contrasts(self.shares, self.k) / self.lists[self.node, None] / long_share

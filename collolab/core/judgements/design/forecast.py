@@ -6,9 +6,11 @@ from math import inf
 
 import numpy as np
 
-# Assumptions, in points of a five-point scale: how a list's candidates differ, and how ratings of one of them do.
-# Together they spread by 1.44, as ratings do on three real panels (1.33 to 1.56).
-ITEM_SD, NOISE_SD = 0.85, 1.16
+from collolab.core.base.wording import sentence
+
+# Assumptions, in points of a five-point scale: how a list's candidates differ, and how ratings of one of them do
+# beyond their raters' leniency. With that, ratings spread by 1.44, as on three real panels (1.33 to 1.56).
+ITEM_SD, NOISE_SD = 0.85, 1.09
 # The share of planned ratings that never count, since their raters leave or are screened out.
 LOST = 0.2
 # A study that misses a difference of this size cannot decide. On Krenn's labels even the worst measure is closer.
@@ -18,6 +20,8 @@ _FIRST_LOOK = 0.04
 # With fewer nodes, no way of flipping their signs is rare enough.
 FEWEST_NODES = 6
 _STUDIES = 2_000
+# How far the usual candidate is from the lowest rating.
+_ABOVE_LOWEST = 2.5
 
 
 def level_at(look: int) -> float:
@@ -34,17 +38,19 @@ class Forecast:
     ratings_per_item: float
     # For each two measures, the variance of their difference at one node if a rating had a variance of 1.
     unlikeness: np.ndarray
-    noise: float = NOISE_SD
+    # What each measure's mean loses when the phrases that are hidden as unfit get the lowest rating.
+    unfit_loss: np.ndarray
     lost: float = LOST
 
     @classmethod
-    def of(cls, weights: np.ndarray, ratings: np.ndarray, nodes: int) -> "Forecast":
-        """From each item's `TopItems.weights` and number of ratings."""
+    def of(cls, weights: np.ndarray, ratings: np.ndarray, nodes: int, hidden: np.ndarray) -> "Forecast":
+        """From each item's `TopItems.weights` and number of ratings, and the weights of the `hidden` ones."""
         products = weights.T @ weights / nodes
         squares = np.diag(products)
         # Noise goes by 1 / ratings, so this is their harmonic mean.
         typical = float(1 / np.mean(1 / ratings))
-        return cls(nodes, len(ratings) / nodes, typical, (squares[:, None] + squares - 2 * products).clip(0))
+        unlikeness = (squares[:, None] + squares - 2 * products).clip(0)
+        return cls(nodes, len(ratings) / nodes, typical, unlikeness, _ABOVE_LOWEST * hidden.sum(axis=0) / nodes)
 
     @property
     def detectable(self) -> float:
@@ -60,21 +66,9 @@ class Forecast:
         return float(np.mean(self._least_gaps <= gap))
 
     def __str__(self) -> str:
-        nodes = f"{self.nodes:,} nodes" if self.nodes > 1 else "one node"
-        if not self.unlikeness.any():
-            return "These top lists do not differ, so the study can compare no measures."
-        if self.nodes < FEWEST_NODES:
-            return f"With {nodes} no measure can be ruled out, however many people rate. It takes {FEWEST_NODES}."
-        reach = f"a difference of {self.detectable:.2f} points (of 1 to 5) between two measures' top lists"
-        if self.can_decide:
-            return f"With {nodes}, the study can detect {reach}."
         # No number of ratings tells more about other nodes than these nodes' true values do.
         at_best = replace(self, ratings_per_item=inf)
-        remedy = "More raters or nodes would help." if at_best.can_decide else "It takes more nodes, not more raters."
-        return (
-            f"{nodes.capitalize()} cannot decide which measure is best. The study can detect only {reach}, and "
-            f"measures are often within {USUAL_GAP} of each other. {remedy}"
-        )
+        return sentence("plan.txt", "reach", self, at_best, FEWEST_NODES, USUAL_GAP)
 
     @cached_property
     def _least_gaps(self) -> np.ndarray:
@@ -92,7 +86,7 @@ class Forecast:
         covariance = (apart[:, None] + apart - self.unlikeness[np.ix_(others, others)]) / 2
         share_of_gap = covariance[others == best][0] / self.unlikeness[last, best]
         rated = 1 - self.lost**self.ratings_per_item
-        covariance *= (ITEM_SD**2 / rated + self.noise**2 / self.ratings_per_item / (1 - self.lost)) / self.nodes
+        covariance *= (ITEM_SD**2 / rated + NOISE_SD**2 / self.ratings_per_item / (1 - self.lost)) / self.nodes
 
         random = np.random.default_rng(0)
         luck = random.multivariate_normal(np.zeros(len(others)), covariance, _STUDIES, check_valid="ignore")
@@ -101,4 +95,6 @@ class Forecast:
         errors = np.sqrt(np.diag(covariance)) * misjudged
         level, chance = level_at(1), luck / errors
         critical = max(np.quantile(chance.max(axis=1), 1 - level), np.quantile(chance, 1 - level / 2))
-        return ((critical * errors - luck) / share_of_gap.clip(1e-9)).min(axis=1)
+        needed, share_of_gap = critical * errors - luck, share_of_gap.clip(1e-9)
+        at_bottom = needed + self.unfit_loss[others] - self.unfit_loss[last]
+        return np.maximum((needed / share_of_gap).min(axis=1), (at_bottom / share_of_gap).min(axis=1))

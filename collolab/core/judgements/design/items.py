@@ -48,6 +48,7 @@ class Design(OptionSet):
     hourly_rate: HourlyRate = None
     with_model: bool = True  # whether the language model vetoes controls, where it is installed
     new_first: bool = False  # for a follow-up, whose `nodes` are rated again only if there are no others
+    look: int = 1  # at the answer, which is later for a follow-up
 
     def __post_init__(self) -> None:
         super().__post_init__()

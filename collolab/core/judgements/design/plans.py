@@ -28,23 +28,21 @@ class StudyPlan:
     goal: str = MEASURES
     measures: Sequence[str] = ()
     k: int | None = None
-    previous: "StudyPlan | None" = None
+    look: int = 1
+    previous: "StudyPlan | None" = None  # the look before, if its ratings are there too
 
     @property
     def nodes(self) -> list[str]:
         return self.items["node"].unique().tolist()
 
-    @property
-    def look(self) -> int:
-        return self.previous.look + 1 if self.previous else 1
-
     def after(self, previous: "StudyPlan | None") -> "StudyPlan":
         if previous is None:
             return self
-        return replace(self, items=pd.concat([previous.items, self.items], ignore_index=True), previous=previous)
+        items = pd.concat([previous.items, self.items], ignore_index=True)
+        return replace(self, items=items, look=max(self.look, previous.look + 1), previous=previous)
 
     def table(self) -> pd.DataFrame:
-        rows = self.items.assign(goal=self.goal, measures=",".join(self.measures), k=self.k, plan=f"look {self.look}")
+        rows = self.items.assign(goal=self.goal, measures=",".join(self.measures), k=self.k, look=self.look)
         if self.previous is None:
             return rows
         return pd.concat([self.previous.table(), rows.iloc[len(self.previous.items) :]], ignore_index=True)
@@ -78,8 +76,8 @@ def read_plan(source: Source) -> StudyPlan:
         if table.empty:
             raise InputError("has no candidates to rate.")
         refuse_rows(table, table["node"].eq("") | table["collocate"].eq(""), "needs a node and a collocate.")
-        table = table.reindex(columns=PLAN_COLUMNS, fill_value="").astype("str")
-        about = table[PLAN_COLUMNS[-5:]]
+        table = table.reindex(columns=[*PLAN_COLUMNS, "look"], fill_value="").astype("str")
+        about = table.loc[:, "goal":]
         # A row that was added by hand belongs to the plan above it.
         table[about.columns] = about.mask(about.eq("").all(axis="columns"), axis="index").ffill().bfill().fillna("")
         plan = None
@@ -94,6 +92,6 @@ def _one_look(rows: pd.DataFrame) -> StudyPlan:
     goal = first["goal"].lower() or MEASURES
     if goal not in GOALS:
         raise InputError(f"has the goal '{goal}', which is not one of {', '.join(GOALS)}.")
-    k = int(numbers(rows, "k", whole=True).iloc[0]) if first["k"] else None
+    given = {name: int(numbers(rows, name, whole=True).iloc[0]) for name in ("k", "look") if first[name]}
     items = rows[["node", "pattern", "collocate"]].rename_axis(None).reset_index(drop=True)
-    return StudyPlan(items, goal, names_in(first["measures"]), k)
+    return StudyPlan(items, goal, names_in(first["measures"]), given.get("k"), max(given.get("look", 1), 1))

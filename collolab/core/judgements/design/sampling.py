@@ -10,7 +10,6 @@ from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import score
 from collolab.core.base.errors import InputError
 from collolab.core.base.wording import sentence
-from collolab.core.judgements.design.costs import LENIENCY_SD
 from collolab.core.judgements.design.forecast import FEWEST_NODES, ITEM_SD, LOST, NOISE_SD
 
 SHORTEST_LIST, USUAL_SAMPLE = 4, 10
@@ -78,8 +77,7 @@ class EffectForecast:
         from scipy.special import stdtrit
 
         items, each = self.nodes * self.items_per_node, self.ratings_per_item
-        # The model takes each rater's leniency out of the noise.
-        variance = ITEM_SD**2 / (1 - LOST**each) + (NOISE_SD**2 - LENIENCY_SD**2) / each / (1 - LOST)
+        variance = ITEM_SD**2 / (1 - LOST**each) + NOISE_SD**2 / each / (1 - LOST)
         raters = max(items * each * (1 - LOST) / self.ratings_per_rater, 5)
         errors = (variance / items / self.informative + SLOPE_SD**2 / raters) ** 0.5
         # As the model does, with the raters as the sample.
