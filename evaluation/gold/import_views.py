@@ -53,7 +53,7 @@ def match_job(progress: Progress, imported: RatingsImport) -> RatingsImport:
 def _preview(request: HttpRequest, draft: RatingsImport) -> HttpResponse:
     form = bound(LayoutForm, request, draft=draft)
     if form.is_valid():
-        is_guessed_anew = save_layout(draft, form.layout(), form.settled())
+        is_guessed_anew = save_layout(draft, form.layout, form.settled)
         if "import" not in request.POST:
             return redirect(draft)
         # What was guessed anew must be seen first. A fault or a question shows in the preview too.
@@ -75,7 +75,7 @@ def _preview(request: HttpRequest, draft: RatingsImport) -> HttpResponse:
         rated = read.table.dropna(subset="rating")
         context["counts"] = {"ratings": len(rated), **read.table[["rater", "item"]].nunique().to_dict()}
         context["rows"] = rated.head(PREVIEW_ROWS).to_dict("records")
-        context["simulated"] = "simulated" in rated and rated["simulated"].any()
+        context["simulated"] = any(rated.get("simulated", []))
         context["notes"] = read.notes
     return page(request, "evaluation/gold/preview.html", context)
 

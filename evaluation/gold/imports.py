@@ -1,6 +1,7 @@
 """Bringing a file of ratings into a project: a draft with guessed columns, then the confirmed ratings."""
 
 from collections.abc import Collection
+from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
 
@@ -15,14 +16,11 @@ from collolab.core.base.files import File
 from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.gold.combining import choose_matches, distinct_items
 from collolab.core.judgements.gold.labelled import labelled_pairs
-from collolab.core.judgements.importing.answers import has_unknown_words
 from collolab.core.judgements.importing.guessing import guess_layout
 from collolab.core.judgements.importing.layout import Layout
-from collolab.core.judgements.importing.ratings import describe
 from collolab.core.judgements.importing.reading import read_sheet
 from collolab.core.judgements.importing.sheet import Sheet
 from collolab.core.judgements.importing.unpacking import Ratings, SheetReading
-from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.keys import word_key
 from collolab.core.linguistics.languages import language
 from collolab.core.matching.entries import match_phrases
@@ -38,31 +36,37 @@ def start_import(project: Project, file: File) -> RatingsImport:
     """The file itself is never stored."""
     forget_drafts()
     sheet = read_sheet(File.open(file, code_pages=language(project.language).code_pages))
-    notes = [note.text for note in sheet.notes]
+    notes = list(map(str, sheet.notes))
     draft = RatingsImport(project=project, name=file.name[-200:], personal=sheet.personal, notes=notes)
     reading = SheetReading(sheet.cells, guess_layout(sheet))
     reading.guess_scale(sheet.from_zero)
-    draft.layout = _with_known_controls(project, reading)
+    _mark_known_controls(project, reading)
+    draft.layout = reading.layout
     draft.keep_cells(sheet.cells)
     draft.save()
     return draft
 
 
-def _with_known_controls(project: Project, reading: SheetReading) -> Layout:
+def _mark_known_controls(project: Project, reading: SheetReading) -> None:
     """An anchor, distractor, check or practice item of the project's surveys is one in a file of ratings too."""
     layout = reading.layout
+    layout.checks = {}
     if "role" in layout.uses:  # the file says so itself
-        return replace(layout, checks={})
+        return
     surveyed = Item.objects.filter(survey__project=project).order_by("survey_id", "pk")
     known = {word_key(item.phrase): item for item in surveyed.exclude(role=ItemRole.CANDIDATE)}
     # What any survey has as a candidate keeps its score, whatever another made of it.
     for phrase in surveyed.filter(role=ItemRole.CANDIDATE).values_list("phrase", flat=True):
         known.pop(word_key(phrase), None)
     found = {text: known[key] for text in reading.items if (key := word_key(" ".join(text.split()))) in known}
-    controls = {text: item.role for text, item in found.items() if item.role in (ItemRole.ANCHOR, ItemRole.DISTRACTOR)}
-    checks = {text: item.expected for text, item in found.items() if text not in controls}
-    typed = {text: role for text, role in layout.controls.items() if text in found or word_key(text) not in known}
-    return replace(layout, controls=controls | typed, checks=checks)
+    layout.controls = {
+        text: role for text, role in layout.controls.items() if text in found or word_key(text) not in known
+    }
+    for text, item in found.items():
+        if item.role in (ItemRole.ANCHOR, ItemRole.DISTRACTOR):
+            layout.controls.setdefault(text, item.role)
+        else:
+            layout.checks[text] = item.expected
 
 
 def forget_drafts() -> None:
@@ -79,31 +83,29 @@ def save_layout(draft: RatingsImport, layout: Layout, settled: Collection[str] =
     old, cells = draft.layout, draft.cells
     if len(layout.uses) != len(old.uses):
         raise InputError(f"The file has {len(old.uses)} columns, and each needs a use.")
-    doubts = {setting: doubt for setting, doubt in old.doubts.items() if setting not in settled}
-    scale_known = old.scale_known or "scale" in settled
-    layout = chosen = replace(layout, scale=Scale.of(layout.scale), scale_known=scale_known, doubts=doubts)
+    layout.doubts = {setting: doubt for setting, doubt in old.doubts.items() if setting not in settled}
+    layout.scale_known = old.scale_known or "scale" in settled
+    chosen = deepcopy(layout)
     if (layout.shape, layout.has_headings) != (old.shape, old.has_headings) and layout.uses == old.uses:
         sheet = Sheet(cells, personal=draft.personal, has_headings=layout.has_headings, is_log=layout.is_log)
         guess = guess_layout(sheet, labels=layout.labels, shape=layout.shape)
-        doubts.pop("columns", None)
-        layout = replace(
-            layout, uses=guess.uses, unsure=guess.unsure, frames=guess.frames, doubts=doubts | guess.doubts
-        )
+        layout.uses, layout.unsure, layout.frames = guess.uses, guess.unsure, guess.frames
+        layout.doubts.pop("columns", None)
+        layout.doubts |= guess.doubts
     reading = SheetReading(cells, layout)
-    if "scale" not in doubts and not has_unknown_words(reading.answers):
+    if "scale" not in layout.doubts and not reading.answers.unknown_words:
         reading.guess_scale()
-    has_new_items = reading.items != SheetReading(cells, old).items
-    draft.layout = layout = _with_known_controls(draft.project, reading) if has_new_items else reading.layout
+    if reading.items != SheetReading(cells, old).items:
+        _mark_known_controls(draft.project, reading)
+    draft.layout = layout
     RatingsImport.objects.filter(pk=draft.pk, is_draft=True).update(settings=draft.settings)
-    return replace(layout, scale_known=scale_known) != chosen
+    return replace(layout, scale_known=chosen.scale_known) != chosen
 
 
 def read_draft(draft: RatingsImport, layout: Layout | None = None) -> Ratings:
-    """The ratings that confirming would give, with all that there is to say on how they were read."""
-    reading = SheetReading(draft.cells, layout or draft.layout)
+    """The ratings that confirming would give."""
     with in_file(draft.name):
-        ratings = reading.ratings()
-    return replace(ratings, notes=[*describe(reading, draft.personal), *ratings.notes])
+        return SheetReading(draft.cells, layout or draft.layout).ratings(draft.personal)
 
 
 def _must_be_draft(imported: RatingsImport) -> None:
@@ -117,9 +119,9 @@ def confirm_import(draft: RatingsImport, layout: Layout | None = None) -> None:
     layout = layout or draft.layout
     read = read_draft(draft, layout)
     ratings = read.table
-    draft.notes = [*draft.notes, *(note.text for note in read.notes)]
+    draft.notes += map(str, read.notes)
     draft.layout, draft.ratings, draft.size = layout, ratings, ratings["rating"].count()
-    draft.simulated = bool("simulated" in ratings and ratings["simulated"].any())
+    draft.simulated = any(ratings.get("simulated", []))
     leave_out_erased(draft)
     draft.is_draft, draft.draft = False, b""
     draft.save()

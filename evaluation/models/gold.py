@@ -57,7 +57,7 @@ class RatingsImport(models.Model):
 
     @property
     def layout(self) -> Layout:
-        return Layout(**self.settings | {"scale": Scale(*self.settings["scale"])})
+        return Layout(**self.settings)
 
     @layout.setter
     def layout(self, layout: Layout) -> None:

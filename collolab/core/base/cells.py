@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import zipfile
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, compress, islice
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
-from collolab.core.base.arrays import TEXT, numpy
+from collolab.core.base.arrays import TEXT, distinct, numpy
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import ESCAPED_FORMULA
 from collolab.core.base.files import MAX_TABLE_BYTES, File
@@ -25,138 +26,67 @@ MAX_CELLS = 60_000_000
 MAX_UNPACKED_WORKBOOK = 2**30
 # Pandas pays for each column of a frame in every step, so a wider table is held as one block of Python's strings.
 WIDE = 300
-_BLOCK_ROWS = 2_000
 _SEPARATORS = "\t;,|"
 _QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?![^\r\n\t;,|])')
-_STRETCH = 2**19
 
 # A cell may hold a whole document.
 csv.field_size_limit(MAX_TABLE_BYTES)
 
-# Some rows at a time, with the line where each starts.
-Blocks = Iterable[tuple[np.ndarray, list[list[str]]]]
+# Each with the line where it starts.
+Rows = Iterable[tuple[int, list[str]]]
 
 
 def workbook_cells(file: File) -> pd.DataFrame:
     """The first sheet that is not empty."""
-    return _as_frame(_workbook_rows(file), file.name)
+    data = io.BytesIO(file.data)
+    try:
+        members = zipfile.ZipFile(data).filelist if zipfile.is_zipfile(data) else []
+        if sum(member.file_size for member in members) > MAX_UNPACKED_WORKBOOK:
+            raise InputError("unpacks to more than 1 GB, the limit for a workbook.")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.start:
+                _check_size(sheet.height, sheet.width)
+                rows = (list(map(_cell_text, row)) for row in sheet.to_python())
+                return _as_frame(enumerate(rows, sheet.start[0] + 1))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"is not a workbook that can be read ({error}).") from error
+    return pd.DataFrame()
 
 
-def _as_frame(blocks: Blocks, name: str, escaped: bool = False) -> pd.DataFrame:
-    """The filled rows and columns. All cells are cleaned as one array, since a table may have thousands of columns."""
-    lines, widths, cells = _gathered(blocks, name)
-    if escaped and pc.any(pc.starts_with(cells, "'")).as_py():
-        cells = pc.replace_substring_regex(cells, ESCAPED_FORMULA, r"\1")
-    starts, is_filled = np.cumsum(widths) - widths, numpy(pc.not_equal(cells, ""))
-    kept = np.logical_or.reduceat(is_filled, starts)
-    starts, widths = starts[kept], widths[kept]
-    index = pd.Index(lines[kept], name="line")
-    if widths.max(initial=0) > WIDE:
-        return pd.DataFrame(_as_block(cells, starts, widths), index, dtype=object, copy=False)
-    places = (np.where(at < widths, starts + at, len(cells) - 1) for at in range(widths.max(initial=0)))
-    columns = (pd.array(cells.take(own), dtype="str") for own in places if is_filled.take(own).any())
-    table = pd.DataFrame(dict(enumerate(columns)), index, copy=False)
-    table.columns = pd.RangeIndex(table.shape[1])
-    return table
-
-
-def _as_block(cells: pa.Array, starts: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Rows by filled columns. Equal cells share one string."""
-    encoded = cells.dictionary_encode()
-    codes = numpy(encoded.indices)
-    empty = codes[-1]
-    block = np.full((len(starts), widths.max()), empty)
-    for row, (start, width) in enumerate(zip(starts, widths, strict=True)):
-        block[row, :width] = codes[start : start + width]
-    return encoded.dictionary.to_numpy(zero_copy_only=False)[block[:, (block != empty).any(axis=0)]]
-
-
-def _gathered(blocks: Blocks, name: str) -> tuple[np.ndarray, np.ndarray, pa.Array]:
-    """Each row's line and width, and the trimmed cells end to end with an empty one after them."""
-    lines, widths, cells = [np.zeros(0, int)], [np.zeros(0, int)], []
-    height = width = 0
-    # Rows turn into Arrow's strings a block at a time, since Python's take ten times the memory.
-    for own, rows in blocks:
-        if rows := list(compress(rows, filled := list(map(any, rows)))):
-            lines.append(own[filled])
-            widths.append(np.fromiter(map(len, rows), int))
-            height, width = height + len(rows), max(width, int(widths[-1].max()))
-            _check_size(height, width, name)
-            cells.append(pc.utf8_trim_whitespace(pa.array(list(chain.from_iterable(rows)), TEXT)))
-    return np.concatenate(lines), np.concatenate(widths), pa.concat_arrays([*cells, pa.array([""], TEXT)])
-
-
-def _in_blocks(rows: Iterator[list[str]], line: int) -> Blocks:
-    """For rows of one line each."""
-    while block := list(islice(rows, _BLOCK_ROWS)):
-        yield np.arange(line, line := line + len(block)), block
-
-
-def _check_size(height: int, width: int, name: str) -> None:
-    if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
-        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
-        raise InputError(f"has more than {limits}, the limit.", name)
+def _cell_text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def text_cells(file: File) -> pd.DataFrame:
-    _refuse_by_separators(file)
+    _refuse_by_separators(file.data)
     text = file.text()
     if "\0" in text:
-        raise InputError("is not a text file.", file.name)
+        raise InputError("is not a text file.")
     # Excel's own hint on the first line. The line stays, empty, so that line numbers hold.
     hint = re.match(r'"?sep=([^"\r\n])"?(?=[\r\n])', text)
     separator, text = (hint[1], text[hint.end() :]) if hint else (_separator(text[:200_000]), text)
     try:
-        return _as_frame(_split(text, separator), file.name, escaped=True)
-    except _Unquoted as error:
-        if separator != "\t":
-            raise InputError("a quoted cell is not closed properly.", file.name, error.args[0]) from error
+        return _as_frame(_split(text, separator, csv.QUOTE_MINIMAL), escaped=True)
+    except InputError as error:
+        if separator != "\t" or not error.line:
+            raise
     # Tab-separated corpus tools do not quote, and a quotation mark is an ordinary token to them.
-    return _as_frame(_in_blocks((line.split("\t") for line in _lines(text)), 1), file.name, escaped=True)
+    return _as_frame(_split(text, separator, csv.QUOTE_NONE), escaped=True)
 
 
-def _refuse_by_separators(file: File) -> None:
+def _refuse_by_separators(data: bytes) -> None:
     """Counting bytes is far cheaper than splitting cells. No prose in a cell has separators as densely as this."""
-    data, cells, lines = file.data, 0, 0
-    for start in range(0, len(data), _STRETCH):
-        stretch = np.frombuffer(data, np.uint8, min(_STRETCH, len(data) - start), start)
-        separators = max(np.count_nonzero(stretch == ord(separator)) for separator in _SEPARATORS)
-        breaks = np.count_nonzero(stretch == ord("\n")) or np.count_nonzero(stretch == ord("\r"))
-        cells, lines = cells + int(separators), lines + int(breaks)
-        # A cell may have line breaks in it, so lines can outnumber rows.
-        _check_size(lines // 2, 1, file.name)
-        _check_size(1, int(separators // (breaks + 1)), file.name)
-        if cells > MAX_CELLS:
-            _check_size(cells, 1, file.name)
-
-
-class _Unquoted(Exception):
-    """The text breaks CSV's rules of quoting, on the line that is its argument."""
-
-
-def _lines(text: str) -> Iterator[str]:
-    # StringIO would hold a second copy, at four bytes a character.
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-
-
-def _split(text: str, separator: str) -> Blocks:
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        rows, ends = list[list[str]](), [reader.line_num]
-        try:
-            for row in islice(reader, _BLOCK_ROWS):
-                rows.append(row)
-                ends.append(reader.line_num)
-        except csv.Error as error:
-            raise _Unquoted(ends[-1] + 1) from error
-        if not rows:
-            return
-        yield np.array(ends[:-1]) + 1, rows
+    cells = lines = 1
+    for stretch in np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**19 + 1):
+        cells += max(np.count_nonzero(stretch == sign) for sign in _SEPARATORS.encode())
+        lines += max(np.count_nonzero(stretch == sign) for sign in b"\r\n")
+        _check_size(lines // 2, cells // lines, cells)  # a cell may have line breaks in it
 
 
 def _separator(sample: str) -> str:
     """The separator that gives the most rows the same number of cells. A plain list of phrases gets a tab."""
-
     # A separator inside a quoted cell separates nothing.
     lines = list(filter(str.strip, _QUOTED_CELL.sub("cell", sample).splitlines()))[:500]
 
@@ -168,22 +98,53 @@ def _separator(sample: str) -> str:
     return best if evenness(best) > 0.25 else "\t"
 
 
-def _workbook_rows(file: File) -> Blocks:
+def _split(text: str, separator: str, quoting: Any) -> Rows:
+    # StringIO would hold a second copy, at four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    line = 1
     try:
-        if zipfile.is_zipfile(io.BytesIO(file.data)):
-            members = zipfile.ZipFile(io.BytesIO(file.data)).infolist()
-            if sum(member.file_size for member in members) > MAX_UNPACKED_WORKBOOK:
-                raise InputError("unpacks to more than 1 GB, the limit for a workbook.", file.name)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"is not a workbook that can be read ({error}).", file.name) from error
-    if not (sheet and sheet.start):
-        return []
-    _check_size(sheet.height, sheet.width, file.name)
-    return _in_blocks((list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=True)), sheet.start[0] + 1)
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError("a quoted cell is not closed properly.", line=line) from error
 
 
-def _cell_text(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+def _as_frame(rows: Rows, escaped: bool = False) -> pd.DataFrame:
+    """The filled rows and columns. All cells are cleaned as one array, since a table may have thousands of columns."""
+    lines, widths, blocks, waiting = array("q"), array("q"), [], []
+    for line, row in rows:
+        if any(row):
+            lines.append(line)
+            widths.append(len(row))
+            waiting += row
+        # Cells turn into Arrow's strings a block at a time, since Python's take ten times the memory.
+        if len(waiting) > 50_000:
+            _check_size(len(lines), len(row))
+            blocks.append(pa.array(waiting, TEXT))
+            waiting.clear()
+    width = max(widths, default=1)
+    _check_size(len(lines), width)
+    # An empty cell at the end stands for all that short rows lack.
+    cells = pa.concat_arrays([*blocks, pa.array([*waiting, ""], TEXT)])
+    blocks.clear()
+    cells = pc.utf8_trim_whitespace(cells)
+    if escaped and pc.any(pc.starts_with(cells, "'")).as_py():
+        cells = pc.replace_substring_regex(cells, ESCAPED_FORMULA, r"\1")
+    places = np.full((len(lines), width), len(cells) - 1, np.int32)
+    places[np.arange(width) < np.c_[widths]] = np.arange(len(cells) - 1, dtype=np.int32)
+    is_filled = numpy(pc.not_equal(cells, ""))[places]
+    kept = is_filled.any(axis=1)
+    places = places[kept][:, is_filled.any(axis=0)]
+    index = pd.Index(np.array(lines), name="line")[kept]
+    if width > WIDE:
+        strings, which = distinct(cells)
+        return pd.DataFrame(numpy(strings)[which[places]], index, dtype=object, copy=False)
+    columns = {at: pd.array(cells.take(column), "str") for at, column in enumerate(places.T)}
+    return pd.DataFrame(columns, index, copy=False)
+
+
+def _check_size(height: int, width: int, cells: int = 0) -> None:
+    if height > MAX_ROWS or width > MAX_COLUMNS or max(cells, height * width) > MAX_CELLS:
+        raise InputError(f"has more than {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells, the limit.")

@@ -14,6 +14,7 @@ OUT_OF_MEMORY = (
 )
 
 
+@dataclass(eq=False)
 class InputError(ValueError):
     """Bad input. Commands exit with status 2, forms show the message, and the API answers 400.
 
@@ -21,18 +22,15 @@ class InputError(ValueError):
     Where the cause proposes a reading, `proposal` has the options that confirm it, as in `["--label", "99="]`.
     """
 
-    def __init__(
-        self,
-        cause: str,
-        file: str | None = None,
-        line: int | None = None,
-        setting: str | None = None,
-        proposal: Sequence[str] = (),
-    ) -> None:
-        super().__init__(cause, file, line, setting, proposal)
-        self.cause, self.file, self.line, self.setting, self.proposal = cause, file, line, setting, proposal
-        if setting:
-            self.add_note(f"The argument `{setting}` settles this.")  # only a traceback shows it
+    cause: str
+    file: str | None = None
+    line: int | None = None
+    setting: str | None = None
+    proposal: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.setting:
+            self.add_note(f"The argument `{self.setting}` settles this.")  # only a traceback shows it
 
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
@@ -45,9 +43,7 @@ def in_file(name: str | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if error.file is None:
-            error.file = name
-            error.args = (error.cause, name, *error.args[2:])
+        error.file = error.file or name
         raise
 
 

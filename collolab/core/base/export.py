@@ -4,9 +4,11 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from importlib.resources import files
 from itertools import chain
 from typing import Any, Literal
 
@@ -25,15 +27,9 @@ _FORMULA = r"'*[=+\-@]."
 ESCAPED_FORMULA = rf"^'({_FORMULA})"
 _ROWS_AT_ONCE = 25_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " ", "\r": " "}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", '"': '{"}'}
-_LATEX |= {"−": "$-$", "±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "√": r"$\surd$", "‐": "-", "‑": "-"}
-_LATEX |= {"₀": "$_0$", "₁": "$_1$", "₂": "$_2$", "ᵢ": "$_i$", "ⱼ": "$_j$"}
-_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
-_LATEX_BY_CODE = str.maketrans(_LATEX)
-# Statistics' own letters, as in χ², which pdfLaTeX has only in formulas. In a Greek word they stay letters.
-_SYMBOLS = {"α": "alpha", "κ": "kappa", "λ": "lambda", "ρ": "rho", "τ": "tau", "χ": "chi", "Δ": "Delta", "Σ": "Sigma"}
-_LONE_SYMBOL = re.compile(f"(?<![Ά-ώ])[{''.join(_SYMBOLS)}](?![Ά-ώ])")
+_LATEX = tomllib.loads(files(__package__).joinpath("latex.toml").read_text("utf-8"))
+# Statistics' own letters, as in χ², are set as formulas. In a Greek word they stay letters.
+_SIGN = re.compile(r"(?<![Ά-ώ])[Ά-ώ](?![Ά-ώ])|[^Ά-ώ0-9A-Za-z ]")
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -66,18 +62,13 @@ def _in_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def _csv_lines(table: pd.DataFrame) -> bytes:
-    cells = pa.table([_csv_cells(column) for _, column in table.items()], names=list(map(str, table.columns)))
+    cells = pa.table({str(at): _csv_cells(column) for at, (_, column) in enumerate(table.items())})
     # Arrow quotes all text or none, and refuses the latter if a cell holds a comma, a quote or a line break.
     try:
-        return _written(cells, quoting="none")
+        write_csv(cells, lines := io.BytesIO(), WriteOptions(include_header=False, quoting_style="none"))
     except pa.ArrowInvalid:
-        return _written(cells, quoting="needed")
-
-
-def _written(cells: pa.Table, quoting: str) -> bytes:
-    lines = pa.BufferOutputStream()
-    write_csv(cells, lines, WriteOptions(include_header=False, quoting_style=quoting))
-    return lines.getvalue().to_pybytes()
+        write_csv(cells, lines := io.BytesIO(), WriteOptions(include_header=False))
+    return lines.getvalue()
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:
@@ -118,28 +109,16 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1)})
         sheet = book.add_worksheet("Table")
         sheet.freeze_panes(1, 0)
-        for row, cells in enumerate(_rows(table)):
+        rows = (row for part in _in_parts(table) for row in part.astype(object).fillna("").to_numpy().tolist())
+        for row, cells in enumerate(chain([map(str, table.columns)], rows)):
             for column, cell in enumerate(cells):
                 _write_cell(sheet, row, column, cell)
     return buffer.getvalue()
 
 
-def _rows(table: pd.DataFrame) -> Iterator[Sequence[Any]]:
-    """The header and the rows as Python's values, with None for what is missing."""
-    yield list(map(str, table.columns))
-    for part in _in_parts(table):
-        yield from part.astype(object).where(part.notna(), None).to_numpy().tolist()
-
-
 def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
-    if cell is None or cell == "":
-        return
-    if isinstance(cell, bool):
-        sheet.write_boolean(row, column, cell)
-    elif isinstance(cell, float | int | np.number) and math.isfinite(cell):
-        sheet.write_number(row, column, cell)
-    elif isinstance(cell, date):
-        sheet.write_datetime(row, column, cell)
+    if cell == "" or isinstance(cell, date) or (isinstance(cell, float | int | np.number) and math.isfinite(cell)):
+        sheet.write(row, column, cell)
     elif str(cell).startswith("<r>"):
         # The library would take this for its own markup, unless it comes in pieces.
         sheet.write_rich_string(row, column, "<", "r", cell[2:])
@@ -174,7 +153,7 @@ def _latex_cell(cell: Any) -> str:
         return rf"\textbf{{{_latex_cell(cell[:])}}}"
     if isinstance(cell, float):
         return f"{cell:.3f}".replace("-", "$-$")
-    return _LONE_SYMBOL.sub(lambda found: f"$\\{_SYMBOLS[found[0]]}$", str(cell).translate(_LATEX_BY_CODE))
+    return _SIGN.sub(lambda sign: _LATEX.get(sign[0], sign[0]), str(cell))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -111,13 +112,16 @@ def with_header(cells: pd.DataFrame, required: Collection[str] = ()) -> pd.DataF
     return table.loc[:, table.columns != ""]
 
 
-def refuse_rows(table: pd.DataFrame, faulty: "pd.Series | np.ndarray", cause: str) -> None:
-    """Raise for the first faulty row, if any. `cause` may name that row's cells, as in 'f is {f}'."""
+def refuse_rows(table: pd.DataFrame, faulty: "pd.Series | np.ndarray", cause: str, **question: Any) -> None:
+    """Raise for the first faulty row, if any. `cause` may name that row's cells, as in 'f is {f}'.
+
+    `question` holds the error's `setting` and `proposal`, where it has them.
+    """
     if faulty.any():
         at = int(np.argmax(faulty))
         cause = cause.format_map(table.iloc[at].to_dict())
         if table.index.name == "line":
-            raise InputError(cause, line=int(table.index[at]))
+            raise InputError(cause, line=int(table.index[at]), **question)
         raise InputError(f"Row {at + 1}: {cause}")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Lock, Timer
+from threading import Timer
 from typing import Generic, TypeVar
 
 from collolab.core.base.errors import InputError, require
@@ -101,23 +101,18 @@ class Recent(Generic[Value]):
     """Lets go of a value after some seconds, asked for or not, so that nothing outlasts its deletion for long."""
 
     def __init__(self, most: int, seconds: float) -> None:
-        self._most, self._seconds, self._lock = most, seconds, Lock()
+        self._most, self._seconds = most, seconds
         self._kept: dict[Hashable, Value] = {}
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """The caller must not change it."""
         if (value := self._kept.get(key)) is not None:
             return value
-        value = make()
-        with self._lock:
-            self._kept[key] = value
-            if len(self._kept) > self._most:
-                del self._kept[next(iter(self._kept))]
-        timer = Timer(self._seconds, self._forget, [key])
+        # Each step on the dictionary is atomic, so threads need no lock.
+        self._kept[key] = value = make()
+        for oldest in list(self._kept)[: -self._most]:
+            self._kept.pop(oldest, None)
+        timer = Timer(self._seconds, self._kept.pop, [key, None])
         timer.daemon = True
         timer.start()
         return value
-
-    def _forget(self, key: Hashable) -> None:
-        with self._lock:
-            self._kept.pop(key, None)

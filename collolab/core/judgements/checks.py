@@ -1,5 +1,7 @@
 """What a table of ratings must satisfy, wherever it came from."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -36,10 +38,10 @@ def repeats(table: pd.DataFrame, rater: np.ndarray, item: np.ndarray) -> pd.Seri
     return pd.Series(np.where(single, -1 - np.arange(len(table)), rater.astype(np.int64) * len(table) + item))
 
 
-def refuse_repeats(table: pd.DataFrame, answers: pd.Series, advice: str = "") -> None:
+def refuse_repeats(table: pd.DataFrame, answers: pd.Series, advice: str = "", **question: Any) -> None:
     again = answers.duplicated().to_numpy()
     if again.any():
         first = int(np.argmax(answers == answers.iloc[np.argmax(again)]))
         place = f"line {table.index[first]}" if table.index.name == "line" else f"row {first + 1}"
         more = f" In all, {again.sum():,} answers are repeats." if again.sum() > 1 else ""
-        refuse_rows(table, again, f"{{rater}} answered '{{item}}' twice, first in {place}.{more}{advice}")
+        refuse_rows(table, again, f"{{rater}} answered '{{item}}' twice, first in {place}.{more}{advice}", **question)

@@ -28,13 +28,9 @@ def hint(heading: str) -> str:
 
 
 @lru_cache(2**15)
-def _topics(heading: str) -> set[str]:
-    words = _words(re.sub(r"^Q\d+", "", heading))
-    return {topic for topic, pattern in _TOPICS.items() if pattern.search(words)}
-
-
 def mentions(heading: str, *topics: str) -> bool:
-    return not _topics(heading).isdisjoint(topics)
+    words = _words(re.sub(r"^Q\d+", "", heading))
+    return any(_TOPICS[topic].search(words) for topic in topics)
 
 
 def asks_background(heading: str) -> bool:

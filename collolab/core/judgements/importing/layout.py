@@ -1,15 +1,14 @@
 """How to read a sheet: which column holds what, and on which scale."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.importing.answers import Labels
 from collolab.core.judgements.importing.sheet import COLUMNS, LONG, ROWS
+from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.keys import word_key
 
 SHAPES = {
@@ -43,15 +42,15 @@ REPEATS = {"refuse": "Stop and tell me", "first": "Keep the first answer", "last
 SETTINGS = {"uses": "columns", "has_headings": "headings"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layout:
     """`uses` has a key of USES per column, and `controls` gives roles by the item's text, or `omit`."""
 
     shape: str
-    uses: Sequence[str]
+    uses: list[str]
+    scale: Scale
     has_headings: bool = True
-    scale: tuple[int, int] = (1, 5)
-    labels: Labels = field(default_factory=dict)
+    labels: dict[str, int | None] = field(default_factory=dict)
     controls: dict[str, str] = field(default_factory=dict)
     repeats: str = "refuse"
     number_raters: bool = False
@@ -68,6 +67,9 @@ class Layout:
     checks: dict[str, int | None] = field(default_factory=dict)
     """The answer that an attention check asks for, by its text. None marks a practice item, which is left out."""
     is_log: bool = False
+
+    def __post_init__(self) -> None:
+        self.scale = Scale.of(self.scale)  # it may come as a pair of numbers
 
     def columns(self, *uses: str) -> list[int]:
         return [at for at, use in enumerate(self.uses) if use in uses]
@@ -98,16 +100,16 @@ class Layout:
     def proposal(self, titles: list[str]) -> list[str]:
         """The options that give this layout, with nothing left to ask."""
         named = {*self.unsure, *self.columns("rater", "item", "rating" if self.shape == LONG else "")}
-        times, columns = Counter(map(word_key, titles)), []
+        keys, columns = list(map(word_key, titles)), []
         for at in sorted(named):
-            is_plain = times[word_key(titles[at])] == 1 and re.fullmatch(r"\w[^\n]{0,39}", titles[at])
+            is_plain = keys.count(keys[at]) == 1 and re.fullmatch(r"\w[^\n]{0,39}", titles[at])
             name = titles[at] if is_plain else f"column {at + 1}"
             columns.append(f"{name}={self.uses[at]}")
         options = {
             "headings": ["--headings" if self.has_headings else "--no-headings"],
             "shape": ["--shape", self.shape],
             "columns": each_option("--column", columns),
-            "scale": ["--scale", "{}-{}".format(*self.scale)],
+            "scale": ["--scale", f"{self.scale.low}-{self.scale.high}"],
         }
         return [word for setting in self.doubts for word in options[setting]]
 

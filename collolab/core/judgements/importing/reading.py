@@ -1,9 +1,7 @@
 """From a file to a sheet, with nothing left in it that identifies a person."""
 
 import re
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from collolab.core.base.errors import InputError, Note, in_file
@@ -33,8 +31,16 @@ def read_sheet(file: File, headings: bool | None = None) -> Sheet:
     sheet = read_export(file, headings)
     refuse_coded(sheet, file.name)
     if sheet.platform:
-        sheet = replace(sheet, notes=[Note("platform", f"Recognised as an export of {sheet.platform}."), *sheet.notes])
-    return _anonymous(sheet)
+        sheet.notes.insert(0, Note("platform", f"Recognised as an export of {sheet.platform}."))
+    sheet.personal = _personal_columns(sheet)
+    for at in sheet.personal:
+        people = sheet.body[at].str.casefold()
+        numbers = people.mask(people == "").factorize()[0] + 1
+        sheet.cells.iloc[int(sheet.has_headings) :, at] = [f"person {number}" if number else "" for number in numbers]
+    addressed = [at for at, title in enumerate(sheet.titles) if re.fullmatch(r"\S+@\S+\.\w+", title)]
+    for number, at in enumerate(addressed, 1):
+        sheet.cells.iat[0, at] = f"rater {number}"
+    return sheet
 
 
 def read_export(file: File, headings: bool | None = None) -> Sheet:
@@ -53,11 +59,17 @@ def _read_table(file: File, headings: bool | None) -> Sheet:
     with open_table(file) as table:
         if table.cells.shape[1] > MAX_COLUMNS:
             raise InputError(f"has more than {MAX_COLUMNS:,} columns, the limit. Put one rating in each row.")
-        cells = table.cells.iloc[_first_row(table.cells) :]
-        recognised = (read(cells) for read in _PLATFORMS if headings is not False)
-        sheet = next(filter(None, recognised), None) or _plain(cells, headings)
-        sheet = _without_totals(sheet)
-        return replace(sheet, notes=[table.note, *sheet.notes])
+    cells = table.cells.iloc[_first_row(table.cells) :]
+    recognised = (read(cells) for read in _PLATFORMS if headings is not False)
+    if not (sheet := next(filter(None, recognised), None)):
+        if headings is None:
+            headings = _starts_with_headings(cells)
+        sheet = Sheet(cells, has_headings=headings is not False, may_lack_headings=headings is None)
+    if sheet.has_headings and (totals := _totals(sheet.body)):
+        sheet.cells = sheet.cells.drop(totals)
+        sheet.notes += left_out("totals", totals)
+    sheet.notes.insert(0, table.note)
+    return sheet
 
 
 def _first_row(cells: pd.DataFrame) -> int:
@@ -69,12 +81,6 @@ def _first_row(cells: pd.DataFrame) -> int:
         if at == 0 and all(cell in BLANKS or cell.isdigit() for cell in row[1:]) and any(row[1:]):
             return 0
     return find_header(cells) or 0
-
-
-def _plain(cells: pd.DataFrame, headings: bool | None) -> Sheet:
-    if headings is None:
-        headings = _starts_with_headings(cells)
-    return Sheet(cells, has_headings=headings is not False, may_lack_headings=headings is None)
 
 
 def _starts_with_headings(cells: pd.DataFrame) -> bool | None:
@@ -98,48 +104,29 @@ def _starts_with_headings(cells: pd.DataFrame) -> bool | None:
             return None
     is_answer = first.str.casefold().isin(BLANKS) | first.isin(below.text) | first.index.isin(numbers.index)
     # `4 - often` is an answer too if the rows below have such, and `1. thick beard` is none.
-    if below.share(below.text.str.match(r"\d+\W+\pL"))[below.like_answers].any():
+    if below.matching(r"^\d+\W+\pL")[below.like_answers].any():
         is_answer |= first.str.match(r"\d+\W+\pL")
-    return bool(is_answer.tail(max(len(first) - 1, 1)).mean() < 0.5 or (len(first) < 5 and not is_answer.iloc[-1]))
+    return bool(is_answer.iloc[1:].mean() < 0.5 or (len(first) < 5 and not is_answer.iloc[-1]))
 
 
-def _without_totals(sheet: Sheet) -> Sheet:
-    labels = sheet.body[0]
-    lines = [line for line, label in labels.tail(3).items() if is_summary(label) and labels.eq(label).sum() == 1]
-    if not lines and len(labels) > 2 and _ends_in_means(sheet.body):
-        lines = [labels.index[-1]]
-    if not (lines and sheet.has_headings):
-        return sheet
-    return replace(sheet, cells=sheet.cells.drop(lines), notes=[*sheet.notes, *left_out("totals", pd.Index(lines))])
-
-
-def _ends_in_means(body: pd.DataFrame) -> bool:
-    """Whether the last row's fractions are the means of the whole numbers above them."""
+def _totals(body: pd.DataFrame) -> list[int]:
+    """The last lines, if they are labelled so, or if their fractions are the means of the whole numbers above."""
+    labels = body[0]
+    lines = [line for line, label in labels.tail(3).items() if is_summary(label) and sum(labels == label) == 1]
+    if lines or len(body) < 3:
+        return lines
     last = parse_numbers(body.iloc[-1])
     fractions = last[last % 1 > 0].head(10)
-    above = body.iloc[:-1][fractions.index].apply(parse_numbers)
-    if len(fractions) < 2 or (above % 1 > 0).any(axis=None):
-        return False
-    return bool(((above.mean() - fractions).abs() < 0.051).all())
-
-
-def _anonymous(sheet: Sheet) -> Sheet:
-    cells, personal = sheet.cells.copy(), _personal_columns(sheet)
-    is_body = np.arange(len(cells)) >= int(sheet.has_headings)
-    for at in personal:
-        values = cells[at].str.casefold().where(cells[at].ne("") & is_body)
-        numbered = "person " + pd.Series(pd.factorize(values)[0] + 1, cells.index).astype("str")
-        cells[at] = numbered.where(values.notna(), cells[at])
-    addressed = [at for at, title in enumerate(sheet.titles) if "@" in title and re.fullmatch(r"\S+@\S+\.\w+", title)]
-    for number, at in enumerate(addressed, 1):
-        cells.iat[0, at] = f"rater {number}"
-    return replace(sheet, cells=cells, personal=personal)
+    above = body[fractions.index].iloc[:-1].apply(parse_numbers)
+    if len(fractions) > 1 and not (above % 1 > 0).any(axis=None) and all(abs(above.mean() - fractions) < 0.051):
+        return [body.index[-1]]
+    return []
 
 
 def _personal_columns(sheet: Sheet) -> list[int]:
     """By the platform's word, by their cells, or by a heading above cells that are no ratings."""
     cells, titles = Profile(sheet.body), sheet.titles
-    holds_contacts = cells.share(cells.text.str.contains(_CONTACT)) > 0.3
+    holds_contacts = cells.matching(_CONTACT) > 0.3
     columns_are_raters = list(map(hint, titles)).count("numbered") > 1
 
     def is_personal(at: int, name: str) -> bool:

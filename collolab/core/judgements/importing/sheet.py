@@ -12,7 +12,7 @@ from collolab.core.base.errors import Note
 LONG, ROWS, COLUMNS = "long", "raters-in-rows", "raters-in-columns"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     """`cells` is indexed by line, and starts with the headings if it `has_headings`.
 
@@ -24,7 +24,7 @@ class Sheet:
     shape: str = ""
     uses: dict[int, str] = field(default_factory=dict)
     """What the platform's own columns are."""
-    notes: Sequence[Note] = ()
+    notes: list[Note] = field(default_factory=list)
     personal: Sequence[int] = ()
     codes: Sequence[str] = ()
     """The platform's own names for the columns, where it has a row of them."""

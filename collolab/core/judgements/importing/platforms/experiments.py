@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from itertools import product
+from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
@@ -14,19 +14,19 @@ import pandas as pd
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.files import File
 from collolab.core.base.tables import column_name, encoding_note, open_table, with_header
-from collolab.core.judgements.importing.answers import tally
+from collolab.core.judgements.importing.answers import Answers
 from collolab.core.judgements.importing.headings import hint
 from collolab.core.judgements.importing.sheet import LONG, ROWS, Sheet, left_out, plain
 
 _PRACTICE = r"(?i)(?:practi[cs]e|prac|train(?:ing)?|warm.?up|example)(?:[\W_\d].*|trials?)?"
 
 
-def _sheet(platform: str, trials: pd.DataFrame, uses: Mapping[str, str], notes: list[Note]) -> Sheet:
+def _sheet(platform: str, trials: pd.DataFrame, uses: Mapping[str, str], notes: list[Note], **facts: Any) -> Sheet:
     """The table's column names become its first row. `uses` are by name."""
-    titles = pd.DataFrame([list(trials.columns)], dtype="str")
-    body = trials.set_axis(titles.columns, axis="columns").astype("str").fillna("")
-    by_place = {at: uses[name] for at, name in enumerate(trials.columns) if name in uses}
-    return Sheet(pd.concat([titles, body]).rename_axis("line"), platform, LONG, by_place, notes, is_log=True)
+    by_place = {at: uses[name] for at, name in enumerate(trials) if name in uses}
+    cells = pd.concat([pd.DataFrame([trials.columns], columns=trials.columns), trials]).astype("str").fillna("")
+    cells = cells.set_axis(range(cells.shape[1]), axis=1).rename_axis("line")
+    return Sheet(cells, platform, LONG, by_place, notes, is_log=True, **facts)
 
 
 def _without(trials: pd.DataFrame, chosen: pd.Series, kind: str, notes: list[Note]) -> pd.DataFrame:
@@ -39,15 +39,15 @@ def _without(trials: pd.DataFrame, chosen: pd.Series, kind: str, notes: list[Not
 
 def _without_practice(trials: pd.DataFrame, labels: str, notes: list[Note]) -> pd.DataFrame:
     is_practice = trials.filter(regex=f"^({labels})$").map(re.compile(_PRACTICE).fullmatch).notna()
-    return _without(trials, is_practice.any(axis="columns"), "practice trials", notes)
+    return _without(trials, is_practice.any(axis=1), "practice trials", notes)
 
 
 def _is_number(answers: pd.Series) -> pd.Series:
-    return answers.map(tally(answers)["number"].notna()).astype(bool)
+    return answers.isin(Answers(answers).numbers.index)
 
 
 # A field's last number, or else its first, as in `Input.field_2_1`.
-_NUMBERED_FIELDS = [r"(.*?)[_.-]?(\d+)(\D*)", r"(\D*?)[_.-]?(\d+)(.*)"]
+_NUMBERED_FIELDS = [r"(\w+\..*?)[_.-]?(\d+)(\D*)", r"(\w+\.\D*?)[_.-]?(\d+)(.*)"]
 Fields = dict[str, pd.Series]
 
 
@@ -59,44 +59,45 @@ def mechanical_turk(cells: pd.DataFrame) -> Sheet | None:
         return None
     notes = []
     if "assignmentstatus" in places:
-        is_rejected = body[places["assignmentstatus"]].str.lower().eq("rejected")
+        is_rejected = body[places["assignmentstatus"]].str.lower() == "rejected"
         body, notes = body[~is_rejected], left_out("rejected assignments", body.index[is_rejected])
-    inputs, answers = (
-        {
-            field[1]: body[at]
-            for at, title in enumerate(titles)
-            if (field := re.fullmatch(f"(?i){side}[. _](.+)", title))
-        }
-        for side in ("input", "answer")
-    )
-    worker = {"WorkerId": body[places["workerid"]]}
+
+    def fields(side: str) -> Fields:
+        names = (re.fullmatch(f"(?i){side}[. _](.+)", title) for title in titles)
+        return {f"{side}.{name[1]}": body[at] for at, name in enumerate(names) if name}
+
+    workers, inputs, answers = body[places["workerid"]], fields("Input"), _crowd_answers(fields("Answer"))
     # A tidy table may have kept some of the platform's names, and has many rows for a worker.
-    if not answers or (not inputs and worker["WorkerId"].duplicated().mean() >= 0.5):
+    if not answers or (not inputs and workers.duplicated().mean() >= 0.5):
         return None
-    answers = _crowd_answers(answers)
+    table = pd.concat(pd.DataFrame({"WorkerId": workers} | task) for task in _tasks(inputs, answers))
+    codes = [name.partition(".")[2] or name for name in table]
     if not inputs:
-        sheet = _sheet("Mechanical Turk", pd.DataFrame(worker | answers), {"WorkerId": "rater"}, notes)
-        return replace(sheet, shape=ROWS, is_log=False)
-    table = pd.concat(pd.DataFrame(worker | task) for task in _tasks(inputs, answers)).sort_index(kind="stable")
-    shown, answered = (table.filter(regex=f"^{side}").columns for side in ("Input", "Answer"))
-    uses = {names[0]: use for names, use in [(shown, "item"), (answered, "rating")] if len(names) == 1}
-    sheet = _sheet("Mechanical Turk", table, uses | {"WorkerId": "rater"}, notes)
-    codes = [name.partition(".")[2] or name for name in table.columns]
-    return replace(sheet, codes=codes, answered=table.columns.get_indexer(answered).tolist())
+        sheet = _sheet("Mechanical Turk", table.set_axis(codes, axis=1), {"WorkerId": "rater"}, notes)
+        sheet.shape, sheet.is_log = ROWS, False
+        return sheet
+    shown, answered = table.filter(regex="^Input").columns, table.filter(regex="^Answer").columns
+    uses = {
+        names[0]: use
+        for names, use in [(["WorkerId"], "rater"), (shown, "item"), (answered, "rating")]
+        if len(names) == 1
+    }
+    filled = table.columns.get_indexer(answered).tolist()
+    return _sheet("Mechanical Turk", table.sort_index(kind="stable"), uses, notes, codes=codes, answered=filled)
 
 
 def _crowd_answers(answers: Fields) -> Fields:
-    """Crowd Elements can give all answers as JSON, and give each radio button a column such as `rating.4`."""
+    """Crowd Elements can give all answers as JSON, and give each radio button a column such as `Answer.rating.4`."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        packed = answers["taskAnswers"]
-        table = pd.json_normalize([json.loads(cell)[0] for cell in packed]).set_axis(packed.index)
-        answers = dict(table.astype("str").fillna(""))
+        packed = answers["Answer.taskAnswers"]
+        table = pd.json_normalize([{"Answer": json.loads(cell)[0]} for cell in packed])
+        answers = dict(table.set_axis(packed.index).astype("str").fillna(""))
     merged: Fields = {}
     for name, cells in answers.items():
         question, _, choice = name.removesuffix(".on").rpartition(".")
         ticks = cells.str.lower()
-        if question and ticks.isin(["true", "false", ""]).all():
-            merged[question] = merged.get(question, cells.str[:0]).mask(ticks.eq("true"), choice)
+        if "." in question and set(ticks) <= {"true", "false", ""}:
+            merged[question] = merged.get(question, cells.str[:0]).mask(ticks == "true", choice)
         else:
             merged[name] = cells.replace("{}", "")  # an empty text box
     return merged
@@ -105,19 +106,15 @@ def _crowd_answers(answers: Fields) -> Fields:
 def _tasks(inputs: Fields, answers: Fields) -> list[Fields]:
     """An assignment may show several items: `Input.phrase2` then goes with `Answer.rating2`."""
 
-    def by_number(side: str, fields: Fields, pattern: str) -> dict[int, dict[str, str]]:
-        found: dict[int, dict[str, str]] = defaultdict(dict)
-        for name in filter(None, map(re.compile(pattern).fullmatch, fields)):
-            found[int(name[2])][f"{side}.{name[0]}"] = f"{side}.{name[1]}{name[3]}"
-        return found
+    def paired(patterns: tuple[str, ...]) -> list[dict[str, str]]:
+        """For each number that both sides have, its fields' names with and without it."""
+        shown, answered = sides = defaultdict(dict), defaultdict(dict)
+        for side, names, pattern in zip(sides, (inputs, answers), patterns, strict=True):
+            for name in filter(None, map(re.compile(pattern).fullmatch, names)):
+                side[int(name[2])][name[0]] = name[1] + name[3]
+        return [shown[number] | answered[number] for number in sorted(shown.keys() & answered)]
 
-    readings = [
-        (by_number("Input", inputs, first), by_number("Answer", answers, second))
-        for first, second in product(_NUMBERED_FIELDS, repeat=2)
-    ]
-    shown, answered = max(readings, key=lambda sides: len(sides[0].keys() & sides[1].keys()))
-    tasks = [shown[number] | answered[number] for number in sorted(shown.keys() & answered.keys())]
-    fields = {f"Input.{name}": inputs[name] for name in inputs} | {f"Answer.{name}": answers[name] for name in answers}
+    fields, tasks = inputs | answers, max(map(paired, product(_NUMBERED_FIELDS, repeat=2)), key=len)
     if len(tasks) < 2:
         return [fields]
     numbered = [{short: fields.pop(name) for name, short in task.items()} for task in tasks]
@@ -151,14 +148,14 @@ def pcibex(file: File) -> Sheet | None:
     if answers.empty:
         raise InputError("is a PCIbex results file with no answers in it. A scale is saved only if it has .log().")
     notes = [encoding_note(file.encoding)]
-    answers = _without_practice(answers.dropna(axis="columns", how="all").fillna("").map(plain), "Label", notes)
+    answers = _without_practice(answers.dropna(axis=1, how="all").fillna("").map(plain), "Label", notes)
     # A questionnaire about the rater uses the same scales, with words for answers.
     if _ELEMENT in answers and (numeric := _is_number(answers["Value"])).mean() > 0.5:
         is_other = numeric.groupby(answers[_ELEMENT]).transform("mean") <= 0.5
         answers = _without(answers, is_other, "answers to other questions", notes)
     answers = answers.loc[:, ~answers.columns.str.fullmatch(_IBEX_COLUMNS)]
     uses = {"Participant": "rater", "Value": "rating", _ELEMENT: "question", "Label": "ignore"}
-    return replace(_sheet("PCIbex", answers, uses, notes), personal=[0])
+    return _sheet("PCIbex", answers, uses, notes, personal=[0])
 
 
 def _ibex_events(text: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -251,10 +248,9 @@ def _jspsych_sheet(trials: pd.DataFrame, notes: list[Note]) -> Sheet:
     # A question's name is its item if nothing else changes from one trial to the next.
     varies = len(table.iloc[:, :-2].drop_duplicates()) > table[rater].nunique()
     uses = {"response": "rating", "question_name": "question" if varies else "item"}
-    sheet = _sheet("jsPsych", table.loc[:, table.ne("").any()], uses, notes)
     # These plugins record the position of the chosen answer, and `survey` does in some of its questions.
     from_zero = plugin.endswith(("survey-likert", "button-response")) or (plugin == "survey" and "0" in responses)
-    return replace(sheet, from_zero=from_zero)
+    return _sheet("jsPsych", table.loc[:, table.ne("").any()], uses, notes, from_zero=from_zero)
 
 
 def _by_question(response: str, responses: str, button: str, key: str) -> dict[str, object]:
@@ -274,7 +270,7 @@ def _by_question(response: str, responses: str, button: str, key: str) -> dict[s
 def _is_instruction(answers: pd.DataFrame) -> pd.Series:
     """A screen with one button: it is always answered 0, and is unlike the items in length, data or stops."""
     always_first = answers["response"].eq("0").groupby(answers["stimulus"].array).transform("all")
-    length, logged = answers["stimulus"].str.len(), answers.ne("").sum(axis="columns")
+    length, logged = answers["stimulus"].str.len(), answers.ne("").sum(axis=1)
     is_prose = answers["stimulus"].str.contains(r"[.!](?: |$)")
     is_unlike = (length > 3 * length.median()) | (logged < logged.median()) | (is_prose & (is_prose.mean() < 0.3))
     return always_first & is_unlike

@@ -64,7 +64,7 @@ def qualtrics(cells: pd.DataFrame) -> Sheet | None:
 
     body = cells.iloc[max(ids_at, has_texts) + 1 :]
     is_trial = body[status].map(re.compile(_QUALTRICS_TRIAL).fullmatch).notna().any(axis="columns")
-    kept = cells.loc[[cells.index[0], *body.index[~is_trial]]].copy()
+    kept = cells.loc[[cells.index[0], *body.index[~is_trial]]]
     kept.iloc[0] = _qualtrics_titles(codes, texts)
     notes = left_out("previews, tests or spam", body.index[is_trial])
     zone = "".join(re.findall(r"timeZone\W+([\w/+-]+)", " ".join(rows[ids_at]))[:1])
@@ -101,7 +101,7 @@ def _limesurveys_columns(cells: pd.DataFrame) -> list[int]:
     if cells.shape[1] < 5 or len(cells) < 2 or not str(cells.iat[1, 0])[:1].isdigit():
         return []
     start = Profile(cells.iloc[1:, :9])
-    is_language = start.share(start.text.str.fullmatch(r"(?i)[a-z]{2,3}(-[a-z]+)*")) > 0.5
+    is_language = start.matching(r"(?i)^[a-z]{2,3}(?:-[a-z]+)*$") > 0.5
     is_date_or_seed = start.dated | (start.highest > _LEAST_SEED)
     is_submitted = start.dated[1] or not start.count[1] or start.highest[4] > _LEAST_SEED
     if not (start.numeric[0] and is_submitted and start.numeric[2] and is_language[3]):
@@ -128,7 +128,6 @@ def microsoft_forms(cells: pd.DataFrame) -> Sheet | None:
     for title in (known := set(titles)):
         if (again := re.fullmatch(r"(.* .*\S)(?<!\d) ?(\d)", title)) and again[1] in known:
             in_grids |= {again[1]: f"Grid 1 [{again[1]}]", title: f"Grid {again[2]} [{again[1]}]"}
-    cells = cells.copy()
     cells.iloc[0] = [in_grids.get(title, title) for title in titles]
     return Sheet(cells, "Microsoft Forms", ROWS, uses, personal=personal, codes=titles)
 
