@@ -17,7 +17,7 @@ from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
 from collolab.core.metrics import preference, stability, tuning
 from collolab.core.metrics.curves import correlations, curves
-from collolab.core.metrics.resampling import without_documents
+from collolab.core.metrics.stability import without_documents
 from collolab.core.study import results
 from collolab.core.study.export import export_study
 from collolab.core.study.files import OpenedStudy, run_study

@@ -12,6 +12,7 @@ from collolab.core.association.measures import label
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.wording import joined, sentence
 from collolab.core.judgements.design.forecast import FEWEST_NODES, level_at
+from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.metrics.comparison import Comparison
 from collolab.core.metrics.definitions import COVERAGE, DESCRIBED, ORDERLESS, SPEARMAN
 from collolab.core.metrics.evidence import Evidence, gather
@@ -120,6 +121,10 @@ class Conclusion:
         """Their frequencies, the highest first."""
         nodes = self.rows.drop_duplicates("node").set_index("node").reindex(columns=["f_node"])
         return nodes["f_node"].sort_values(ascending=False, kind="stable")
+
+    @property
+    def patterns(self) -> list[str]:
+        return [pattern_named(name).label.lower() for name in self.outcome.comparison.patterns if name]
 
     @property
     def short_lists(self) -> int:

@@ -38,37 +38,29 @@ def groups(table: pd.DataFrame) -> list[Group]:
     """The kinds of disagreement that these opinions can show, the lexicographer's first."""
     nobody = pd.Series(False, table.index)
     accepted, listed, top = (table.get(name, nobody).fillna(False) for name in ("accepted", "listed", "top"))
-    rejected = table["score"] <= 0 if "score" in table else nobody
-    scored = table["score"].notna() if "score" in table else nobody
+    keys = table.reindex(columns=[*_RATINGS, "rank"])
+    rejected, scored = keys["score"] <= 0, keys["score"].notna()
     # A high score from one rating is less clear than a lower one whose interval lies above 0.
-    ratings = table.reindex(columns=_RATINGS)
-    evidence = ratings[["low", "score"]].fillna(-1).assign(clear=ratings["verdict"].eq("collocation"))
-    clarity = evidence.groupby(["clear", "low", "score"]).ngroup()
+    evidence = keys[["low", "score"]].fillna(-1).assign(clear=keys["verdict"].eq("collocation"))
+    clearest = -evidence.groupby(["clear", "low", "score"]).ngroup()
     kinds = [
-        ("lacking", {"accepted", "listed"}, accepted & ~listed, "-clarity", "Speakers accept, the dictionary lacks",
+        ("lacking", {"accepted", "listed"}, accepted & ~listed, clearest, "Speakers accept, the dictionary lacks",
          "Entries to consider adding, the most clearly accepted first."),
-        ("doubted", {"accepted", "listed"}, listed & rejected, "score", "The dictionary lists, speakers reject",
+        ("doubted", {"accepted", "listed"}, listed & rejected, keys["score"], "The dictionary lists, speakers reject",
          "Entries that may be dated, rare or regional."),
-        ("overrated", {"accepted", "top"}, top & rejected, "score", "The corpus ranks high, speakers reject",
+        ("overrated", {"accepted", "top"}, top & rejected, keys["score"], "The corpus ranks high, speakers reject",
          "In some measure's top list, yet no set phrase to speakers."),
-        ("unlisted", {"listed", "top"}, top & ~listed & ~scored, "rank",
+        ("unlisted", {"listed", "top"}, top & ~listed & ~scored, keys["rank"],
          "The corpus ranks high, the dictionary lacks", "In some measure's top list, with no score from speakers."),
-        ("missed", {"top"}, (accepted | listed) & ~top, "rank", "Accepted or listed, but the corpus misses",
+        ("missed", {"top"}, (accepted | listed) & ~top, keys["rank"], "Accepted or listed, but the corpus misses",
          "In no measure's top list. Without a count, it is absent from the corpus or too rare."),
     ]  # fmt: skip
-    return [
-        Group(
-            name,
-            title,
-            explanation,
-            table.assign(clarity=clarity)[rows]
-            .sort_values(order.lstrip("-"), ascending=order[0] != "-", kind="stable")
-            .drop(columns="clarity")
-            .drop_duplicates(["node", "phrase"]),  # twins are one item
-        )
-        for name, needs, rows, order, title, explanation in kinds
-        if needs <= set(table)
-    ]
+    found = []
+    for name, needs, is_member, order, title, explanation in kinds:
+        if needs <= set(table):
+            rows = table.loc[order[is_member].sort_values(kind="stable").index]
+            found.append(Group(name, title, explanation, rows.drop_duplicates(["node", "phrase"])))  # twins are one
+    return found
 
 
 def _with_corpus(table: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:

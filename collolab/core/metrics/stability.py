@@ -1,33 +1,37 @@
 """How far the best weights move when part of the data is deleted and tuning starts again."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from collolab.core.association.candidates import find_candidates
+from collolab.core.association.ranking import Ranking
+from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
+from collolab.core.corpus.counting.counts import only_nodes
+from collolab.core.corpus.index.store import Index
+from collolab.core.corpus.search.query import Query
+from collolab.core.corpus.search.subcorpus import Subcorpus
 from collolab.core.metrics.outcome import Outcome
+from collolab.core.metrics.references import rows_in
 from collolab.core.metrics.significance import known_mean
 from collolab.core.metrics.tuning import (
     PAPER,
     Lists,
     best_lambda,
-    check_tunable,
-    default_metric,
     doubled_ranks,
     lambda_values,
     rows_by_list,
+    tuning_metric,
 )
 
 SHARES = (0.25, 0.5, 0.75)
+FEWEST_DOCUMENTS = 4
 DRAWS, _FEWEST_DRAWS, _LISTS_DRAWN = 200, 20, 8_000
 
 Draw = Callable[[float, np.random.Generator], Lists]
-
-
-def draws_for(outcome: Outcome) -> int:
-    """Many lists take longer, and their best λ moves less from draw to draw."""
-    return min(DRAWS, max(_FEWEST_DRAWS, _LISTS_DRAWN // max(int(outcome.covered.sum()), 1)))
 
 
 def without_candidates(
@@ -46,15 +50,42 @@ def without_candidates(
         again = np.stack([_ranked_again(level[rows]) for level in levels]) - 2 * np.repeat(ends - sizes, sizes)
         return [(own, again[:, end - len(own) : end]) for own, end in zip(left, ends.tolist(), strict=True)]
 
-    return repeat(outcome, metric, draw, "candidates", draws or draws_for(outcome), seed, progress)
+    return _repeat(outcome, metric, draw, "candidates", draws, seed, progress)
 
 
-def repeat(
-    outcome: Outcome, metric: str | None, draw: Draw, deleted: str, draws: int, seed: int, progress: Progress
+def without_documents(
+    outcome: Outcome, index: Index, query: Query, draws: int | None = None, seed: int = 0, progress: Progress = silent
+) -> pd.DataFrame:
+    """Pairs that fall below the query's least frequency drop out, as they would in a smaller corpus."""
+    comparison, chosen = outcome.comparison, Subcorpus(index, query.subcorpus).chosen
+    documents = np.flatnonzero((index.documents["tokens"] > 0) & (True if chosen is None else chosen))
+    if len(documents) < FEWEST_DOCUMENTS:
+        raise InputError(
+            f"Deleting documents takes {FEWEST_DOCUMENTS} of them or more, and there are {len(documents)}."
+        )
+    nodes = comparison.lists.loc[outcome.covered, "node"].unique().tolist()
+    query = replace(only_nodes(index, query, nodes), patterns=comparison.patterns)
+
+    def draw(share: float, random: np.random.Generator) -> Lists:
+        left = random.permutation(documents)[round(share * len(documents)) :].tolist()
+        table = find_candidates(index, replace(query, documents=left), ("mi", "t")).table
+        ranking, rows = Ranking(table), rows_in(comparison.table, table)
+        ranks = doubled_ranks(ranking)
+        order = ranking.when_tied
+        order = order[(rows[order] >= 0) & comparison.kept[rows[order]]]
+        lists = (order[comparison.list_of[rows[order]] == at] for at in range(comparison.n_lists))
+        return [(rows[own], ranks[:, own]) for own in lists]
+
+    return _repeat(outcome, None, draw, "documents", draws, seed, progress)
+
+
+def _repeat(
+    outcome: Outcome, metric: str | None, draw: Draw, deleted: str, draws: int | None, seed: int, progress: Progress
 ) -> pd.DataFrame:
     """A row per share and draw: the best λ, its score, the score of the published weights, and the share rated."""
-    metric = metric or default_metric(outcome)
-    check_tunable(outcome, metric)
+    metric = tuning_metric(outcome, metric)
+    # Many lists take longer, and their best λ moves less from draw to draw.
+    draws = draws or min(DRAWS, max(_FEWEST_DRAWS, _LISTS_DRAWN // max(int(outcome.covered.sum()), 1)))
     random, rows = np.random.default_rng(seed), []
     for done, share in enumerate(np.repeat(SHARES, draws)):
         progress(done / (len(SHARES) * draws), f"Trying without {share:.0%} of the {deleted}")

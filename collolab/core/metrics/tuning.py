@@ -9,6 +9,7 @@ import pandas as pd
 
 from collolab.core.association.places import Places
 from collolab.core.association.ranking import Ranking
+from collolab.core.base.arrays import stable_order
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.design.forecast import LEVEL
@@ -58,17 +59,8 @@ class Tuning:
         )
 
 
-def default_metric(outcome: Outcome) -> str:
-    return "gold_score" if outcome.reference.is_gold else "precision"
-
-
-def tunable_metrics(outcome: Outcome) -> list[str]:
-    return [name for name in outcome.metrics if name in METRICS and name not in _UNTUNABLE]
-
-
 def tune(outcome: Outcome, metric: str | None = None, seed: int = 0) -> Tuning:
-    metric = metric or default_metric(outcome)
-    check_tunable(outcome, metric)
+    metric = tuning_metric(outcome, metric)
     scores, judged = map(outcome.by_node, lambda_values(outcome, _whole_lists(outcome), [metric, "judged"]))
     scorable = ~np.isnan(scores[:, 0])
     scores, judged, names = scores[scorable], judged[scorable], np.array(outcome.comparison.nodes)[scorable]
@@ -131,9 +123,7 @@ def _p_as_measures(outcome: Outcome, metric: str, by_node: np.ndarray, seed: int
 
 def grid(outcome: Outcome, metric: str | None = None, progress: Progress = silent) -> pd.DataFrame:
     """The mean over nodes, and the share rated, for kMI and kT from −10 to 10 by 0.1."""
-    metric = metric or default_metric(outcome)
-    directions, of_cell = _directions()
-    check_tunable(outcome, metric)
+    metric, (directions, of_cell) = tuning_metric(outcome, metric), _directions()
     lists, patterns = _whole_lists(outcome), len(outcome.comparison.patterns)
     sums, counts = np.zeros((2, len(directions))), np.zeros((2, 1))
     for first in range(0, len(lists), patterns):
@@ -150,12 +140,16 @@ def grid(outcome: Outcome, metric: str | None = None, progress: Progress = silen
     return pd.DataFrame(weights | {"value": value, "judged": judged})
 
 
-def check_tunable(outcome: Outcome, metric: str) -> None:
+def tuning_metric(outcome: Outcome, metric: str | None) -> str:
+    """The one that was asked for or else the usual one, if this study can be tuned on it."""
     refuse_planned(outcome, "Tuning")
     if outcome.comparison.settings.pooled:
         raise InputError("Tuning holds nodes out, so it does not work on a pooled list.")
-    if metric not in tunable_metrics(outcome):
-        raise InputError(f"Weights cannot be tuned on '{metric}'. Choose from {', '.join(tunable_metrics(outcome))}.")
+    metric = metric or ("gold_score" if outcome.reference.is_gold else "precision")
+    tunable = [name for name in outcome.metrics if name in METRICS and name not in _UNTUNABLE]
+    if metric not in tunable:
+        raise InputError(f"Weights cannot be tuned on '{metric}'. Choose from {', '.join(tunable)}.")
+    return metric
 
 
 def lambda_values(outcome: Outcome, lists: Lists, metrics: list[str]) -> np.ndarray:
@@ -171,15 +165,14 @@ def lambda_values(outcome: Outcome, lists: Lists, metrics: list[str]) -> np.ndar
     return values
 
 
-def doubled_ranks(ranking: Ranking) -> np.ndarray:
-    """By MI and by t. A tie's average rank ends in a half, and doubled it is a whole number."""
-    return (2 * np.stack([ranking.ranks("mi"), ranking.ranks("t")])).astype("int64")
+def doubled_ranks(ranking: Ranking, measures: tuple[str, ...] = ("mi", "t")) -> np.ndarray:
+    """A tie's average rank ends in a half, and doubled it is a whole number."""
+    return (2 * np.stack([ranking.ranks(name) for name in measures])).astype("int64")
 
 
 def rows_by_list(outcome: Outcome) -> list[np.ndarray]:
     comparison = outcome.comparison
-    ranking = comparison.ranking
-    order = np.lexsort((ranking.ranks("t"), ranking.ranks("mi"), ranking.ranks("freq"), comparison.list_of))
+    order = stable_order([comparison.list_of, *doubled_ranks(comparison.ranking, ("freq", "mi", "t"))])
     return np.split(order[comparison.kept[order]], np.cumsum(comparison.sizes)[:-1])
 
 

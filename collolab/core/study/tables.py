@@ -114,7 +114,6 @@ def top_lists(results: Results, progress: Progress, node: str = "") -> pd.DataFr
 @registered("Choosing thresholds", ("k", "metric"))
 def thresholds(results: Results, progress: Progress) -> pd.DataFrame:
     """Precision, recall and F-measure at a threshold chosen on other nodes, by frequency, pattern and length."""
-    refuse_planned(results.outcomes[0], "This")
     return thresholds_table(results.outcomes, results.options.seed)
 
 
@@ -135,21 +134,18 @@ def grid(results: Results, progress: Progress, metric: str | None = None) -> pd.
 @registered("Tuning with fewer candidates", _CHOICE_OF_MEASURES)
 def draws_candidates(results: Results, progress: Progress, metric: str | None = None) -> pd.DataFrame:
     """The best λ in each draw that deletes part of every list."""
-    refuse_planned(results.outcomes[0], "This")
     return stability.without_candidates(results.outcomes[0], metric, None, results.options.seed, progress)
 
 
 @registered("Tuning with fewer documents", _CHOICE_OF_MEASURES)
 def draws_documents(results: Results, progress: Progress) -> pd.DataFrame:
     """The best λ in each draw that deletes part of the documents."""
-    from collolab.core.metrics.resampling import without_documents
-
     study = results.study
     refuse_planned(results.outcomes[0], "This")
     if not study.open_index or not study.query:
         raise InputError("Deleting documents needs the corpus, and this study has only its counts.")
     index = study.open_index()
-    return without_documents(results.outcomes[0], index, study.query, None, results.options.seed, progress)
+    return stability.without_documents(results.outcomes[0], index, study.query, None, results.options.seed, progress)
 
 
 @registered("Counting whole patterns", (*_CHOICE_OF_MEASURES, *_CUT_OF_LISTS, "strict", "seed"))

@@ -4,6 +4,7 @@ import pandas as pd
 
 from collolab.core.association.measures import label
 from collolab.core.charts.evaluation import leaderboard
+from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.metrics.thresholds import ACCEPT_ALL, ALL, MODIFIABLE, TOO_FEW_HITS, finding
 from collolab.core.study.results import Results
 from collolab.core.study.sections import Card, Listing, Plot, Section
@@ -60,6 +61,8 @@ def _breakdowns(title: str, table: pd.DataFrame, subset: str) -> Card:
     card = Card(title)
     for breakdown, heading in _BREAKDOWNS.items():
         rows = _named(table, subset, breakdown)
+        if breakdown == "pattern":
+            rows["group"] = [pattern_named(name).label for name in rows["group"]]
         if rows["group"].nunique() > 1 or breakdown == "frequency":
             frame = rows.pivot(index="Measure", columns="group", values="f_measure")
             frame = frame.loc[rows["Measure"].unique(), rows["group"].unique()].reset_index()

@@ -1,5 +1,6 @@
 """One node's top lists side by side, each item marked by speakers and dictionary."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -40,16 +41,9 @@ def marked_lists(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     for pattern, rows in table.groupby("pattern"):
         columns = [rows[rows["measure"].eq(name)] for name in results.comparison.measures]
         cells = [column.head(MOST_SHOWN).to_dict("records") for column in columns]
-        found.append(
-            {
-                "pattern": pattern,
-                "measures": [label(name) for name in results.comparison.measures],
-                "rows": [
-                    [column[at] if at < len(column) else {} for column in cells] for at in range(max(map(len, cells)))
-                ],
-                "hits": [_hits(column) for column in columns],
-            }
-        )
+        measures, hits = map(label, results.comparison.measures), map(_hits, columns)
+        places = zip_longest(*cells, fillvalue={})
+        found.append({"pattern": pattern, "measures": list(measures), "rows": list(places), "hits": list(hits)})
     return found
 
 
@@ -99,9 +93,12 @@ def missed(results: Results, node: str, table: pd.DataFrame) -> list[Section]:
 
 
 def _hits(column: pd.DataFrame) -> str:
-    marks = {"accepted": column.get("speakers") == "accepted", "listed": column.get("listed", False)}
-    present = [name for name, given in (("accepted", "speakers"), ("listed", "listed")) if given in column]
-    return ", ".join(f"{round((column['share'] * marks[name]).sum(), 1):g} {name}" for name in present)
+    marks = {}
+    if "speakers" in column:
+        marks["accepted"] = column["speakers"] == "accepted"
+    if "listed" in column:
+        marks["listed"] = column["listed"]
+    return ", ".join(f"{round(column['share'] @ is_hit, 1):g} {name}" for name, is_hit in marks.items())
 
 
 def find_node(results: Results, typed: str) -> str:
