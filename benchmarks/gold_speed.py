@@ -57,9 +57,9 @@ def bootstrap(raters: int, items: int, per_rater: int) -> None:
     ours = time.process_time() - start
 
     # The package's fastest form: it is handed each resample's counts ready-made.
-    profiles = Profiles.of(panel)
+    profiles = Profiles.of(panel.shared(), "ordinal")
     samples = np.vstack(list(resamples(profiles.items, seed=0)))
-    counts = [profiles.counts.repeat(sample, axis=0) for sample in samples]
+    counts = [profiles.rows.repeat(sample, axis=0) for sample in samples]
     start = time.process_time()
     alphas = [krippendorff.alpha(value_counts=sample, level_of_measurement="ordinal") for sample in counts]
     theirs = time.process_time() - start

@@ -16,6 +16,7 @@ from django.dispatch import receiver
 from collocations.models import Project
 from collolab.core.base.errors import InputError
 from collolab.core.base.wording import counted
+from collolab.core.judgements.gold.standard import source_of
 from evaluation.models import Computed, GoldSource, GoldStandard, RatingsImport
 from evaluation.reports import empty_orphans, redo_reports
 from survey.erasures import Answers, Erasure, digest, item_digests, run_digest
@@ -216,5 +217,4 @@ def _companions(key: UUID, raters: dict[str, Answers]) -> list[str]:
 
 
 def _bare(label: str) -> str:
-    """In the ratings of a combined gold standard, r7 is `survey 2: r7`."""
-    return re.sub(r"^((survey|import) \d+: )+", "", label)
+    return label.removeprefix(source_of(label))

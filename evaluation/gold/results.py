@@ -12,7 +12,6 @@ from collocations.models import Project
 from collolab.core.base.export import jsonable
 from collolab.core.base.wording import sentence
 from collolab.core.charts.gold import deviation_against_mean, settling_curve
-from collolab.core.judgements.gold.agreement import AlphaBand
 from collolab.core.judgements.gold.labels import LABEL, label_columns, means_by_label
 from collolab.core.judgements.gold.reliability import by_background, groupings
 from collolab.core.judgements.gold.scores import METHODS
@@ -118,7 +117,7 @@ def raters(request: HttpRequest, gold: GoldStandard) -> Context:
 @tab("Agreement")
 def agreement(request: HttpRequest, gold: GoldStandard) -> Context:
     overall, lists = listing(gold, "agreement"), gold.table("lists")
-    is_odd = lists["alpha"].isna() | (lists.get("reading") == AlphaBand.SKEWED)
+    is_odd = lists["alpha"].isna() | (lists.get("reading") == "skewed")
     notes = ["lists.note"] if is_odd.any() else []
     lists = lists.assign(note=lists["note"].where(is_odd, ""))
     return {"after": jsonable(overall.frame)[-1], "overall": overall, "lists": listing(gold, "lists", lists, *notes)}

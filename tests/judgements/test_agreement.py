@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from collolab.core.judgements.gold.agreement import AlphaBand, Moments, Profiles, agreement, resamples
+from collolab.core.judgements.gold.agreement import Profiles, agreement, resamples
 from collolab.core.judgements.gold.standard import build_gold
 from tests.judgements.examples import matrix, simulated, worked_example
 
@@ -34,12 +34,12 @@ def test_alpha_equals_the_krippendorff_library(rows):
     assume(agreement(panel).alpha is not None)
     expected = {level: krippendorff.alpha(data, level_of_measurement=level) for level in LEVELS}
     assert {level: alpha_of(panel, level) for level in LEVELS} == pytest.approx(expected, abs=1e-9)
-    profiles = Profiles.of(panel)
+    profiles = Profiles.of(panel.shared(), "ordinal")
     assert profiles.alphas(profiles.items[None])[0] == pytest.approx(expected["ordinal"], abs=1e-9)
 
 
 def test_alpha_comes_from_the_library_unless_that_would_be_slow(monkeypatch):
-    profiles = Profiles.of(build_gold(simulated()).panel)
+    profiles = Profiles.of(build_gold(simulated()).panel, "ordinal")
     by_library = profiles.alpha()
     monkeypatch.setattr(krippendorff, "alpha", lambda **_: 0.123)
     assert profiles.alpha() == 0.123
@@ -48,10 +48,10 @@ def test_alpha_comes_from_the_library_unless_that_would_be_slow(monkeypatch):
 
 
 def test_each_resample_has_the_alpha_that_the_library_gives_it():
-    profiles = Profiles.of(build_gold(simulated()).panel)
+    profiles = Profiles.of(build_gold(simulated()).panel, "ordinal")
     samples = next(resamples(profiles.items, seed=1, count=20))
     expected = [
-        krippendorff.alpha(value_counts=profiles.counts.repeat(sample, axis=0), level_of_measurement="ordinal")
+        krippendorff.alpha(value_counts=profiles.rows.repeat(sample, axis=0), level_of_measurement="ordinal")
         for sample in samples
     ]
     assert profiles.alphas(samples) == pytest.approx(expected)
@@ -60,7 +60,7 @@ def test_each_resample_has_the_alpha_that_the_library_gives_it():
 
 @pytest.mark.parametrize("copies", [1, 50])
 def test_resamples_of_few_and_of_many_items_are_multinomial(copies):
-    profiles = Profiles(np.array([1, 2]), np.array([[2, 0], [1, 1], [0, 2]]), np.array([1, 2, 5]) * copies)
+    profiles = Profiles("ordinal", np.array([[2, 0], [1, 1], [0, 2]]), np.array([1, 2, 5]) * copies)
     samples, shares = np.vstack(list(resamples(profiles.items, 0, 20_000))), np.array([1, 2, 5]) / 8
     assert samples.mean(axis=0) == pytest.approx(profiles.items, rel=0.02)
     assert samples.var(axis=0) == pytest.approx(profiles.items * (1 - shares), rel=0.05)
@@ -120,14 +120,14 @@ def test_half_points_and_sliders_get_interval_alpha(step, scale):
 
 def test_each_resample_has_the_interval_alpha_that_the_library_gives_it():
     data = np.array([[1, 2, 4.5, 5], [1, 3.5, 4, 2], [2, 2, 5, np.nan]])
-    moments = Moments.of(build_gold(matrix("1 2 4.5 5", "1 3.5 4 2", "2 2 5 .")).panel)
+    moments = Profiles.of(build_gold(matrix("1 2 4.5 5", "1 3.5 4 2", "2 2 5 .")).panel, "interval")
     expected = [krippendorff.alpha(np.delete(data, at, axis=1), level_of_measurement="interval") for at in range(4)]
     assert sorted(moments.alphas(1 - np.eye(4))) == pytest.approx(sorted(expected))
 
 
 def test_no_alpha_is_given_from_a_few_of_many_items():
     found = build_gold(matrix("5 5" + " 1 4" * 20, "5 4" + " ." * 40)).agreement
-    assert (found.alpha, found.reading, found.items) == (None, AlphaBand.TOO_FEW, 2)
+    assert (found.alpha, found.reading, found.items) == (None, "too_few", 2)
     assert str(found) == "Alpha is not given, because two ratings to compare exist for only 2 items."
     enough = build_gold(matrix("1 4 " * 50, "1 5 " * 10 + ". " * 80)).agreement
     assert "from the 20 items with two ratings or more" in str(enough)

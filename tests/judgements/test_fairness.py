@@ -51,6 +51,28 @@ def test_ratings_of_other_items_by_other_people_move_no_score(method, raters):
     pd.testing.assert_frame_equal(together.head(len(alone)), alone, atol=1e-9)
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("raters", "candidates"), [(30, 40), (12, 240)])
+def test_a_follow_up_moves_only_the_items_that_it_rates_again(method, raters, candidates):
+    first = simulated(raters, candidates)
+    again = first[first["role"].ne("candidate") | first["item"].isin(["word0 beard", "word1 voice"])]
+    poor = pd.DataFrame({"item": [f"other {at}" for at in range(400)], "role": "candidate", "level": 2})
+    later = simulate_ratings(poor, 10, 30, seed=1)
+    later = pd.concat([later, again.drop_duplicates(["item"]).assign(rater="simulated-01")])
+    sources = [part.assign(rater=f"survey {at}: " + part["rater"]) for at, part in enumerate([first, later])]
+    alone, together = (build_gold(ratings, method=method).items for ratings in (first, pd.concat(sources)))
+    together = together.head(len(alone))
+    untouched = together["ratings"] == alone["ratings"]
+    assert (~untouched).sum() == 2 and (together["score"] != alone["score"]).any()
+    pd.testing.assert_frame_equal(together[untouched], alone[untouched], atol=1e-9)
+
+
+def test_camps_show_where_each_came_from_a_survey_of_its_own():
+    ratings = matrix(*["5 1 5 1 4 2 5 1 3 ."] * 12, *["1 5 1 5 4 2 5 1 . 3"] * 4)
+    survey = np.where(ratings["rater"].astype(int) > 12, "survey 2: ", "survey 1: ")
+    assert camp_sizes(build_gold(ratings.assign(rater=survey + ratings["rater"])).raters) == [12, 4]
+
+
 def test_the_methods_say_that_raters_who_all_passed_the_attention_checks_were_screened():
     checks = pd.DataFrame({"rater": ["1", "2"], "item": "Choose 2", "rating": 2, "role": "attention", "expected": 2})
     told = gold_facts(build_gold(pd.concat([matrix("5 1", "4 2"), checks])), Facts()).screening

@@ -16,10 +16,11 @@ def test_with_many_ratings_the_fit_is_that_of_factor_analysis():
     levels, noise = random.normal(size=3000), random.normal(size=(3000, 5)) * [0.5, 0.7, 1, 1, 1.5]
     answers = [3, 2, 4, 3, 3.5] + levels[:, None] * [1, 0.5, 1.2, 0.8, 0.3] + noise
     item, rater = np.indices(answers.shape).reshape(2, -1)
-    model, theirs = fit_raters(Panel(rater, item, answers.ravel(), 5, 3000)), FactorAnalysis(1, tol=1e-6).fit(answers)
-    assert model.baseline == pytest.approx(theirs.mean_, abs=0.01)
-    assert model.loading == pytest.approx(abs(theirs.components_[0]), abs=0.02)
-    assert model.noise == pytest.approx(theirs.noise_variance_, abs=0.03)
+    baseline, loading, variance = fit_raters(Panel(rater, item, answers.ravel(), 5, 3000))
+    theirs = FactorAnalysis(1, tol=1e-6).fit(answers)
+    assert baseline == pytest.approx(theirs.mean_, abs=0.01)
+    assert loading == pytest.approx(abs(theirs.components_[0]), abs=0.02)
+    assert variance == pytest.approx(theirs.noise_variance_, abs=0.03)
 
 
 def test_it_is_the_default_and_gives_raters_who_all_agree_their_own_answers():

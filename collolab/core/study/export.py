@@ -13,7 +13,7 @@ import collolab
 from collolab.core.base.export import to_csv
 from collolab.core.base.wording import render
 from collolab.core.judgements.gold.screening import SCREENING
-from collolab.core.judgements.gold.standard import BACKGROUND, Gold
+from collolab.core.judgements.gold.standard import BACKGROUND, Gold, source_of
 from collolab.core.judgements.panel import PAIR
 from collolab.core.metrics.references import DICTIONARY, GOLD
 from collolab.core.study.gold_methods import COMPUTED_FACTS
@@ -61,7 +61,7 @@ def with_ratings(folder: bytes, ratings: pd.DataFrame, gold: Gold) -> bytes:
     """An exported folder whose gold standard is computed from `ratings`, of which `gold` was made, under pseudonyms."""
     with zipfile.ZipFile(io.BytesIO(folder)) as archive:
         files = {name.removeprefix(_ROOT): archive.read(name) for name in archive.namelist()}
-    pseudonyms = {label: f"rater {number}" for number, label in enumerate(gold.raters["rater"], 1)}
+    pseudonyms = {label: f"{source_of(label)}rater {at}" for at, label in enumerate(gold.raters["rater"], 1)}
     shared = ratings.filter(_RATING_COLUMNS).assign(rater=ratings["rater"].map(pseudonyms))
     by_hand = gold.raters[gold.raters["overridden"]]
     spec = tomllib.loads(files["study.toml"].decode())

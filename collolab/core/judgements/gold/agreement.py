@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal
 
 import krippendorff
 import numpy as np
 import pandas as pd
 
+from collolab.core.base.arrays import tally
 from collolab.core.base.wording import sentence
-from collolab.core.judgements.panel import Panel, first_rows, ratio
-from collolab.core.judgements.scale import Scale
+from collolab.core.judgements.panel import Panel, ratio
 
 Level = Literal["ordinal", "interval"]
+# What a value of alpha means, or why there is none.
+Reading = Literal["too_few", "constant", "one_item", "good", "tentative", "skewed", "chance", "noisy"]
 RESAMPLES = 1000
-# A longer scale is a slider.
-MOST_ORDINAL_POINTS = 11
 # Fewer items with two ratings cannot speak for the others, unless they are half of all.
 ITEMS_FOR_ALPHA = 20
 # Krippendorff's own thresholds.
@@ -28,83 +27,50 @@ _CELLS_AT_ONCE = 50_000
 
 @dataclass(frozen=True)
 class Profiles:
-    """The items that have two ratings or more, by how often each of `values` was given.
+    """All that alpha sees of the items. Those with one profile are one of the `rows`, and `items` counts them.
 
-    Alpha sees no more of an item than that, so items with one profile are held once, and `items` counts them.
+    An ordinal profile says how often each value was given. A slider gives too many values for that, and an interval
+    profile has the number of ratings, their sum and their sum of squares. The rows are sorted, so that the order of a
+    file cannot change the resamples.
     """
 
-    values: np.ndarray
-    counts: np.ndarray
-    items: np.ndarray
-
-    @classmethod
-    def of(cls, panel: Panel) -> "Profiles":
-        shared = panel.shared()
-        value, values = pd.factorize(shared.value, sort=True)
-        item, items = pd.factorize(shared.item)
-        counts = np.bincount(item * len(values) + value, minlength=len(items) * len(values))
-        counts = counts.reshape(len(items), len(values))
-        return cls(values, *_distinct_rows(counts))
-
-    def alphas(self, samples: np.ndarray) -> np.ndarray:
-        """Ordinal alpha of each sample, which is a row that says how many items of each profile it holds."""
-        samples = samples.astype(float)
-        m = self.counts.sum(axis=1)
-        margins = samples @ self.counts
-        n = margins.sum(axis=1)
-        # The ordinal distance of two values is the interval distance of their mid-ranks, and a sum of squared
-        # distances over pairs is a variance. So no matrix of coincidences is needed.
-        x = np.cumsum(margins, axis=1) - margins / 2 - n[:, None] / 2
-        squares = ((samples @ (self.counts * (m / (m - 1))[:, None])) * x**2).sum(axis=1)
-        observed = squares - (samples * (x @ self.counts.T) ** 2) @ (1 / (m - 1))
-        expected = (margins * x**2).sum(axis=1) * n / (n - 1)
-        return np.round(1 - ratio(observed, expected), 12) + 0.0
-
-    def alpha(self) -> float:
-        """By `krippendorff`. Where that would be slow, the bootstrap's formula gives the same number."""
-        if self.items.sum() * len(self.values) ** 2 > PACKAGE_CELLS:
-            return float(self.alphas(self.items[None])[0])
-        counts = self.counts.repeat(self.items, axis=0)
-        alpha = krippendorff.alpha(value_counts=counts, value_domain=self.values, level_of_measurement="ordinal")
-        return round(float(alpha), 12) + 0.0  # so that no agreement is 0, and not −1e-16
-
-
-@dataclass(frozen=True)
-class Moments:
-    """All that interval alpha sees of an item: its number of ratings, their mean and their variance.
-
-    A slider gives too many values to count each.
-    """
-
+    level: Level
     rows: np.ndarray
     items: np.ndarray
 
     @classmethod
-    def of(cls, panel: Panel) -> "Moments":
-        counts, means = panel.item_sums(), panel.item_means(panel.value)
-        variances = ratio(panel.item_sums((panel.value - means[panel.item]) ** 2), counts - 1)
-        return cls(*_distinct_rows(np.column_stack([counts, means, variances])[counts > 1].round(12)))
+    def of(cls, shared: Panel, level: Level) -> "Profiles":
+        is_rated = shared.per_item > 0
+        if level == "interval":
+            x = shared.value - shared.value.min()
+            moments = np.column_stack([shared.per_item, shared.item_sums(x), shared.item_sums(x**2)])
+            return cls(level, *np.unique(moments[is_rated].round(12), axis=0, return_counts=True))
+        columns, items = tally([shared.where(shared.value == x).per_item[is_rated] for x in np.unique(shared.value)])
+        return cls(level, np.column_stack(columns), items)
 
     def alphas(self, samples: np.ndarray) -> np.ndarray:
-        m, mean, variance = self.rows.T
-        mean = mean - mean[0]
-        terms = np.column_stack([m, m * mean, m * mean**2 + (m - 1) * variance, m * variance])
-        n, sums, squares, observed = (samples @ terms).T
-        expected = (squares - sums**2 / n) * n / (n - 1)
-        return np.round(1 - ratio(observed, expected.round(9)), 12) + 0.0
+        """Alpha of each sample, which is a row that says how many items of each profile it holds.
+
+        A sum of squared distances over pairs is a variance, so no matrix of coincidences is needed.
+        """
+        samples, rows = samples.astype(float), self.rows.astype(float)
+        if self.level == "interval":
+            m, sums, squares = rows.T
+        else:
+            # The ordinal distance of two values is the interval distance of their mid-ranks.
+            margins = samples @ rows
+            ranks = np.cumsum(margins, axis=1) - (margins + margins.sum(axis=1, keepdims=True)) / 2
+            m, sums, squares = rows.sum(axis=1), ranks @ rows.T, ranks**2 @ rows.T
+        n = samples @ m
+        observed = np.vecdot(samples, (m * squares - sums**2) / (m - 1))
+        expected = (n * np.vecdot(samples, squares) - np.vecdot(samples, sums) ** 2) / (n - 1)
+        return 1 - ratio(observed, expected.round(9))
 
     def alpha(self) -> float:
-        return float(self.alphas(self.items[None])[0])
-
-
-def _distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """With their counts. They are sorted, so that the order of a file's rows cannot change the resamples."""
-    number = np.zeros(len(table), dtype=np.int64)
-    for column in table.T:
-        rank = pd.factorize(column, sort=True)[0]
-        number = pd.factorize(number * len(table) + rank, sort=True)[0]
-    first = first_rows(number)
-    return table[first[np.argsort(number[first])]].astype(float), np.bincount(number)
+        """By `krippendorff`. Where that would be slow, the bootstrap's formula gives the same number."""
+        if self.level == "interval" or self.items.sum() * self.rows.shape[1] ** 2 > PACKAGE_CELLS:
+            return self.alphas(self.items[None])[0]
+        return krippendorff.alpha(value_counts=self.rows.repeat(self.items, axis=0), level_of_measurement="ordinal")
 
 
 def resamples(items: np.ndarray, seed: int, count: int = RESAMPLES) -> Iterator[np.ndarray]:
@@ -123,23 +89,10 @@ def resamples(items: np.ndarray, seed: int, count: int = RESAMPLES) -> Iterator[
             yield np.bincount(drawn.ravel(), minlength=size * kinds).reshape(size, kinds)
 
 
-class AlphaBand(StrEnum):
-    """What a value of alpha means, or why there is none."""
-
-    TOO_FEW = "too_few"
-    CONSTANT = "constant"
-    ONE_ITEM = "one_item"
-    GOOD = "good"
-    TENTATIVE = "tentative"
-    SKEWED = "skewed"
-    CHANCE = "chance"
-    NOISY = "noisy"
-
-
 @dataclass(frozen=True)
 class Agreement:
     level: Level
-    reading: AlphaBand
+    reading: Reading
     items: int  # those with two ratings or more, on which it rests
     alpha: float | None = None
     low: float | None = None
@@ -158,44 +111,42 @@ class Agreement:
         return sentence("gold.txt", "agreement", self)
 
 
-def level_of(panel: Panel, scale: Scale) -> Level:
-    if scale.range < MOST_ORDINAL_POINTS and scale.step(panel.value) == 1:
-        return "ordinal"
-    return "interval"
-
-
 def agreement(panel: Panel, level: Level = "ordinal", seed: int | None = None) -> Agreement:
     """With a `seed` it has an interval."""
     shared = panel.shared()
-    counts = shared.item_sums()
-    items = int(np.count_nonzero(counts))
-    if not items or items < min(ITEMS_FOR_ALPHA, np.count_nonzero(panel.item_sums()) / 2):
-        return Agreement(level, AlphaBand.TOO_FEW, items)
+    items = int(np.count_nonzero(shared.per_item))
+    if not items or items < min(ITEMS_FOR_ALPHA, np.count_nonzero(panel.per_item) / 2):
+        return Agreement(level, "too_few", items)
     value, values = pd.factorize(shared.value, sort=True)
+    shares = np.bincount(value) / len(value)
+    commonest = values[shares.argmax()]
     if len(values) == 1:
-        return Agreement(level, AlphaBand.CONSTANT, items, raw=1.0, commonest=float(values[0]))
+        return Agreement(level, "constant", items, raw=1.0, commonest=commonest)
 
-    summary = Profiles.of(shared) if level == "ordinal" else Moments.of(shared)
-    alpha, low, high = summary.alpha(), None, None
+    profiles = Profiles.of(shared, level)
+    alpha, low, high = _tidy(profiles.alpha()), None, None
     if seed is not None and items > 1:
-        alphas = np.concatenate([summary.alphas(block) for block in resamples(summary.items, seed)])
-        low, high = np.nanpercentile(alphas, [2.5, 97.5]).tolist()
+        alphas = np.concatenate([profiles.alphas(block) for block in resamples(profiles.items, seed)])
+        low, high = map(_tidy, np.nanpercentile(alphas, [2.5, 97.5]))
     answer = pd.factorize(shared.item * len(values) + value)[0]
-    raw = float(np.mean((np.bincount(answer)[answer] - 1) / (counts[shared.item] - 1)))
-    totals = np.bincount(value)
-    nominal = 1 - (1 - raw) * len(value) * (len(value) - 1) / float(len(value) ** 2 - totals @ totals)
-    shares = totals / len(value)
-    figures = (alpha, low, high, round(raw, 12), round(nominal, 12), float(values[shares.argmax()]), shares.max())
-    return Agreement(level, _reading(alpha, items, shares), items, *figures)
+    raw = _tidy(np.mean((np.bincount(answer)[answer] - 1) / (shared.per_item[shared.item] - 1)))
+    nominal = _tidy(1 - (1 - raw) * (1 - 1 / len(value)) / (1 - shares @ shares))
+    reading = _reading(alpha, items, shares)
+    return Agreement(level, reading, items, alpha, low, high, raw, nominal, commonest, shares.max())
 
 
-def _reading(alpha: float, items: int, shares: np.ndarray) -> AlphaBand:
+def _tidy(figure: float) -> float:
+    """So that no agreement is 0, and not −1e-16."""
+    return round(float(figure), 12) + 0.0
+
+
+def _reading(alpha: float, items: int, shares: np.ndarray) -> Reading:
     if items == 1:
-        return AlphaBand.ONE_ITEM
+        return "one_item"
     if alpha >= GOOD:
-        return AlphaBand.GOOD
+        return "good"
     if alpha >= TENTATIVE:
-        return AlphaBand.TENTATIVE
+        return "tentative"
     if shares.max() >= max(1.5 / len(shares), 0.7):
-        return AlphaBand.SKEWED
-    return AlphaBand.NOISY if alpha > 0 else AlphaBand.CHANCE
+        return "skewed"
+    return "noisy" if alpha > 0 else "chance"

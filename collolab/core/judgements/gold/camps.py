@@ -1,5 +1,7 @@
 """Which raters are scored together: panels that share no item are kept apart, and so are a panel's camps."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import betaln, log_ndtr
 
@@ -19,81 +21,88 @@ LEAST_PAIRS = 10
 _POWER_STEPS, _REFINEMENTS = 15, 8
 
 
-def linked_sets(panel: Panel) -> np.ndarray:
-    """A number per rater, which is equal for those whom a chain of shared items connects."""
+def separate_panels(ratings: Panel) -> Iterator[tuple[Panel, np.ndarray]]:
+    """Each panel, and which items it scores.
+
+    An item that only one survey or file has ratings of is scored within that, so a follow-up moves no other score.
+    """
+    unscored = ratings.per_item > 0
+    for source in [*map(ratings.of_raters, ratings.sources), ratings]:
+        sets = _linked_sets(source)
+        for number in np.unique(sets[source.present]):
+            panel = source.of_raters(sets == number)
+            items = unscored & (panel.per_item == ratings.per_item)
+            unscored &= ~items
+            if items.any():
+                yield panel, items
+
+
+def _linked_sets(panel: Panel) -> np.ndarray:
+    """A number per rater, which is equal for those whom a chain of shared items connects, and for a study's lists."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     one_of_its_raters = np.zeros(panel.items, np.int64)
     one_of_its_raters[panel.item] = panel.rater
     links = coo_array((np.ones(len(panel)), (panel.rater, one_of_its_raters[panel.item])), shape=(panel.raters,) * 2)
-    return connected_components(links, directed=False)[1]
-
-
-def separate_panels(panel: Panel) -> np.ndarray:
-    """A number per rater. The ratings of one panel, such as a follow-up's, have no bearing on another's scores."""
-    sets = linked_sets(panel)
-    raters, ratings = np.bincount(sets, panel.present), np.bincount(sets, panel.rater_sums())
+    _, sets = connected_components(links, directed=False)
+    raters, ratings = np.bincount(sets, panel.present), np.bincount(sets, panel.per_rater)
     is_small = (raters < RATERS_OF_A_PANEL) | (ratings < SHARE_OF_A_PANEL * len(panel))
-    if np.count_nonzero(raters[is_small]) < LISTS_OF_A_STUDY:
-        return sets
-    return np.where(is_small[sets], -1, sets)
+    if np.count_nonzero(raters[is_small]) >= LISTS_OF_A_STUDY:
+        sets[is_small[sets]] = -1
+    return sets
 
 
-def find_camps(panel: Panel) -> np.ndarray:
-    """Each rater's camp, counted from 0 for the largest. Its raters agree with each other, and less with the rest."""
+def find_camps(panel: Panel) -> list[np.ndarray]:
+    """The raters of each camp, the largest first. They agree with each other, and less with the rest."""
     scores = panel.standardised()
     camps: list[np.ndarray] = []
     unsplit = [panel.present]
     while unsplit:
         members = unsplit.pop(0)
-        side = None
-        if members.sum() >= 2 * SMALLEST_CAMP and len(camps) + len(unsplit) + 2 <= MOST_CAMPS:
-            side = _split(scores.of_raters(members).shared(), members)
-        if side is None:
-            camps.append(members)
+        has_room = len(camps) + len(unsplit) + 2 <= MOST_CAMPS
+        if has_room and (sides := _split(scores.of_raters(members).shared(), members)):
+            unsplit += sides
         else:
-            unsplit += [members & side, members & ~side]
-    return np.argmax(sorted(camps, key=lambda camp: (-camp.sum(), camp.argmax())), axis=0)
+            camps.append(members)
+    return sorted(camps, key=lambda camp: (-camp.sum(), camp.argmax()))
 
 
-def _split(scores: Panel, members: np.ndarray) -> np.ndarray | None:
-    """The raters of one of two camps, or None if the members form just one."""
-    if _correlation_within(scores)[1] < LEAST_PAIRS * members.sum():
-        return None
+def _split(scores: Panel, members: np.ndarray) -> list[np.ndarray]:
+    """The members as two camps, or nothing if they form just one."""
+    size = members.sum()
+    if size < 2 * SMALLEST_CAMP or _correlation_within(scores)[1] < LEAST_PAIRS * size:
+        return []
     side = _main_disagreement(scores) > 0
     for _ in range(_REFINEMENTS):
-        before, side = side, _preferred(scores, side, members)
-        if min(side[members].sum(), (~side[members]).sum()) < SMALLEST_CAMP:
-            return None
+        before = side
+        if side[members].mean() > 0.5:
+            side = ~side
+        # The smaller side anew: those who follow its other raters more than the rest, by half a standard error.
+        contrast = scores.predicted_by(side) - scores.predicted_by(~side)
+        side = scores.rater_sums(scores.value * contrast) > np.sqrt(scores.rater_sums(contrast**2)) / 2
+        if not SMALLEST_CAMP <= side.sum() <= size - SMALLEST_CAMP:
+            return []
         if np.mean(side[members] != before[members]) < 0.01:
             break
-    return side if _are_camps(scores.of_raters(side), scores.of_raters(~side)) else None
+    return [side, members & ~side] if _are_camps(scores.of_raters(side), scores.of_raters(~side)) else []
 
 
 def _main_disagreement(scores: Panel) -> np.ndarray:
     """The raters' loadings on the first principal component of what the consensus leaves unexplained."""
-    consensus = scores.predicted_by(np.ones(scores.raters, bool))
+    consensus = scores.predicted_by(scores.present)
     slope = np.nan_to_num(ratio(scores.rater_sums(scores.value * consensus), scores.rater_sums(consensus**2)))
     residuals = scores.value - slope.clip(0)[scores.rater] * consensus
     lengths = np.sqrt(scores.rater_sums(residuals**2)) + 1e-9
     matrix = scores.matrix(residuals / lengths[scores.rater])
     transposed = matrix.T
     # The power method. It starts from the data, so that the raters' order only matters where they are exactly alike.
-    loadings = slope - slope[scores.present].sum() / max(scores.present.sum(), 1)
+    loadings = slope - slope[scores.present].mean()
     loadings += np.random.default_rng(0).normal(0, 1e-6, scores.raters)
     for _ in range(_POWER_STEPS):
         loadings = transposed @ (matrix @ loadings)
         loadings /= np.linalg.norm(loadings) or 1
     return loadings
-
-
-def _preferred(scores: Panel, side: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The smaller side anew: those who follow its other raters more than the rest, by half a standard error."""
-    if side[members].mean() > 0.5:
-        side = ~side
-    contrast = scores.predicted_by(side) - scores.predicted_by(~side)
-    return scores.rater_sums(scores.value * contrast) > np.sqrt(scores.rater_sums(contrast**2)) / 2
 
 
 def _are_camps(one: Panel, other: Panel) -> bool:
@@ -102,10 +111,10 @@ def _are_camps(one: Panel, other: Panel) -> bool:
     within, pairs = np.transpose([_correlation_within(one), _correlation_within(other)])
     # Raters who were sorted by a few items agree on those by that alone.
     within -= sizes.sum() / max(len(one) + len(other), 1)
-    pairs_between = one.item_sums() @ other.item_sums()
+    pairs_between = one.per_item @ other.per_item
     if within.min() < LEAST_AGREEMENT or not pairs_between:
         return False
-    between = one.item_sums(one.value) @ other.item_sums(other.value) / pairs_between
+    between = one.item_sums() @ other.item_sums() / pairs_between
     usual = np.sqrt(within.prod())
     error = np.sqrt(max(1 - usual, 0.1) * ((0.25 / pairs).sum() + 1 / pairs_between))
     beyond_guessing = np.sqrt(within**2 * pairs + between**2 * pairs_between)
@@ -113,14 +122,13 @@ def _are_camps(one: Panel, other: Panel) -> bool:
     # Of all the splits with these sizes, chance would make fewer than one look so clear.
     is_real = log_ndtr(-z) - betaln(*sizes + 1) < np.log(sizes.sum() + 1)
     # Guessers who have strayed into the smaller side dilute its agreement, and do not count towards its size.
-    read_backwards = (
-        between / usual < MIRRORED and sizes[0] * min(-between / within[1], 1) < SHARE_BACKWARDS * sizes.sum()
-    )
-    return bool(is_real and between / usual < ALIKE and not read_backwards)
+    mirrorers = sizes[0] * min(-between / within[1], 1)
+    read_backwards = between < MIRRORED * usual and mirrorers < SHARE_BACKWARDS * sizes.sum()
+    return is_real and between < ALIKE * usual and not read_backwards
 
 
 def _correlation_within(scores: Panel) -> tuple[float, float]:
     """The mean product of two raters' z-scores for one item, and the number of such pairs."""
-    sums, counts = scores.item_sums(scores.value), scores.item_sums()
+    sums, counts = scores.item_sums(), scores.per_item
     pairs = counts @ (counts - 1) / 2
     return (sums @ sums - scores.value @ scores.value) / max(2 * pairs, 1), pairs

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from collolab.core.judgements.panel import PAIR, first_rows, item_codes
+from collolab.core.judgements.panel import PAIR, first_cells, item_codes
 from collolab.core.linguistics.keys import pair_keys
 
 MATCHED = "matched"
@@ -13,8 +13,7 @@ TAKEN = "taken"
 
 def distinct_items(ratings: pd.DataFrame) -> pd.DataFrame:
     """One row per item, with item, role, node, pattern and collocate, in the order of `item_codes`."""
-    first = ratings.iloc[first_rows(item_codes(ratings))]
-    return first.reindex(columns=["item", "role", *PAIR]).astype("str").fillna("").reset_index(drop=True)
+    return first_cells(ratings.reindex(columns=["item", "role", *PAIR], fill_value=""), item_codes(ratings))
 
 
 def choose_matches(items: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:

@@ -3,86 +3,82 @@
 from collections.abc import Callable
 from dataclasses import replace
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.gold.agreement import Agreement, agreement
+from collolab.core.judgements.gold.agreement import agreement
 from collolab.core.judgements.gold.labels import means_by_label
 from collolab.core.judgements.gold.scores import METHODS, RATINGS_FOR_VERDICT
 from collolab.core.judgements.gold.standard import BACKGROUND, Gold
 from collolab.core.judgements.panel import Panel, ratio
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.keys import key_column
 
 CAMPS = "camps"
 MAX_GROUPS = 12
 MAX_BARS = 11
 # Draws of raters are repeated until about this many ratings have been looked at.
 _EFFORT = 300_000
+_FIGURES = ["alpha", "low", "high", "raw", "nominal", "interval", "before"]
 
 
 def overall_agreement(gold: Gold) -> pd.DataFrame:
     """A row for all raters, before screening, and one for those retained."""
     rows = []
-    for stage, chosen in [("before", np.ones_like(gold.retained)), ("after", gold.retained)]:
-        panel, rated = gold.uniform.of_raters(chosen), gold.panel.of_raters(chosen)
-        found = agreement(panel, gold.level, gold.seed)
-        others = {"nominal": found.nominal, "interval": agreement(panel, "interval").alpha}
-        counts = {"screening": stage, "raters": int(rated.present.sum()), "ratings": len(panel)}
-        rows.append(counts | _figures(found) | others | {"split_half": split_half(gold, rated)})
-    return _with_floats(pd.DataFrame(rows), "alpha", "low", "high", "raw", "nominal", "interval", "split_half")
-
-
-def _figures(found: Agreement) -> dict[str, object]:
-    figures = {name: getattr(found, name) for name in ("alpha", "low", "high", "raw", "items", "note", "level")}
-    return figures | {"reading": found.reading.value}
+    for stage, panel in [("before", gold.panel), ("after", gold.kept)]:
+        uniform = gold.uniform.of_raters(panel.present)
+        counts = {"screening": stage, "raters": panel.present.sum(), "ratings": len(uniform)}
+        others = {"interval": agreement(uniform, "interval").alpha, "split_half": split_half(gold, panel)}
+        rows.append(counts | _figures(gold, uniform) | others)
+    return _table(
+        rows, "screening raters ratings alpha low high raw items note level reading nominal interval split_half"
+    )
 
 
 def agreement_by_list(gold: Gold) -> pd.DataFrame:
     """Alpha of each pattern, and of each node and pattern. The node `(all)` holds a pattern's."""
-    names = gold.items.reindex(columns=["node", "pattern"], fill_value="")
-    known = names[names["node"].ne("")]
-    patterns = known.assign(node="(all)") if known["pattern"].nunique() > 1 else known.iloc[:0]
-    rated = gold.uniform
-    ratings_of = np.split(np.argsort(rated.item, kind="stable"), np.cumsum(rated.item_sums())[:-1])
+    lists = gold.items.reindex(columns=["node", "pattern"], fill_value="").query("node != ''")
+    if lists["pattern"].nunique() > 1:
+        lists = pd.concat([lists.assign(node="(all)"), lists])
+    ratings_of = np.split(np.argsort(gold.uniform.item), np.cumsum(gold.uniform.per_item))
     rows, retained = [], gold.retained
-    for (node, pattern), items in pd.concat([patterns, known]).groupby(["node", "pattern"]):
-        panel = rated.where(np.concatenate([ratings_of[at] for at in items.index]))
+    for (node, pattern), items in lists.groupby(["node", "pattern"]):
+        panel = gold.uniform.where(np.concatenate([ratings_of[at] for at in items.index]))
         panel = replace(panel, item=pd.factorize(panel.item)[0], items=len(items))
-        after = _figures(agreement(panel.of_raters(retained), gold.level, gold.seed))
-        rows.append({"node": node, "pattern": pattern, **after, "before": agreement(panel, gold.level).alpha})
-    figures = ["alpha", "low", "high", "raw", "before"]
-    return _with_floats(pd.DataFrame(rows, columns=["node", "pattern", "items", *figures, "note", "reading"]), *figures)
+        row = {"node": node, "pattern": pattern, "before": agreement(panel, gold.level).alpha}
+        rows.append(row | _figures(gold, panel.of_raters(retained)))
+    return _table(rows, "node pattern items alpha low high raw before note reading")
 
 
-def split_half(gold: Gold, panel: Panel) -> float | None:
+def _figures(gold: Gold, panel: Panel) -> dict[str, object]:
+    found = agreement(panel, gold.level, gold.seed)
+    return vars(found) | {"note": found.note}
+
+
+def split_half(gold: Gold, panel: Panel) -> float:
     """The correlation of the scores from two random halves of the raters, raised to full size by Spearman-Brown."""
     random, correlations = np.random.default_rng(gold.seed), []
-    estimate = METHODS[gold.method].estimate
-    whole = gold.estimate if len(panel) == gold.items["ratings"].sum() else estimate(panel, gold.scale)
+    whole = gold.estimate if panel is gold.kept else gold.estimate_from(panel)
     for _ in range(_draws(len(panel), 20)):
-        half = _some_raters(panel, random, 0.5)
-        one, other = (estimate(panel.of_raters(chosen), gold.scale, like=whole).score for chosen in (half, ~half))
+        half = _some_raters(panel, random, round(panel.present.sum() / 2))
+        one, other = (gold.estimate_from(panel.of_raters(chosen), whole).score for chosen in (half, ~half))
         correlations.append(_correlation(one, other))
     r = pd.Series(correlations).mean()
-    return float(2 * r / (1 + r)) if r > 0 else None
+    return 2 * r / (1 + r) if r > 0 else np.nan
 
 
 def settling(gold: Gold) -> pd.DataFrame:
     """What smaller panels, drawn from the retained raters, would have found."""
-    panel, random = gold.panel.of_raters(gold.retained), np.random.default_rng(gold.seed)
-    present, final = int(panel.present.sum()), gold.items["score"].to_numpy()
-    rows = []
-    for size in np.unique(np.ceil(np.linspace(0.1, 1, 10) * present).astype(int)) if present else []:
-        for _ in range(_draws(5 * len(panel), 10) if size < present else 1):
-            part = panel.of_raters(_some_raters(panel, random, size / present))
-            estimate = gold.estimate_from(part)
-            decided = estimate.verdict != "undecided"
-            distance = np.nanmean(abs(estimate.score - final))
-            rows.append((size, len(part) / panel.items, decided.mean(), distance))
-    table = pd.DataFrame(rows, columns=["raters", "ratings_per_item", "decided", "distance"])
-    return table.groupby("raters", as_index=False).mean()
+    random, present, rows = np.random.default_rng(gold.seed), gold.kept.present.sum(), []
+    for size in sorted({ceil(share * present) for share in np.linspace(0.1, 1, 10)} - {0}):
+        for _ in range(_draws(5 * len(gold.kept), 10) if size < present else 1):
+            part = gold.kept.of_raters(_some_raters(gold.kept, random, size))
+            found = gold.estimate_from(part, gold.estimate)
+            distance = np.nanmean(abs(found.score - gold.estimate.score))
+            rows.append((size, len(part) / part.items, np.mean(found.verdict != "undecided"), distance))
+    return _table(rows, "raters ratings_per_item decided distance").groupby("raters", as_index=False).mean()
 
 
 def raters_needed(gold: Gold) -> pd.DataFrame:
@@ -90,61 +86,57 @@ def raters_needed(gold: Gold) -> pd.DataFrame:
 
     An interval narrows with the root of the number of ratings. Raters to come are screened like those so far.
     """
-    items = gold.items[gold.items["verdict"].eq("undecided") & gold.items["score"].notna()]
-    score = items["score"].to_numpy()
-    half_width = np.maximum(items["high"].to_numpy() - score, score - items["low"].to_numpy())
-    growth = np.maximum(ratio(half_width**2, score**2), RATINGS_FOR_VERDICT / items["ratings"].to_numpy())
-    more = np.sort(np.maximum(np.ceil((growth - 1) * gold.raters["ratings"].gt(0).sum()), 1))
-    counts = np.unique(np.ceil(np.array([0.25, 0.5, 0.75]) * len(more)).astype(int)) if len(more) else np.array([], int)
-    table = pd.DataFrame({"decided": counts, "share": counts / max(len(more), 1), "more_raters": more[counts - 1]})
+    items = gold.items.query("verdict == 'undecided' and ratings > 0")
+    half_width = np.maximum(items.high - items.score, items.score - items.low)
+    growth = np.maximum(ratio(half_width**2, items.score**2), RATINGS_FOR_VERDICT / items.ratings)
+    more = np.sort(np.ceil((growth - 1) * gold.panel.present.sum()).clip(1))
+    counts = sorted({ceil(share * len(more)) for share in (0.25, 0.5, 0.75)} - {0})
+    table = _table([(count, count / len(more), more[count - 1]) for count in counts], "decided share more_raters")
     return table.dropna().astype({"more_raters": "int64"}).drop_duplicates("more_raters", keep="last")
 
 
 def effect_of_exclusions(gold: Gold) -> pd.DataFrame:
     """Each item's score and verdict with every rater counted, beside the gold's. Changed verdicts come first."""
-    everyone = METHODS[gold.method].estimate(gold.panel, gold.scale)
+    before, after = gold.estimate_from(gold.panel), gold.estimate
     table = gold.items[["item", "score", "verdict"]].assign(
-        score_before=everyone.score, verdict_before=everyone.verdict
-    )
-    table = table.assign(
-        change=table["score"] - table["score_before"], changed=table["verdict"] != table["verdict_before"]
+        score_before=before.score,
+        verdict_before=before.verdict,
+        change=after.score - before.score,
+        changed=after.verdict != before.verdict,
     )
     return table.sort_values(["changed", "change"], ascending=False, key=abs, ignore_index=True)
 
 
 def alternatives(gold: Gold) -> pd.DataFrame:
     """Each item's score by every method, from the same raters."""
-    panel = gold.panel.of_raters(gold.retained)
-    scores = {name: method.estimate(panel, gold.scale).score for name, method in METHODS.items()}
+    scores = {name: method.estimate(gold.kept, gold.scale).score for name, method in METHODS.items()}
     return gold.items[["item", "ratings"]].assign(**scores)
 
 
 def spread(gold: Gold) -> pd.DataFrame:
     """How often each item got each answer from the retained raters. A long scale is cut into ranges."""
-    panel, (low, high) = gold.panel.of_raters(gold.retained), gold.scale
-    step = gold.scale.step(panel.value)
-    points = np.linspace(low, high, round((high - low) / step) + 1)
+    step = gold.scale.step(gold.kept.value)
+    points = np.linspace(*gold.scale, round(gold.scale.range / step) + 1)
     width = ceil(len(points) / MAX_BARS)
-    ends = [dict.fromkeys(points[at : at + width][[0, -1]]) for at in range(0, len(points), width)]
-    names = ["gave " + " to ".join(f"{end:g}" for end in pair) for pair in ends]
-    bar = np.rint((panel.value - low) / step).astype(np.int64) // width
-    counts = np.bincount(panel.item * len(names) + bar, minlength=panel.items * len(names))
-    return gold.items[["item"]].join(pd.DataFrame(counts.reshape(panel.items, len(names)), columns=names))
+    bar = np.rint((gold.kept.value - gold.scale.low) / step) // width
+    table = gold.items[["item"]]
+    for at in range(0, len(points), width):
+        ends = " to ".join(f"{end:g}" for end in np.unique(points[at : at + width][[0, -1]]))
+        table[f"gave {ends}"] = gold.kept.where(bar == at // width).per_item
+    return table
 
 
 def groupings(raters: pd.DataFrame) -> dict[str, pd.Series]:
     """Each way to group the raters: by their camps, and by the answers to each background question."""
-    ways = {}
+    ways = {name.removeprefix(BACKGROUND): raters[name] for name in raters.columns if name.startswith(BACKGROUND)}
     if "camp" in raters:
-        ways[CAMPS] = ("Camp " + raters["camp"].astype("str")).where(raters["camp"].notna(), "")
-    return ways | {
-        name.removeprefix(BACKGROUND): raters[name] for name in raters.columns if name.startswith(BACKGROUND)
-    }
+        return {CAMPS: ("Camp " + raters["camp"].astype("str")).fillna("")} | ways
+    return ways
 
 
-def _groups(answers: pd.Series, counted: pd.Series) -> dict[str, pd.Series]:
+def _groups(answers: pd.Series, counted: Any) -> dict[str, pd.Series]:
     """For each of the commonest answers of the counted raters, who gave it."""
-    keys = pd.Series(word_keys(answers), answers.index)
+    keys = key_column(answers)
     commonest = keys[keys.ne("") & counted].value_counts().index[:MAX_GROUPS]
     return {answers[keys == key].iloc[0]: keys == key for key in commonest}
 
@@ -164,16 +156,15 @@ def by_background(gold: Gold, question: str) -> tuple[pd.DataFrame, pd.DataFrame
     """A row per group of one of the `groupings`, and each item's score in each of those groups of raters."""
     if question not in groupings(gold.raters):
         raise InputError(f"The raters were not asked '{question}'.")
-    counted = gold.raters["ratings"].gt(0) & gold.retained
     groups, scores, lows, highs = [], {}, [], []
-    for answer, gave in _groups(groupings(gold.raters)[question], counted).items():
-        chosen = (gave & counted).to_numpy()
-        panel = gold.panel.of_raters(chosen)
-        group, rest = gold.estimate_from(panel), gold.estimate_from(gold.panel.of_raters(gold.retained & ~chosen))
-        alpha = agreement(gold.uniform.of_raters(chosen), gold.level).alpha
+    for answer, gave in _groups(groupings(gold.raters)[question], gold.kept.present).items():
+        panel = gold.kept.of_raters(gave.to_numpy())
+        group = gold.estimate_from(panel, gold.estimate)
+        rest = gold.estimate_from(gold.kept.of_raters(~panel.present), gold.estimate)
+        alpha = agreement(gold.uniform.of_raters(panel.present), gold.level).alpha
         correlation = _correlation(group.score, rest.score)
-        groups.append((answer, chosen.sum(), len(panel), panel.value.mean(), alpha, correlation))
-        enough = panel.item_sums() >= RATINGS_FOR_VERDICT
+        groups.append((answer, panel.present.sum(), len(panel), panel.value.mean(), alpha, correlation))
+        enough = panel.per_item >= RATINGS_FOR_VERDICT
         scores[f"score: {answer}"] = group.score
         lows.append(np.where(enough, group.low, -1))
         highs.append(np.where(enough, group.high, 1))
@@ -181,27 +172,27 @@ def by_background(gold: Gold, question: str) -> tuple[pd.DataFrame, pd.DataFrame
     apart = np.max(lows, axis=0, initial=-1) > np.min(highs, axis=0, initial=1)
     gap = (items.max(axis="columns") - items.min(axis="columns")).where(items.count(axis="columns") > 1)
     items = gold.items[["item"]].join(items).assign(gap=gap, apart=apart)
-    summary = pd.DataFrame(groups, columns=["answer", "raters", "ratings", "mean", "alpha", "correlation"])
-    return _with_floats(summary, "alpha"), items.sort_values(["apart", "gap"], ascending=False, ignore_index=True)
+    summary = _table(groups, "answer raters ratings mean alpha correlation")
+    return summary, items.sort_values(["apart", "gap"], ascending=False, ignore_index=True)
 
 
 def _draws(ratings: int, most: int) -> int:
-    return int(np.clip(_EFFORT // max(ratings, 1), 2, most))
+    return np.clip(_EFFORT // max(ratings, 1), 2, most)
 
 
-def _some_raters(panel: Panel, random: np.random.Generator, share: float) -> np.ndarray:
-    present = np.flatnonzero(panel.present)
-    return np.isin(np.arange(panel.raters), random.permutation(present)[: round(share * len(present))])
+def _some_raters(panel: Panel, random: np.random.Generator, count: int) -> np.ndarray:
+    return np.isin(np.arange(panel.raters), random.permutation(np.flatnonzero(panel.present))[:count])
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    both = ~np.isnan(one + other)
-    varied = both.sum() > 2 and np.ptp(one[both]) > 0 and np.ptp(other[both]) > 0
-    return float(np.corrcoef(one[both], other[both])[0, 1]) if varied else np.nan
+    """Over the items that both have scored. It is NaN for under three, or where one side is constant."""
+    return pd.DataFrame({0: one, 1: other}).corr(min_periods=3).loc[0, 1]
 
 
-def _with_floats(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    return table.astype(dict.fromkeys(columns, "float64"))
+def _table(rows: list[Any], columns: str) -> pd.DataFrame:
+    """A figure of agreement is a number even where it is None in every row."""
+    table = pd.DataFrame(rows, columns=columns.split())
+    return table.astype(dict.fromkeys(table.columns.intersection(_FIGURES), float))
 
 
 # The tables that a gold standard offers, by the names that downloads and the API use.

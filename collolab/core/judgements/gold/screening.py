@@ -1,13 +1,13 @@
 """Which raters to leave out: those whose answers to the controls could be guesses."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from collolab.core.base.arrays import changes
 from collolab.core.judgements.panel import Panel, ratio
 from collolab.core.judgements.scale import Scale
 
@@ -45,8 +45,7 @@ REASONS = {
 }
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(NamedTuple):
     """The researcher's decision on one rater, in place of the screening's."""
 
     exclude: bool
@@ -59,84 +58,71 @@ def overrides_of(exclude: Iterable[str], keep: Iterable[str]) -> dict[str, Overr
     return kept | dict.fromkeys(exclude, Override(True, "Left out by hand."))
 
 
-def faulty_controls(controls: Panel, side: int, scale: Scale) -> np.ndarray:
-    """The items that most raters put on the wrong side. `side` is 1 for anchors and −1 for distractors."""
-    wrong = side * (controls.item_medians() - scale.midpoint) < 0
-    return wrong & (controls.item_sums() >= RATINGS_TO_FAULT)
+def faulty_controls(answers: Panel, role: Any, scale: Scale) -> np.ndarray:
+    """The anchors and distractors that most raters put on the wrong side. `role` has an element for each item."""
+    side = np.select([role == "anchor", role == "distractor"], [1, -1])
+    controls = answers.of_items(side != 0).rated()
+    return (side * (controls.item_medians() - scale.midpoint) < 0) & (controls.per_item >= RATINGS_TO_FAULT)
 
 
 def screen_raters(
-    answers: Panel,
-    role: "pd.Categorical[Any]",
-    expected: np.ndarray,
-    scale: Scale,
-    ineligible: np.ndarray | bool = False,
+    answers: Panel, role: Any, expected: np.ndarray, scale: Scale, ineligible: Any = False
 ) -> pd.DataFrame:
-    """Each rater's results on the sound controls, and their `exclusion`, which is empty for most.
+    """Each rater's results on the controls, and their `exclusion`, which is empty for most.
 
-    `answers` has NaN for "I don't know this word". `role` and `expected` have an element for each answer.
+    `answers` has NaN for "I don't know this word". `role` has an element for each item, and `expected` for each answer.
     """
-    is_rated, is_check = ~np.isnan(answers.value), role == "attention"
-    rated, role = answers.where(is_rated & ~is_check), role[is_rated & ~is_check]
-    is_anchor, is_distractor = _sound(rated, role == "anchor", 1, scale), _sound(rated, role == "distractor", -1, scale)
-    anchors, distractors = rated.where(is_anchor), rated.where(is_distractor)
-    anchor_mean, distractor_mean = anchors.rater_means(anchors.value), distractors.rater_means(distractors.value)
-    controls = anchors.rater_sums() + distractors.rater_sums()
-    checks = is_check & ~np.isnan(expected)
-    missed = answers.where(checks & (expected != answers.value)).rater_sums()
-    unknown = answers.where(~is_rated).rater_sums()
+    rated = answers.rated().of_items(role != "attention")
+    kinds = [role == "anchor", role == "distractor", role == "candidate"]
+    anchors, distractors = map(rated.of_items, kinds[:2])
+    controls = anchors.per_rater + distractors.per_rater
+    is_check = (role == "attention")[answers.item] & ~np.isnan(expected)
+    missed = answers.where(is_check & (expected != answers.value)).per_rater
+    unknown = answers.where(np.isnan(answers.value)).per_rater
 
-    is_screened, has_both = controls >= CONTROLS_TO_SCREEN, anchors.present & distractors.present
+    has_both = anchors.present & distractors.present
+    has_one_kind = ~has_both & (controls >= CONTROLS_TO_SCREEN)
+    # In each rater's z-scores, keeping to the middle of the scale does no harm.
     scores = rated.standardised(LEAST_SD * scale.range)
-    # Rare words are no fault of a rater's, so whoever rated an anchor is judged by the controls alone.
-    knew_little = (unknown >= UNKNOWNS_TO_EXCLUDE) & (2 * unknown > answers.rater_sums()) & ~anchors.present
     failures = {
-        Exclusion.INELIGIBLE: np.broadcast_to(ineligible, answers.raters),
+        Exclusion.INELIGIBLE: ineligible,
         Exclusion.MISSED_CHECKS: missed >= MISSES_TO_EXCLUDE,
-        Exclusion.CONTROLS: has_both & ~_beyond_guessing(scores, is_anchor, is_distractor, role == "candidate"),
-        Exclusion.LOW_ANCHORS: is_screened & ~has_both & (anchor_mean <= scale.midpoint),
-        Exclusion.HIGH_DISTRACTORS: is_screened & ~has_both & (distractor_mean >= scale.midpoint),
-        Exclusion.UNKNOWN_WORDS: knew_little,
+        Exclusion.CONTROLS: has_both & ~_beyond_guessing(*map(scores.of_items, kinds)),
+        Exclusion.LOW_ANCHORS: has_one_kind & (anchors.rater_means() <= scale.midpoint),
+        Exclusion.HIGH_DISTRACTORS: has_one_kind & (distractors.rater_means() >= scale.midpoint),
+        # Rare words are no fault of a rater's, so whoever rated an anchor is judged by the controls alone.
+        Exclusion.UNKNOWN_WORDS: (unknown >= UNKNOWNS_TO_EXCLUDE)
+        & (2 * unknown > answers.per_rater)
+        & ~anchors.present,
     }
     return pd.DataFrame(
         {
             "controls": controls,
-            "anchors": anchor_mean,
-            "distractors": distractor_mean,
-            "checks": answers.where(checks).rater_sums(),
+            "anchors": anchors.rater_means(),
+            "distractors": distractors.rater_means(),
+            "checks": answers.where(is_check).per_rater,
             "missed_checks": missed,
-            "exclusion": np.select(list(failures.values()), [cause.value for cause in failures], ""),
+            "exclusion": np.select(list(failures.values()), list(map(str, failures)), ""),
         }
     )
 
 
-def _sound(rated: Panel, is_control: np.ndarray, side: int, scale: Scale) -> np.ndarray:
-    return is_control & ~faulty_controls(rated.where(is_control), side, scale)[rated.item]
-
-
-def _beyond_guessing(
-    scores: Panel, is_anchor: np.ndarray, is_distractor: np.ndarray, is_candidate: np.ndarray
-) -> np.ndarray:
-    """It is judged in each rater's z-scores, so that keeping to the middle of the scale does no harm."""
-    anchors, distractors = scores.where(is_anchor), scores.where(is_distractor)
-    lead = anchors.rater_means(anchors.value) - distractors.rater_means(distractors.value)
-    z = lead / np.sqrt(1 / anchors.rater_sums().clip(1) + 1 / distractors.rater_sums().clip(1))
-
-    candidates = scores.where(is_candidate)
-    consensus = candidates.predicted_by(np.ones(scores.raters, bool))
-    consensus -= candidates.rater_means(consensus)[candidates.rater]
+def _beyond_guessing(anchors: Panel, distractors: Panel, candidates: Panel) -> np.ndarray:
+    lead = anchors.rater_means() - distractors.rater_means()
+    z = lead / np.sqrt(ratio(1, anchors.per_rater) + ratio(1, distractors.per_rater))
+    consensus = candidates.centred(candidates.predicted_by(candidates.present))
     # Stouffer's sum, in which a control weighs as much as a candidate that lies one standard deviation from the mean.
-    controls = anchors.rater_sums() + distractors.rater_sums()
+    controls = anchors.per_rater + distractors.per_rater
     evidence = z * np.sqrt(controls) + candidates.rater_sums(candidates.value * consensus)
-    with_candidates = ratio(evidence, np.sqrt(controls + candidates.rater_sums(consensus**2)))
+    with_candidates = evidence / np.sqrt(controls + candidates.rater_sums(consensus**2))
     made_up = (with_candidates >= LEAST_Z_WITH_CANDIDATES) & (z >= LEAST_Z_TO_MAKE_UP)
     return (z >= LEAST_Z) | (lead >= ENOUGH_LEAD) | made_up
 
 
 def longest_runs(panel: Panel, position: np.ndarray) -> np.ndarray:
     """Each rater's longest run of one answer."""
-    ordered = panel.where(np.lexsort((position, panel.rater)))
-    starts = np.flatnonzero(np.diff(ordered.rater, prepend=-1) | (np.diff(ordered.value, prepend=np.nan) != 0))
-    longest = np.zeros(panel.raters, dtype=np.int64)
+    ordered = panel.where(np.lexsort((position, panel.rater))).rated()
+    starts = np.flatnonzero(changes(ordered.rater) | changes(ordered.value))
+    longest = np.zeros(panel.raters, int)
     np.maximum.at(longest, ordered.rater[starts], np.diff(starts, append=len(ordered)))
     return longest

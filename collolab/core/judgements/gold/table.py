@@ -8,9 +8,6 @@ from collolab.core.base.tables import find_header, numbers, open_table, refuse_r
 from collolab.core.judgements.importing.headings import is_summary
 from collolab.core.judgements.panel import PAIR, item_codes
 
-# Every table that Collolab makes has these, in this order. Then come node, pattern and collocate where they are known,
-# the items' labels, `midpoint` unless the scale is 1 to 5, `unknown` if any word was, `rated_by` and `simulated`.
-COLUMNS = ["item", "ratings", "mean", "sd", "score", "low", "high", "verdict"]
 NUMBERS = ["ratings", "mean", "sd", "score", "low", "high", "midpoint", "unknown"]
 VERDICTS = ["collocation", "undecided", "not"]
 # How spreadsheets, R and pandas write a missing value.
