@@ -1,20 +1,19 @@
 """Endpoints for all that the researcher's survey pages do."""
 
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any
 
 import pandas as pd
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.plumbing import build_object_type, resolve_type_hint
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
+from collocations.api import InProject
 from collocations.models import Extraction, Role
 from collolab.core.base.options import Only
 from collolab.core.judgements.design.allocation import ITEMS_PER_RATER, budget_of
-from collolab.core.judgements.design.costs import Plan
 from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.gold.labels import LABEL
 from collolab.core.judgements.options import PlanOptions
@@ -26,9 +25,9 @@ from survey import items, judging, planning, recruitment, runs, services
 from survey.configuring import configure
 from survey.design import as_json
 from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole, State, Survey
-from survey.monitor import Monitor, SurveySummary
+from survey.monitor import Monitor
 from survey.platforms import files
-from survey.platforms.uploads import Receipt, take_answers
+from survey.platforms.uploads import take_answers
 from survey.preregistration import download, preregister
 from survey.views import overview
 
@@ -67,10 +66,8 @@ class SurveySerializer(serializers.ModelSerializer):
     class Meta:
         model = Survey
         read_only_fields = ["state", "simulated", "created", "opened", "extraction", "design"]
-        fields = [
-            *["id", "name", "link", *read_only_fields, "items_per_rater", "ratings_per_item", "timeout_minutes"],
-            *["adaptive", "show_examples", "scale", "lang", "wording", "questions", "entry", *RETURN_LINKS],
-        ]
+        fields = ["id", "name", "link", *read_only_fields, "items_per_rater", "ratings_per_item", "timeout_minutes"]
+        fields += ["adaptive", "show_examples", "scale", "lang", "wording", "questions", "entry", *RETURN_LINKS]
 
     def get_design(self, survey: Survey) -> dict[str, Any]:
         return as_json(survey.design)
@@ -98,17 +95,10 @@ class DraftSerializer(serializers.ModelSerializer):
 
 class SurveyDesignSerializer(OptionSetSerializer, DraftSerializer):
     sets = [Design, Annotated[PlanOptions, Only("raters", "seed")]]
-    extraction = serializers.PrimaryKeyRelatedField(
-        queryset=Extraction.objects.none(), pk_field=serializers.IntegerField(max_value=2**62, min_value=1)
-    )
+    extraction = InProject(queryset=Extraction.objects.all())
 
     class Meta(DraftSerializer.Meta):
         fields = ["extraction", *DraftSerializer.Meta.fields]
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        fields: dict[str, Any] = super().get_fields()
-        fields["extraction"].queryset = Extraction.objects.filter(project=self.context.get("project"))
-        return fields
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         size = given.get("items_per_rater", ITEMS_PER_RATER)
@@ -127,23 +117,6 @@ class OwnPhrasesSerializer(DraftSerializer):
         fields = ["phrases", "file", *DraftSerializer.Meta.fields]
 
 
-class Estimate:
-    """`items` counts each role, `added` has the nodes beyond your own, and `ratings` includes the controls.
-
-    `detectable` is the least difference or effect that it detects, in points of 1 to 5, which `forecast` words.
-    `outlook` has it for other numbers of `nodes` and `raters`. `margin` is half of a typical 95% interval.
-    """
-
-    items: dict[str, int]
-    nodes: list[str]
-    added: list[str]
-    ratings: int
-    detectable: float | None
-    forecast: str
-    outlook: list[dict[str, float | None]]
-    notes: list[str]
-
-
 class AnswersUploadSerializer(serializers.Serializer):
     file = serializers.FileField()
 
@@ -153,10 +126,10 @@ class OpeningSerializer(serializers.Serializer):
 
 
 class ItemSerializer(serializers.ModelSerializer):
-    node = serializers.CharField(source="expression.node", read_only=True, allow_null=True)
-    pattern = serializers.CharField(source="expression.pattern", read_only=True, allow_null=True)
-    collocate = serializers.CharField(source="expression.collocate", read_only=True, allow_null=True)
-    set = serializers.CharField(source="item_set", read_only=True)
+    node = serializers.ReadOnlyField(source="expression.node", allow_null=True)
+    pattern = serializers.ReadOnlyField(source="expression.pattern", allow_null=True)
+    collocate = serializers.ReadOnlyField(source="expression.collocate", allow_null=True)
+    set = serializers.ReadOnlyField(source="item_set")
 
     class Meta:
         model = Item
@@ -180,7 +153,7 @@ class EntryChoiceSerializer(serializers.Serializer):
 
 
 class InviteesSerializer(serializers.Serializer):
-    names = _words(required=True, max_length=recruitment.MAX_INVITATIONS)
+    names = _words(required=True)
 
 
 class JudgementSerializer(serializers.Serializer):
@@ -204,12 +177,6 @@ class JudgementsSerializer(serializers.Serializer):
 METHODS = ["get", "post", "patch", "delete"]
 _FILE = {(200, "application/octet-stream"): bytes}
 _CREATED = {201: SurveySerializer}
-
-
-def _schema(*kinds: type) -> dict[int, Any]:
-    """Describes an answer that has the fields of these classes."""
-    fields = {name: resolve_type_hint(hint) for kind in kinds for name, hint in get_type_hints(kind).items()}
-    return {200: build_object_type(fields, description=kinds[0].__doc__)}
 
 
 class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
@@ -304,7 +271,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     def perform_destroy(self, instance: Survey) -> None:
         services.delete_survey(instance)
 
-    @endpoint("post", SurveyDesignSerializer, _schema(Estimate, Plan), detail=False)
+    @endpoint("post", SurveyDesignSerializer, "SurveyEstimate", detail=False)
     def estimate(self, extraction: Extraction, **options: Any) -> dict[str, Any]:
         """How many raters and minutes a design would take, and what it could detect. Nothing is stored."""
         allocation = planning.estimate(extraction, **options)
@@ -320,7 +287,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
             "notes": [str(note) for note in allocation.notes],
         }
 
-    @endpoint("get", gives=_schema(services.Review, Plan))
+    @endpoint("get", gives="SurveyReview")
     def plan(self, survey: Survey) -> dict[str, Any]:
         """What this survey takes, and what keeps it from opening."""
         return vars(services.review(survey)) | vars(services.survey_plan(survey))
@@ -336,10 +303,10 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         preregister(survey)
         return download(survey)
 
-    @endpoint("get", gives=_schema(SurveySummary))
+    @endpoint("get", gives="SurveyProgress")
     def progress(self, survey: Survey) -> dict[str, Any]:
         """The figures of the live page."""
-        return vars(Monitor(survey).summary())
+        return Monitor(survey).summary()
 
     @endpoint("post", gives={202: JobSerializer})
     def examples(self, survey: Survey) -> Any:
@@ -372,7 +339,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         """Make a personal link for each new name."""
         recruitment.invite(survey, **given)
 
-    @endpoint("post", AnswersUploadSerializer, _schema(Receipt), upload=True)
+    @endpoint("post", AnswersUploadSerializer, "SurveyReceipt", upload=True)
     def answers(self, survey: Survey, file: Any) -> dict[str, Any]:
         """Add what is new in an export from Qualtrics or LimeSurvey."""
         return vars(take_answers(survey, uploaded(file)))

@@ -15,16 +15,16 @@ from collolab.core.judgements.options import PHRASES, PlanOptions
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.languages import language_choices
 from collolab.web.options import form_field
-from survey.configuring import MAX_QUESTIONS, MAX_TEXT
+from survey.configuring import MAX_QUESTIONS
 from survey.items import MAX_UNSCORED
 from survey.models import MAX_PHRASE, MAX_POINTS, RETURN_LINKS, Entry, Item, ItemRole, Survey
 from survey.planning import compared_measures, has_more_nodes
 
-DEFAULT_SCALE = Scale()
 # Reviewers ask for these two, so they are ticked from the start.
 _EXPECTED = ("log_dice", "log_likelihood")
 _USUAL_RATERS = 30
 _DESIGN = Design.options()
+_optional_text = partial(forms.CharField, max_length=MAX_PHRASE, required=False)
 
 
 class LinesField(forms.CharField):
@@ -41,27 +41,23 @@ class LinesField(forms.CharField):
         return names_in(re.split(f"[{self.separators}]", super().clean(value)))
 
 
-class ScaleField(forms.TypedChoiceField):
-    def __init__(self, present: Scale = DEFAULT_SCALE) -> None:
-        usual = [Scale(0, 1), *(Scale(1, high) for high in range(3, MAX_POINTS + 1))]
-        super().__init__(
-            choices=[
-                (str(scale), "Yes or no" if scale == usual[0] else str(scale))
-                for scale in dict.fromkeys([*usual, present])
-            ],
-            coerce=Scale.of,
-            initial=str(present),
-            required=False,
-            empty_value=present,  # type: ignore[arg-type]
-            help_text="You can label its points under Wording.",
-        )
+def scale_field(present: Scale) -> forms.Field:
+    scales = [Scale(0, 1), *(Scale(1, high) for high in range(3, MAX_POINTS + 1)), present]
+    return forms.TypedChoiceField(
+        choices={str(scale): str(scale) for scale in scales} | {"0 to 1": "Yes or no"},
+        coerce=Scale.of,
+        initial=str(present),
+        required=False,
+        empty_value=present,  # type: ignore[arg-type]
+        help_text="You can label its points under Wording.",
+    )
 
 
 class DraftForm(forms.ModelForm):
     """What any new survey asks for."""
 
-    name = forms.CharField(max_length=200, required=False, help_text="Only researchers see it.")
-    scale = ScaleField()
+    name = _optional_text(help_text="Only researchers see it.")
+    scale = scale_field(Scale())
     attention_checks = forms.IntegerField(
         min_value=0, max_value=MAX_UNSCORED, initial=0, help_text="Items that ask for a certain answer."
     )
@@ -95,7 +91,7 @@ class SettingsForm(forms.ModelForm):
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
-        self.fields["scale"] = ScaleField(self.instance.scale)
+        self.fields["scale"] = scale_field(self.instance.scale)
         self.fields["entry"].choices = Entry.choices[:-1]  # type: ignore[attr-defined]  # members get a copy of their own
         for name in ("show_examples", "scale"):
             self.fields[name].disabled = not self.instance.is_draft
@@ -117,7 +113,6 @@ class WordingForm(forms.Form):
             self.fields[name] = forms.CharField(
                 label=labels.get(name),
                 required=False,
-                max_length=MAX_TEXT,
                 widget=forms.Textarea(attrs | {"rows": rows}) if is_long else forms.TextInput(attrs),
                 help_text=blanks and f"Collolab fills in {blanks}.",
             )
@@ -148,10 +143,10 @@ class ItemTextForm(forms.ModelForm):
 
 class NewItemForm(ItemTextForm):
     role = forms.ChoiceField(label="Kind", choices=[pair for pair in ItemRole.choices if pair[0] != ItemRole.ATTENTION])
-    node = forms.CharField(max_length=MAX_PHRASE, required=False, help_text="Its lemma. Candidates need it.")
-    collocate = forms.CharField(max_length=MAX_PHRASE, required=False, help_text="Its lemma. Candidates need it.")
+    node = _optional_text(help_text="Its lemma. Candidates need it.")
+    collocate = _optional_text(help_text="Its lemma. Candidates need it.")
     pattern = forms.ChoiceField(required=False)
-    set = forms.CharField(max_length=MAX_PHRASE, required=False, help_text="No rater sees two items of one set.")
+    set = _optional_text(help_text="No rater sees two items of one set.")
     field_order = ["role", "phrase", "node", "collocate", "pattern", "example"]
 
     def __init__(self, items: pd.DataFrame, **sent: Any) -> None:
@@ -160,8 +155,7 @@ class NewItemForm(ItemTextForm):
         patterns = sorted(items.loc[items["role"] == ItemRole.CANDIDATE, "pattern"].unique())
         self.fields["pattern"].choices = [(name, name or "any") for name in patterns or [""]]  # type: ignore[attr-defined]
         for name in label_columns(items):
-            label = name.removeprefix(LABEL).capitalize()
-            self.fields[name] = forms.CharField(label=label, max_length=MAX_PHRASE, required=False)
+            self.fields[name] = _optional_text(label=name.removeprefix(LABEL).capitalize())
         if "set" not in items:
             del self.fields["set"]
         if items["node"].eq("").all():
@@ -207,17 +201,12 @@ class PlanForm(DraftForm):
             has_more_nodes(extraction, len(nodes) or extraction.node_count),
         )
 
-    def clean(self) -> dict[str, Any] | None:
-        if self.cleaned_data.get("goal") not in (None, "", PHRASES) and not self.cleaned_data.get("budget"):
-            self.errors.setdefault("budget", self.error_class(["This goal takes a budget."]))
-        return super().clean()
-
     def values(self) -> dict[str, Any]:
         """The design and the survey's options, as sent or else as first shown."""
         values = dict(self.cleaned_data) if self.is_bound else {field.name: field.initial for field in self}
         unit, values["goal"] = values.pop("unit"), values["goal"] or PHRASES
         if values["goal"] == PHRASES:
             values["budget"] = None
-        elif unit != "ratings":
+        elif values["budget"] and unit != "ratings":
             values["budget"] *= values["items_per_rater"]
         return values

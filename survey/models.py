@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from collocations.models import Corpus, Expression, Extraction, Project
+from collocations.models import Corpus, Expression, Extraction, Named, Project
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.design.phrase_list import MAX_EXAMPLE, MAX_PHRASE
 from collolab.core.judgements.scale import Scale
@@ -105,14 +105,13 @@ RETURN_LINKS = ["finished_url", "screened_out_url", "declined_url"]
 GIVEN = Q(position__gt=0, version__gt=0)
 
 
-class Survey(models.Model):
+class Survey(Named):
     project = models.ForeignKey(Project, models.CASCADE, related_name="surveys")
     name = models.CharField(max_length=200, help_text="Only researchers see it.")
     secret = models.CharField(max_length=32, unique=True, default=new_secret)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     simulated = models.BooleanField(default=False)
     for_lists = models.BooleanField(default=False, help_text="Whether it collects what members judge from lists.")
-    created = models.DateTimeField(auto_now_add=True)
     opened = models.DateTimeField(null=True)
 
     extraction = models.ForeignKey(Extraction, models.SET_NULL, null=True, related_name="surveys")
@@ -149,18 +148,13 @@ class Survey(models.Model):
     earlier_links = models.JSONField(default=dict, help_text="The completion links of each earlier `entry`.")
     preregistration = models.JSONField(default=dict, help_text="The date, plan and text that were last downloaded.")
 
-    class Meta:
-        ordering = ["-pk"]
+    route = "survey:detail"
+
+    class Meta(Named.Meta):
         constraints = [
             models.CheckConstraint(condition=Q(simulated=False) | Q(state=State.CLOSED), name="simulated_stays_closed"),
             models.UniqueConstraint(fields=["project"], condition=Q(for_lists=True), name="one_survey_for_lists"),
         ]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return self.url("detail")
 
     def url(self, page: str, *parts: int) -> str:
         return reverse(f"survey:{page}", args=[self.project_id, self.pk, *parts])

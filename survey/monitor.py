@@ -1,7 +1,6 @@
 """How a survey is going: who has come how far, which items are covered, and who looks careless."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from math import nan
 from typing import Any
@@ -29,28 +28,6 @@ _PARTICIPANTS = [
     "route",
     "response",
 ]
-
-
-@dataclass
-class SurveySummary:
-    """`excluded` raters stay out of the gold standard, `flagged` ones count, and `suspect` is both together.
-
-    `covered` candidates have the wanted ratings, and `completion` is the share of those that has been given.
-    """
-
-    finished: int
-    at_work: int
-    left: int
-    screened_out: int
-    withdrawn: int
-    excluded: int
-    flagged: int
-    suspect: int
-    ratings: int
-    candidates: int
-    covered: int
-    completion: float
-    median_minutes: float | None
 
 
 class Monitor:
@@ -122,22 +99,23 @@ class Monitor:
     def candidates_ratings(self) -> pd.Series:
         return self.coverage["ratings"][self.coverage["role"] == ItemRole.CANDIDATE]
 
-    def summary(self) -> SurveySummary:
+    def summary(self) -> dict[str, float | None]:
+        """The figures that SurveyProgress describes in responses.toml."""
         statuses, screened = Counter(self.raters["status"]), Counter(self.raters["screening"])
         rated, wanted = self.candidates_ratings, self.survey.ratings_per_item
         minutes = self.raters["minutes"].dropna()
-        return SurveySummary(
-            finished=statuses[Status.FINISHED],
-            at_work=statuses[Status.AT_WORK],
-            left=statuses[Status.LEFT],
-            screened_out=statuses[Status.SCREENED_OUT],
-            withdrawn=sum(statuses[status] for status in ERASED),
-            excluded=screened["excluded"],
-            flagged=screened["flagged"],
-            suspect=screened["excluded"] + screened["flagged"],
-            ratings=int(self.ratings["rating"].count()),
-            candidates=len(rated),
-            covered=int(rated.ge(wanted).sum()),
-            completion=float(rated.clip(upper=wanted).sum() / max(wanted * len(rated), 1)),
-            median_minutes=float(minutes.median()) if len(minutes) else None,
-        )
+        return {
+            "finished": statuses[Status.FINISHED],
+            "at_work": statuses[Status.AT_WORK],
+            "left": statuses[Status.LEFT],
+            "screened_out": statuses[Status.SCREENED_OUT],
+            "withdrawn": sum(statuses[status] for status in ERASED),
+            "excluded": screened["excluded"],
+            "flagged": screened["flagged"],
+            "suspect": screened["excluded"] + screened["flagged"],
+            "ratings": self.ratings["rating"].count(),
+            "candidates": len(rated),
+            "covered": sum(rated >= wanted),
+            "completion": rated.clip(upper=wanted).sum() / max(wanted * len(rated), 1),
+            "median_minutes": minutes.median() if len(minutes) else None,
+        }

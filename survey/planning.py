@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 import pandas as pd
-from django.db import transaction
 
 from collocations.models import Extraction
 from collolab.core.association import language_model
@@ -23,17 +22,15 @@ from collolab.core.judgements.panel import PAIR
 from collolab.jobs import running
 from survey import services
 from survey.design import SurveyDesign
-from survey.items import material
-from survey.models import ItemRole, Survey
+from survey.models import Survey
 from survey.ratings import items_frame
 
 
 def compared_measures(extraction: Extraction | None) -> list[str]:
     """The default measures. Only columns of the researcher's own must be read, to tell scores from labels."""
-    held = extraction.measures if extraction else []
-    if extraction and not all(map(lookup, held)):
+    if extraction and not all(map(lookup, extraction.measures)):
         return default_measures(extraction.table)
-    return default_measures(pd.DataFrame(columns=held, dtype=float))
+    return default_measures(pd.DataFrame(columns=extraction and extraction.measures, dtype=float))
 
 
 def estimate(extraction: Extraction, design: Design | None = None, **options: Any) -> Allocation:
@@ -42,8 +39,8 @@ def estimate(extraction: Extraction, design: Design | None = None, **options: An
     wishes = vars(Survey()) | options
     workload = Workload(wishes["items_per_rater"], options.get("attention_checks", 0), wishes["ratings_per_item"])
     if design.rates_once:
-        asked = extraction.directory["node"].tolist() if extraction.asked else []
-        design = replace(design, nodes=design.nodes or asked)
+        if extraction.asked and not design.nodes:
+            design = replace(design, nodes=extraction.directory["node"].tolist())
         workload = replace(workload, most_ratings=Workload.most_ratings)
     candidates = _candidates(extraction, design)
     index = extraction.corpus.index() if extraction.corpus else None
@@ -56,13 +53,9 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
     Nodes that are added from the corpus make a new table of candidates, together with the present ones.
     """
     design = design or Design.taken_from(options)
-    allocation, seed = estimate(extraction, design, **options), options.get("seed", 0)
-    project = extraction.project
+    allocation = estimate(extraction, design, **options)
     if not set(allocation.nodes) <= set(extraction.directory["node"]):
         extraction = _widened(extraction, design, allocation.nodes)
-    draft = Survey(project=project, extraction=extraction, design=design, redrawn=options.get("redrawn", []))
-    items, controls = allocation.items, allocation.controls(material(draft), seed)
-    items = pd.concat([items.filter([*ITEM_COLUMNS, "node_role"]).assign(role=ItemRole.CANDIDATE.value), controls])
     # The raters beyond what this takes give some items one more.
     options["ratings_per_item"] = int(allocation.items["ratings"].min())
     design = SurveyDesign.of(
@@ -71,12 +64,9 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
     if design.rates_once:
         options["adaptive"] = False  # it would spend ratings on doubtful items, which tells nothing of the measures
         design = replace(design, ratings=allocation.ratings, raters=allocation.raters, added=len(allocation.added))
-    with transaction.atomic():
-        if extraction.pk is None:
-            extraction.save()
-        return services.survey_from_items(
-            project, items.reset_index(drop=True), extraction=extraction, design=design, **options
-        )
+    items = allocation.items.filter([*ITEM_COLUMNS, "node_role"])
+    options |= {"extraction": extraction, "design": design, "distractors": allocation.counts["distractor"]}
+    return services.survey_from_items(extraction.project, items, **options)
 
 
 def start_building(extraction: Extraction, **options: Any) -> Survey:
@@ -100,7 +90,7 @@ def newest_planned(surveys: Sequence[Survey]) -> Survey | None:
 
 def plan_of(surveys: Sequence[Survey]) -> StudyPlan | None:
     """All that these surveys asked, look by look. None if none is planned."""
-    if not any(survey.is_planned for survey in surveys):
+    if not newest_planned(surveys):
         return None
     plan = None
     for survey in sorted(surveys, key=lambda survey: survey.pk):
@@ -110,7 +100,7 @@ def plan_of(surveys: Sequence[Survey]) -> StudyPlan | None:
         if plan is None:
             plan = look
             continue
-        new = items[~pd.MultiIndex.from_frame(items).isin(pd.MultiIndex.from_frame(plan.items))]
+        new = items.merge(plan.items, "left_anti")
         # A copy of a survey adds raters to its look, and is not another.
         if survey.is_planned and (design.new_first or len(new)):
             plan = look.after(plan)

@@ -37,6 +37,7 @@ def survey_from_items(
     items: pd.DataFrame,
     *,
     design: Design | None = None,
+    distractors: int | None = None,
     attention_checks: int = 0,
     seed: int = 0,
     compare_groups: bool = False,
@@ -44,7 +45,7 @@ def survey_from_items(
 ) -> Survey:
     """A draft of `items`, which has `phrase` and may have what else `add_items` takes. `fields` are the survey's.
 
-    If the items are all candidates, controls are drawn from its `extraction`.
+    If the items are all candidates, controls are drawn from its `extraction`, by default as `design` has it.
     """
     lang = fields.setdefault("lang", wording_language(project.language))
     native = native_question(lang, project.language)
@@ -58,9 +59,12 @@ def survey_from_items(
         items = items.assign(role=ItemRole.CANDIDATE.value)
     roles = set(items["role"])
     if survey.extraction and roles <= {ItemRole.CANDIDATE}:
-        distractors = (design or Design()).distractors(items.groupby(["node", "pattern"]).ngroups)
+        if distractors is None:
+            distractors = (design or Design()).distractors(items.groupby(["node", "pattern"]).ngroups)
         items = pd.concat([items, draw_controls(material(survey), items, distractors, seed)], ignore_index=True)
     with transaction.atomic():
+        if survey.extraction and not survey.extraction.pk:
+            survey.extraction.save()
         survey.save()
         add_items(survey, items)
         # The language's usual practice items, unless the survey has its own or asks about them in earnest.
@@ -77,10 +81,8 @@ def survey_from_phrases(project: Project, phrases: str = "", file: File | None =
     """A draft of the pasted `phrases` or of the `file`. `options` are those of `survey_from_items`."""
     if bool(phrases.strip()) == bool(file):
         raise InputError("Either paste the phrases or choose a file.")
-    source = File.open(
-        file or File(PASTED, phrases.encode(), "utf-8"), code_pages=language(project.language).code_pages
-    )
-    items = read_phrases(source)
+    file = file or File(PASTED, phrases.encode(), "utf-8")
+    items = read_phrases(File.open(file, code_pages=language(project.language).code_pages))
     return survey_from_items(project, items, show_examples=any(items["example"]), **options)
 
 

@@ -4,8 +4,7 @@ import hashlib
 import html
 import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
@@ -39,7 +38,7 @@ class Question(NamedTuple):
 
     code: str
     text: str
-    kind: Literal["text", "line", "choices", "equation"] = "text"
+    kind: str = "text"  # or line, choices or equation
     choices: Sequence[Choice] = ()
     required: bool = False
     accepted: Sequence[Choice] = ()
@@ -70,32 +69,43 @@ class Questionnaire:
         if survey.is_draft:
             raise InputError("Open the survey first. That freezes its items, so that the answers can be matched.")
         services.refuse_simulated(survey)
-        self.survey, self.texts, self.tag = survey, survey.texts, survey_tag(survey)
-        self.items = survey.items.in_bulk()
-        self.instructions = without_page_hints(self.texts["instructions"], survey.lang)
+        texts, tag = survey.texts, survey_tag(survey)
+        self.survey, self.texts, self.tag, self.items = survey, texts, tag, survey.items.in_bulk()
+        self.instructions = without_page_hints(texts["instructions"], survey.lang)
+
         # The parameter of the link that carries a paid rater's ID, and a hidden question to keep it in.
         self.parameter = recruitment.PARAMETERS[survey.entry] if survey.entry in PANELS else ""
-        self.participant = Question(f"{self.tag}q0", self.parameter, "line")
+        self.participant = Question(f"{tag}q0", self.parameter, "line")
 
-    @cached_property
-    def consent(self) -> Question:
-        """Its code ends in the lists' length, so an export tells who finished whatever the settings are by then."""
-        code = f"{self.tag}o{min(map(len, self.lists))}"
-        text = _headed(self.texts["title"], services.consent_text(self.survey))
-        choices = _options([self.texts["agree"], self.texts["decline"]])
-        return Question(code, text, "choices", choices, True, choices[:1])
+        # The lists are the same at every download.
+        ids, stock = stock_of(survey)
+        drawn = balanced_lists(stock, survey.items_per_rater, survey.ratings_per_item, np.random.default_rng(survey.pk))
+        self.lists = [[self.items[ids[at]] for at in places] for places in drawn]
+        self.list_length = min(map(len, drawn))
 
-    @cached_property
-    def background(self) -> dict[str, Question]:
-        """By the question's name. As on our own pages, nobody is sent away who would go unpaid."""
-        questions = {}
-        for number, asked in enumerate(self.survey.questions, 1):
+        # The consent's code ends in the lists' length, so an export tells who finished whatever the settings are then.
+        text, choices = (
+            _headed(texts["title"], services.consent_text(survey)),
+            _options([texts["agree"], texts["decline"]]),
+        )
+        self.consent = Question(f"{tag}o{self.list_length}", text, "choices", choices, True, choices[:1])
+
+        self.background = {}
+        for number, asked in enumerate(survey.questions, 1):
             choices = _options(asked["options"])
-            accepted = [choice for choice in choices if self.survey.screens_out() and choice.text in asked["accept"]]
-            kind: Literal["choices", "line"] = "choices" if choices else "line"
-            code, text = f"{self.tag}q{number}", markup(asked["text"])
-            questions[asked["name"]] = Question(code, text, kind, choices, asked["required"], accepted)
-        return questions
+            # As on our own pages, nobody is sent away who would go unpaid.
+            accepted = [choice for choice in choices if survey.screens_out() and choice.text in asked["accept"]]
+            code, kind = f"{tag}q{number}", "choices" if choices else "line"
+            self.background[asked["name"]] = Question(
+                code, markup(asked["text"]), kind, choices, asked["required"], accepted
+            )
+
+        self.scale = []
+        for place, (rating, label) in enumerate(survey.points, 1):
+            text = label if label and survey.scale.range == 1 else f"{rating} – {label}".removesuffix(" – ")
+            self.scale.append(Choice(text, rating, f"A{place}"))
+        self.scale.append(Choice(texts["unknown"], UNKNOWN, "U"))
+        self.practice = [self.rating(item) for item in self.items.values() if item.role == ItemRole.PRACTICE]
 
     def briefing(self, response_id: str) -> Question:
         """The instructions, and the platform's ID as the code that the consent promises."""
@@ -112,27 +122,6 @@ class Questionnaire:
         """The completion link, with `piped_id` for the participant's ID and nothing else that a platform would run."""
         link = recruitment.return_link(self.survey.newcomer(self.tag), outcome)
         return quote(link, safe=":/?#@&=%+,;").replace(f"={self.tag}", f"={piped_id}")
-
-    @cached_property
-    def scale(self) -> list[Choice]:
-        choices = []
-        for place, (rating, label) in enumerate(self.survey.points, 1):
-            is_yes_no = label and self.survey.scale.range == 1
-            text = label if is_yes_no else " – ".join(filter(None, [str(rating), label]))
-            choices.append(Choice(text, rating, f"A{place}"))
-        return [*choices, Choice(self.texts["unknown"], UNKNOWN, "U")]
-
-    @property
-    def practice(self) -> list[Question]:
-        return [self.rating(item) for item in self.items.values() if item.role == ItemRole.PRACTICE]
-
-    @cached_property
-    def lists(self) -> list[list[Item]]:
-        """The same at every download."""
-        survey = self.survey
-        ids, stock = stock_of(survey)
-        drawn = balanced_lists(stock, survey.items_per_rater, survey.ratings_per_item, np.random.default_rng(survey.pk))
-        return [[self.items[ids[at]] for at in places] for places in drawn]
 
     def code(self, item: Item) -> str:
         return f"{self.tag}i{item.pk}"

@@ -30,7 +30,9 @@ from survey.platforms.questionnaire import UNKNOWN, Choice, Questionnaire, surve
 from survey.runs import MAX_RATERS
 
 MAX_TYPED = 500
-_NUMBERED = re.compile(r"([+-]?\d+)(?:\.0| – .*)?")
+_AFTER_NUMBER = re.compile(r"(?<=\d)(\.0| – .*)$")
+# Qualtrics can write this for a question that was seen and skipped.
+_SKIPPED = "-99"
 # LimeSurvey gives this year to every response of a survey that keeps no times.
 _NO_TIME = 1980
 # The times stand among a platform's first columns.
@@ -72,17 +74,11 @@ def take_answers(survey: Survey, file: File) -> Receipt:
     counts = Counter(without_ratings=len(sheet.body) - len(responses))
     with transaction.atomic():
         survey.lock()
-        raters = survey.raters.filter(entry=sheet.platform.lower())
-        by_number = defaultdict(list)
-        for rater in raters.select_for_update(no_key=True):
+        by_number, answers = defaultdict(list), []
+        for rater in survey.raters.filter(entry=sheet.platform.lower()).select_for_update(no_key=True):
             by_number[rater.response_number].append(rater)
-        stored: dict[int, Ratings] = defaultdict(dict)
-        for pk, item, rating in Answer.objects.filter(rater__in=raters).values_list("rater", "item", "rating"):
-            stored[pk][item] = rating
-        answers = []
         for fresh, ratings in responses:
-            rater = _recognised(fresh, ratings, by_number[fresh.response_number], stored) or fresh
-            earlier = stored[rater.pk]
+            rater, earlier = _recognised(fresh, ratings, by_number[fresh.response_number])
             new = {item: rating for item, rating in ratings.items() if item not in earlier}
             outcome = _outcome(rater, bool(new))
             counts[outcome] += 1
@@ -102,26 +98,26 @@ def take_answers(survey: Survey, file: File) -> Receipt:
     return Receipt(len(answers), notes=[note.text for note in sheet.notes], **counts)
 
 
-def _recognised(fresh: Rater, ratings: Ratings, raters: list[Rater], stored: dict[int, Ratings]) -> Rater | None:
-    """The same person among the `raters` with this response's number.
+def _recognised(fresh: Rater, ratings: Ratings, raters: list[Rater]) -> tuple[Rater, Ratings]:
+    """The same person among the `raters` with this response's number, or else `fresh`, with their stored ratings.
 
     LimeSurvey counts from 1 whenever a survey is activated anew. Where a seed is missing on either side, a number
     alone proves nothing, so both must be able to be one person's answers, exported at different times.
     """
-    for rater in raters:
-        if rater.response == fresh.response and not fresh.response.isdigit():
-            return rater
-    for rater in raters:
-        earlier = stored[rater.pk]
-        if (
-            (rater.response.isdigit() or fresh.response.isdigit())
-            and not (rater.stage == Stage.SCREENED_OUT and ratings)
-            and len({rater.participant, fresh.participant} - {""}) <= 1
-            and all(rater.background.get(name, text) == text for name, text in fresh.background.items())
-            and (earlier.items() <= ratings.items() or ratings.items() <= earlier.items())
-        ):
-            return rater
-    return None
+    for rater in sorted(raters, key=lambda rater: rater.response != fresh.response):
+        earlier = dict(rater.answers.values_list("item", "rating"))
+        if rater.response.isdigit() or fresh.response.isdigit():
+            is_same = (
+                not (rater.stage == Stage.SCREENED_OUT and ratings)
+                and len({rater.participant, fresh.participant} - {""}) <= 1
+                and all(rater.background.get(name, text) == text for name, text in fresh.background.items())
+                and (earlier.items() <= ratings.items() or ratings.items() <= earlier.items())
+            )
+        else:
+            is_same = rater.response == fresh.response
+        if is_same:
+            return rater, earlier
+    return fresh, {}
 
 
 def _outcome(rater: Rater, has_new_ratings: bool) -> str:
@@ -177,7 +173,7 @@ def _responses(form: Questionnaire, sheet: Sheet) -> tuple[list[tuple[Rater, Rat
     consent = next((code for code in columns if code.startswith(f"{form.tag}o")), form.consent.code)
     list_length = int(consent.removeprefix(f"{form.tag}o"))
     if list_length == 1:  # release 0.2.0 gave every consent this number
-        list_length = min(map(len, form.lists))
+        list_length = form.list_length
     # Qualtrics names the column of the participants' IDs after the link's parameter.
     parameters = [recruitment.PARAMETERS[panel] for panel in PANELS]
     columns.setdefault(form.participant.code, [at for at, code in enumerate(sheet.codes) if code in parameters])
@@ -199,15 +195,9 @@ def _responses(form: Questionnaire, sheet: Sheet) -> tuple[list[tuple[Rater, Rat
             continue
         answers = {name: answer(cell(row, asked.code), asked.choices) for name, asked in form.background.items()}
         background = {name: text for name, text in answers.items() if text}
-        ratings = {item: _rating(row[at], scale, int(line)) for at, item in rated if _is_answer(row[at], scale)}
-        participant = recruitment.participant_id(cell(row, form.participant.code)).lower()
-        rater = Rater(
-            survey=form.survey,
-            entry=sheet.platform.lower(),
-            response=id,
-            participant=participant,
-            background=background,
-        )
+        ratings = _ratings([(item, row[at]) for at, item in rated if row[at]], scale, line)
+        rater = Rater(survey=form.survey, entry=sheet.platform.lower(), response=id, background=background)
+        rater.participant = recruitment.participant_id(cell(row, form.participant.code)).lower()
         if times:
             rater.consented, rater.last_seen = times[0], times[-1]
         responses.append((rater, ratings))
@@ -226,45 +216,43 @@ def _by_spelling(choices: Sequence[Choice], has_codes: bool) -> dict[str, Choice
     return texts | codes if has_codes else codes | texts
 
 
-def _is_answer(cell: str, scale: dict[str, Choice]) -> bool:
-    """Qualtrics can write -99 for a question that was seen and skipped."""
-    return bool(cell) and (_key(cell) in scale or (cell.lower() not in BLANKS and cell != "-99"))
-
-
-def _rating(cell: str, scale: dict[str, Choice], line: int) -> int | None:
-    choice = scale.get(_key(cell))
-    if choice is None and (numbered := _NUMBERED.fullmatch(cell)):  # a label can be reworded after the export
-        choice = scale.get(numbered[1])
-    if choice is None:
-        cause = f"'{cell[:100]}' is not an answer of this survey. Export the answers as codes or numbers, not as text."
-        raise InputError(cause, line=line)
-    return None if choice.number == UNKNOWN else choice.number
+def _ratings(cells: list[tuple[int, str]], scale: dict[str, Choice], line: int) -> Ratings:
+    ratings = {}
+    for item, cell in cells:
+        # The number alone will do, since a label can be reworded after the export.
+        if choice := scale.get(_key(cell)) or scale.get(_AFTER_NUMBER.sub("", cell)):
+            ratings[item] = None if choice.number == UNKNOWN else choice.number
+        elif cell.lower() not in (*BLANKS, _SKIPPED):
+            advice = "Export the answers as codes or numbers, not as text."
+            raise InputError(f"'{cell[:100]}' is not an answer of this survey. {advice}", line=line)
+    return ratings
 
 
 def _ids(sheet: Sheet) -> list[str]:
     """LimeSurvey's number comes with the response's seed, as in 7-1984412."""
-    column = next((at for at, use in sheet.uses.items() if use == "rater"), None)
-    if column is None:
+    columns = [at for at, use in sheet.uses.items() if use == "rater"]
+    if not columns:
         raise InputError("lacks the platform's own columns, such as the response ID. Export all columns.")
-    ids = sheet.body[column].astype("str")
+    ids = sheet.body[columns[0]]
     faulty = ~ids.str.fullmatch(r"\w{1,40}") | ids.duplicated()
     if faulty.any():
-        raise InputError("has no response ID of its own.", line=int(ids.index[faulty][0]))
+        raise InputError("has no response ID of its own.", line=faulty.idxmax())
     if sheet.seed is None:
         return ids.tolist()
-    seeds = sheet.body[sheet.seed].astype("str")
+    seeds = sheet.body[sheet.seed]
     return ids.mask(seeds.str.fullmatch(r"\d{1,20}"), ids + "-" + seeds).tolist()
 
 
 def _times(sheet: Sheet) -> list[list[datetime]]:
     """Each row's times in order. An export that names no time zone is taken to be in UTC."""
     zone = ZoneInfo(sheet.time_zone if sheet.time_zone in available_timezones() else "UTC")
-    cells = sheet.body[sorted(sheet.uses)[:_FIRST_COLUMNS]].astype("str")
+    cells = sheet.body[sorted(sheet.uses)[:_FIRST_COLUMNS]]
     parsed = [
-        pd.to_datetime(cells[at].where(cells[at].str.contains(":")), format="ISO8601", errors="coerce", utc=True)
-        for at in cells
+        pd.to_datetime(column.where(column.str.contains(":")), format="ISO8601", errors="coerce", utc=True)
+        for _, column in cells.items()
     ]
+    # A missing time has no year.
     return [
-        sorted(time.to_pydatetime().replace(tzinfo=zone) for time in row if pd.notna(time) and time.year > _NO_TIME)
+        sorted(time.to_pydatetime().replace(tzinfo=zone) for time in row if time.year > _NO_TIME)
         for row in zip(*parsed, strict=True)
     ]

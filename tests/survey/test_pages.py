@@ -181,7 +181,7 @@ def test_the_live_figures_count_finishers_dropouts_and_suspects(survey):
         "ratings": 36,
         "completion": 0.5,
     }
-    assert vars(monitor.summary()).items() >= expected.items()
+    assert monitor.summary().items() >= expected.items()
     assert "18 times in a row" in monitor.raters.set_index("rater").at[careless.rater.label, "suspect"]
 
 

@@ -37,7 +37,7 @@ def test_not_knowing_any_word_misses_the_checks_and_makes_no_progress(prolific):
     visitor = know_nothing(Visitor(prolific, "?PROLIFIC_PID=a1").begin())
     monitor = Monitor(prolific)
     assert monitor.participants[["answers", "unknown", "missed_checks"]].values.tolist() == [[20, 20, 2]]
-    assert (monitor.summary().completion, monitor.summary().suspect) == (0, 1)
+    assert (monitor.summary()["completion"], monitor.summary()["suspect"]) == (0, 1)
     assert visitor.rater.failed_controls
 
 
@@ -148,7 +148,7 @@ def test_the_pages_tell_excluded_raters_from_flagged_ones(survey, signed_in):
     Visitor(survey).begin().rate()
     monitor = Monitor(survey)
     assert monitor.raters["screening"].tolist() == ["excluded", "flagged", ""]
-    assert (monitor.summary().excluded, monitor.summary().flagged) == (1, 1)
+    assert (monitor.summary()["excluded"], monitor.summary()["flagged"]) == (1, 1)
     for name in ("detail", "raters"):
         assert re.findall("badge-(excluded|flagged)", signed_in.get(survey.url(name)).text) == ["excluded", "flagged"]
 

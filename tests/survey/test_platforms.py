@@ -86,7 +86,7 @@ def test_answers_come_back_with_their_roles_and_words(project, platform, codes, 
     assert set(ratings_frame(survey)["background_native"]) == {"Yes"}
     assert Monitor(survey).raters["unknown"].sum() == 8
     summary = Monitor(survey).summary()
-    assert (summary.finished, summary.screened_out, summary.median_minutes) == (8, 1, 6)
+    assert (summary["finished"], summary["screened_out"], summary["median_minutes"]) == (8, 1, 6)
 
 
 @on_each
