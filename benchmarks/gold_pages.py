@@ -32,10 +32,7 @@ def study(nouns: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         }
     )
     items["item"] = items["phrase"] = items["collocate"] + " " + items["node"]
-    ratings = simulate_ratings(items, nouns * 7, 54)
-    return items, ratings.assign(
-        background_region="region " + ratings["rater"].str[-1].astype(int).mod(3).astype("str")
-    )
+    return items, simulate_ratings(items, nouns * 7, 54)
 
 
 def time_pages(nouns: int) -> None:
@@ -54,6 +51,8 @@ def time_pages(nouns: int) -> None:
     project, (items, ratings) = Project.start(user, name="Timing", language="en"), study(nouns)
     survey = survey_from_items(project, items, questions=[{"name": "region", "text": "Region", "choices": []}])
     record_simulated(survey, ratings)
+    for digit in range(10):
+        survey.raters.filter(name__endswith=digit).update(background={"region": f"region {digit % 3}"})
     start = time.perf_counter()
     gold = make_gold(project, [survey])
     print(f"\n{nouns} nouns, {len(ratings):,} ratings. make_gold: {1000 * (time.perf_counter() - start):.0f} ms")

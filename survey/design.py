@@ -19,6 +19,8 @@ class SurveyDesign(Design):
     ratings: int = 0  # how many the plan came to, controls included
     raters: int = 0  # how many a comparison of measures was planned for
     added: int = 0  # how many nodes the plan added to the researcher's
+    nodes_taken: int = 0  # how many nodes it has
+    unpaid: int = 0  # how many nodes were not drawn
 
     @classmethod
     def of(cls, design: Design, **outcome: Any) -> "SurveyDesign":

@@ -61,7 +61,7 @@ def _dictionary(survey: Survey) -> pd.DataFrame | None:
 def add_items(survey: Survey, table: pd.DataFrame) -> list[Item]:
     """The rows have role and phrase, and may have labels and the rest of COLUMNS."""
     labels = label_columns(table)
-    table = table.reindex(columns=[*COLUMNS, *labels]).fillna("")
+    table = table.reindex(columns=[*COLUMNS, *labels], fill_value="").fillna("")
     if too_long := [phrase for phrase in table["phrase"] if len(phrase) > MAX_PHRASE]:
         raise InputError(f"A phrase can have {MAX_PHRASE} characters, and '{too_long[0][:40]}…' has more.")
     with changing(survey):
@@ -157,15 +157,15 @@ def _turn_down(item: Item) -> None:
 
 def reword(item: Item, **texts: str) -> None:
     """Set an item's `phrase` or `example`."""
-    before = word_keys([item.phrase, item.example])
-    for name, text in texts.items():
-        setattr(item, name, " ".join(text.split()))
+    texts = {name: " ".join(text.split()) for name, text in texts.items()}
     with changing(item.survey):
+        item.survey.items.filter(pk=item.pk).update(**texts)
+        changed = item.survey.items.get(pk=item.pk)
         if item.expected is not None:
-            _refuse_other_answer(item.survey, item.phrase, item.expected)
-        elif word_keys([item.phrase, item.example]) != before:
-            _refuse_misfit(item)
-        item.save(update_fields=texts)
+            _refuse_other_answer(item.survey, changed.phrase, item.expected)
+        elif word_keys([changed.phrase, changed.example]) != word_keys([item.phrase, item.example]):
+            _refuse_misfit(changed)
+    vars(item).update(texts)
 
 
 def redraw(item: Item) -> Item:
@@ -221,7 +221,9 @@ def fill_examples(progress: Progress, survey: Survey, nodes: Any) -> Survey:
     items = items[items["node"].isin(nodes)]
     query = Query(**survey.extraction.query)
     found = find_examples(items, survey.extraction.rows(nodes), survey.corpus.index(), query, progress)
-    filled = [Item(pk, example=text) for pk, text in zip(items["id"], found, strict=True) if len(text) <= MAX_EXAMPLE]
+    filled = [
+        Item(pk=pk, example=text) for pk, text in zip(items["id"], found, strict=True) if len(text) <= MAX_EXAMPLE
+    ]
     with changing(survey):
         survey.items.filter(example="").bulk_update(filled, ["example"], batch_size=200)
     return survey

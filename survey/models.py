@@ -1,6 +1,7 @@
 """A questionnaire, its items, the people who take it and their answers."""
 
 import secrets
+import textwrap
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -225,6 +226,14 @@ class Survey(Named):
         entry = entry or self.entry
         return entry not in PANELS or bool(self.completion_links(entry)["screened_out_url"])
 
+    def rules_out(self, background: dict[str, str]) -> bool:
+        """Only an answer that is known to be wrong counts against a rater, since an export may lack some."""
+        return any(
+            background.get(asked["name"]) in set(asked["options"]) - set(asked["accept"])
+            for asked in self.questions
+            if asked["accept"]
+        )
+
     def newcomer(self, participant: str = "") -> "Rater":
         """Not saved, since nobody has a row before they consent."""
         return Rater(survey=self, entry=self.entry, participant=participant)
@@ -337,7 +346,7 @@ class Rater(models.Model):
 
     @property
     def printed_code(self) -> str:
-        return "-".join(self.withdrawal_code[at : at + 4] for at in range(0, len(self.withdrawal_code), 4))
+        return "-".join(textwrap.wrap(self.withdrawal_code, 4))
 
 
 class Answer(models.Model):

@@ -58,12 +58,12 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
         extraction = _widened(extraction, design, allocation.nodes)
     # The raters beyond what this takes give some items one more.
     options["ratings_per_item"] = int(allocation.items["ratings"].min())
-    design = SurveyDesign.of(
-        design, measures=allocation.measures, forecast=str(allocation.forecast), unfit=allocation.unfit
-    )
+    outcome = {"measures": allocation.measures, "forecast": str(allocation.forecast), "unfit": allocation.unfit}
+    outcome |= {"unpaid": allocation.unpaid, "nodes_taken": len(allocation.nodes)}
     if design.rates_once:
         options["adaptive"] = False  # it would spend ratings on doubtful items, which tells nothing of the measures
-        design = replace(design, ratings=allocation.ratings, raters=allocation.raters, added=len(allocation.added))
+        outcome |= {"ratings": allocation.ratings, "raters": allocation.raters, "added": len(allocation.added)}
+    design = SurveyDesign.of(design, **outcome)
     items = allocation.items.filter([*ITEM_COLUMNS, "node_role"])
     options |= {"extraction": extraction, "design": design, "distractors": allocation.counts["distractor"]}
     return services.survey_from_items(extraction.project, items, **options)
@@ -96,7 +96,7 @@ def plan_of(surveys: Sequence[Survey]) -> StudyPlan | None:
     for survey in sorted(surveys, key=lambda survey: survey.pk):
         items = items_frame(survey).query("role == 'candidate' and node != ''")[PAIR].drop_duplicates()
         design = survey.design or Design(())
-        look = StudyPlan(items, design.goal, design.measures, design.depth)
+        look = StudyPlan(items, design.goal, design.measures, design.depth, max(design.look, 1 + design.new_first))
         if plan is None:
             plan = look
             continue

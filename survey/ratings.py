@@ -13,7 +13,6 @@ from survey.models import GIVEN, Answer, Survey
 
 # The lookups that give an item's words.
 WORDS = ["expression__node", "expression__pattern", "expression__collocate", "phrase", "example"]
-BACKGROUND = "background_"
 _RATING_COLUMNS = ["rater", "item", "rating", "role", "node", "pattern", "collocate", "expected"]
 
 
@@ -55,7 +54,7 @@ def ratings_frame(survey: Survey, unknown: bool = False) -> pd.DataFrame:
     names = [question["name"] for question in survey.questions]
     if any(SCREENING in rater.background for rater in people):
         names.append(SCREENING)
-    background = [BACKGROUND + name for name in names]
+    background = [f"background_{name}" for name in names]
     rows = {rater.pk: [rater.label, *map(rater.background.get, names)] for rater in people}
     raters = pd.DataFrame(list(rows.values()), list(rows), ["rater", *background], dtype="str")
     table = answers.merge(items_frame(survey), left_on="item_id", right_on="id")

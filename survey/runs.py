@@ -87,7 +87,7 @@ def after_questions(rater: Rater, answers: dict[str, str]) -> dict[str, object]:
 
     Someone who may not be sent away goes on too, and their ratings stay out of the gold standard.
     """
-    if all(answers.get(asked["name"]) in asked["accept"] for asked in rater.survey.questions if asked["accept"]):
+    if not rater.survey.rules_out(answers):
         return {"stage": Stage.INSTRUCTIONS, "background": answers}
     if rater.survey.screens_out(rater.entry):
         return {"stage": Stage.SCREENED_OUT}

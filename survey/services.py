@@ -23,7 +23,7 @@ from collolab.core.linguistics.languages import language
 from survey.design import SurveyDesign
 from survey.items import add_attention_check, add_items, material
 from survey.models import PANELS, RETURN_LINKS, UNSCORED, Answer, Entry, Item, ItemRole, Stage, State, Survey
-from survey.ratings import BACKGROUND, items_frame
+from survey.ratings import items_frame
 from survey.wording import fill, native_question, practice_items, wording_language
 
 # A follow-up takes these from the latest survey.
@@ -204,22 +204,18 @@ def delete_survey(survey: Survey) -> None:
 def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
     """Store simulated ratings, and close the survey for good.
 
-    `frame` has rater, rating and the `item` of `items_frame`, and may have position, seconds and background_NAME.
+    `frame` is that of `simulate_ratings`, and each `item` is one of `items_frame`.
     """
     survey.lock()
     if survey.raters.filter(name="").exists():
         raise InputError("People have taken this survey, and simulated ratings must not mix with theirs.")
-    ids = items_frame(survey).set_index("item")["id"].to_dict()
-    if strangers := sorted(set(frame["item"]) - set(ids)):
-        raise InputError(f"These are not items of the survey: {', '.join(strangers[:10])}.")
     survey.simulated, survey.state, survey.opened = True, State.CLOSED, survey.opened or timezone.now()
     survey.save()
-    raters, answers = {}, []
-    positions = frame.get("position", frame.groupby("rater").cumcount() + 1)
-    for row in frame.assign(position=positions).to_dict("records"):
-        if (name := row["rater"]) not in raters:
-            background = {key.removeprefix(BACKGROUND): str(row[key]) for key in row if key.startswith(BACKGROUND)}
-            raters[name] = survey.raters.create(name=name, stage=Stage.FINISHED, background=background, changes=1)
-        given = {field: row.get(field) for field in ("rating", "position", "seconds")}
-        answers.append(Answer(rater=raters[name], item_id=ids[row["item"]], version=1, **given))
-    Answer.objects.bulk_create(answers)
+    ids = items_frame(survey).set_index("item")["id"]
+    raters = {
+        name: survey.raters.create(name=name, stage=Stage.FINISHED, changes=1) for name in frame["rater"].unique()
+    }
+    answers = frame[["rating", "position", "seconds"]].assign(
+        rater=frame["rater"].map(raters), item_id=frame["item"].map(ids)
+    )
+    Answer.objects.bulk_create(Answer(version=1, **answer) for answer in answers.to_dict("records"))

@@ -17,7 +17,7 @@ _FIGURES = {
     "reserved": Count("pk", filter=Q(version=0)),
 }
 UNTOUCHED = [0] * len(_FIGURES)
-# SQLite limits the values in one statement.
+# SQLite limits the values in one statement. Any further raters are tallied the next time.
 _RATERS_AT_ONCE = 500
 
 
@@ -35,9 +35,8 @@ def settle(survey: Survey) -> None:
     done = Q(stage=Stage.FINISHED) | Q(stage=Stage.RATING, last_seen__lt=survey.presence_cutoff())
     # A locked rater is saving an answer, and waiting for them could be a deadlock.
     unlocked = survey.raters.select_for_update(no_key=True, skip_locked=True)
-    raters = list(unlocked.filter(done, tallied=False).order_by().values_list("pk", flat=True))
-    for at in range(0, len(raters), _RATERS_AT_ONCE):
-        _move(survey.pk, raters[at : at + _RATERS_AT_ONCE], into_tally=True)
+    if raters := list(unlocked.filter(done, tallied=False).order_by().values_list("pk", flat=True)[:_RATERS_AT_ONCE]):
+        _move(survey.pk, raters, into_tally=True)
 
 
 def reopen(rater_id: int) -> None:

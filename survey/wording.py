@@ -8,12 +8,12 @@ from typing import Any
 from collolab.core.linguistics.languages import LANGUAGES
 
 _FOLDER = Path(__file__).parent / "wordings"
-WORDINGS = tuple(sorted(file.stem for file in _FOLDER.glob("*.toml")))
+WORDINGS = sorted(file.stem for file in _FOLDER.glob("*.toml"))
 
 
 @cache
 def _defaults(lang: str) -> dict[str, Any]:
-    return tomllib.loads((_FOLDER / f"{lang}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((_FOLDER / f"{wording_language(lang)}.toml").read_text("utf-8"))
 
 
 def wording_language(lang: str) -> str:
@@ -22,14 +22,13 @@ def wording_language(lang: str) -> str:
 
 def default_texts(lang: str, points: int = 5) -> dict[str, str]:
     """Among them are `scale_1` and so on, the labels of a scale of so many points."""
-    defaults = _defaults(wording_language(lang))
-    labels = defaults["scales"][str(points)]
-    return defaults["texts"] | {f"scale_{place}": label for place, label in enumerate(labels, 1)}
+    labels = _defaults(lang)["scales"][str(points)]
+    return _defaults(lang)["texts"] | {f"scale_{place}": label for place, label in enumerate(labels, 1)}
 
 
 def native_question(lang: str, studied: str) -> dict[str, Any]:
     """The question, in `lang`, that lets only native speakers of `studied` go on."""
-    defaults = _defaults(wording_language(lang))
+    defaults = _defaults(lang)
     names = LANGUAGES | defaults["languages"]
     options = list(defaults["native"]["options"])
     text = fill(defaults["native"]["text"], language=names.get(studied, names["und"]))
@@ -42,7 +41,7 @@ def practice_items(studied: str) -> list[list[str]]:
 
 
 def without_page_hints(instructions: str, lang: str) -> str:
-    for hint in _defaults(wording_language(lang))["page_hints"]:
+    for hint in _defaults(lang)["page_hints"]:
         instructions = instructions.replace(hint, "")
     return instructions
 

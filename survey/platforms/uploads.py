@@ -129,7 +129,7 @@ def _outcome(rater: Rater, has_new_ratings: bool) -> str:
         return "continued" if has_new_ratings else "unchanged"
     if has_new_ratings:
         return "new"
-    return "screened_out" if _is_ineligible(rater.survey, rater.background) else "without_ratings"
+    return "screened_out" if rater.survey.rules_out(rater.background) else "without_ratings"
 
 
 def _update(form: Questionnaire, rater: Rater, fresh: Rater, ratings: Ratings, list_length: int) -> None:
@@ -148,18 +148,9 @@ def _update(form: Questionnaire, rater: Rater, fresh: Rater, ratings: Ratings, l
         rater.stage, rater.failed_controls = Stage.FINISHED, fails_controls(given, form.survey.scale)
     else:
         rater.stage = Stage.RATING
-    if _is_ineligible(form.survey, rater.background):
+    if form.survey.rules_out(rater.background):
         rater.background[SCREENING], rater.failed_controls = FAILED, True
     rater.save()
-
-
-def _is_ineligible(survey: Survey, background: dict[str, str]) -> bool:
-    """The platform has let them go on, so only an answer that is known to be wrong counts against them."""
-    return any(
-        background.get(asked["name"]) in set(asked["options"]) - set(asked["accept"])
-        for asked in survey.questions
-        if asked["accept"]
-    )
 
 
 def _responses(form: Questionnaire, sheet: Sheet) -> tuple[list[tuple[Rater, Ratings]], int]:

@@ -23,9 +23,9 @@ def test_a_survey_without_answers_has_an_empty_table_with_every_column(draft):
 
 
 def test_simulated_ratings_come_back_as_given_and_close_the_survey_for_good(draft):
-    frame, before = simulated(draft).assign(background_native="Yes"), revision(draft)
+    frame, before = simulated(draft), revision(draft)
     services.record_simulated(draft, frame)
-    columns = ["rater", "item", "rating", "position", "seconds", "background_native"]
+    columns = ["rater", "item", "rating", "position", "seconds"]
     assert ratings_frame(draft)[columns].equals(frame[columns])
     assert revision(draft) != before
     with pytest.raises(InputError, match="never takes people's answers"):

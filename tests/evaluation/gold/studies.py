@@ -8,11 +8,12 @@ def rated_survey(project, is_simulated=False, raters=12, candidates=12, per_rate
     from survey.models import Survey
 
     ratings = simulated(raters, candidates, per_rater, seed=seed)
-    ratings["background_region"] = ratings["rater"].str[-1].astype(int).mod(2).map({0: "North", 1: "South"})
     items = ratings.drop_duplicates("item").rename(columns={"item": "phrase"})
     question = {"name": "region", "text": "Where do you live?", "choices": []}
     survey = services.survey_from_items(project, items, lang="en", questions=[question])
     services.record_simulated(survey, ratings)
+    survey.raters.update(background={"region": "North"})
+    survey.raters.filter(name__regex="[13579]$").update(background={"region": "South"})
     Survey.objects.filter(pk=survey.pk).update(simulated=is_simulated)
     survey.refresh_from_db()
     return survey
