@@ -19,8 +19,7 @@ from collolab.core.base.files import File
 from collolab.core.base.options import names_in
 from collolab.core.base.work import Progress
 from collolab.core.linguistics.languages import language
-from collolab.core.matching.columns import ALL_ROWS
-from collolab.core.matching.dictionary import DictionaryFile, dictionary_cells, entries_in
+from collolab.core.matching.dictionary import ALL_ROWS, DictionaryFile, dictionary_cells, entries_in
 from collolab.core.matching.entries import NOTHING_MATCHES, STATUSES
 from collolab.core.study.options import Inputs
 from collolab.jobs import running

@@ -32,8 +32,12 @@ def either_way(request, monkeypatch):
         monkeypatch.setattr("collolab.core.corpus.taggers.lemmas", lambda word, lang: [])
 
 
+def printed(phrases):
+    return pd.DataFrame({"phrase": phrases})
+
+
 def matched(phrase, candidates):
-    found = match_phrases([phrase], candidates).query("status == 'matched'")
+    found = match_phrases(printed([phrase]), candidates).query("status == 'matched'")
     return sorted(found["collocate"] + " " + found["node"])
 
 
@@ -102,18 +106,20 @@ def test_an_adjective_does_not_count_against_the_verb_list(either_way, entries):
 
 def test_an_infinitive_is_no_hit_for_the_participle_that_shares_its_lemma():
     participle = counts(("рука", "поднять")).assign(phrase="поднятые руки")
-    found = match_phrases(["поднять руку", "поднятые руки"], pd.concat([RUSSIAN, participle], ignore_index=True))
+    found = match_phrases(
+        printed(["поднять руку", "поднятые руки"]), pd.concat([RUSSIAN, participle], ignore_index=True)
+    )
     assert found["pattern"].tolist() == ["verb-noun", "adj-noun"]
 
 
 def test_every_entry_says_what_became_of_it():
     phrases = ["густая борода", "рыжая борода", "с глазу на руку", "круглый стол", "борода", "???"]
-    statuses = match_phrases(phrases, RUSSIAN)["status"].tolist()
+    statuses = match_phrases(printed(phrases), RUSSIAN)["status"].tolist()
     assert statuses == ["matched", "absent", "misfit", "other", "unread", "unread"]
 
 
 def test_without_candidates_the_noun_is_the_node():
-    found = match_phrases(["Горькие слёзы", "рукой махнуть"], lang="ru", patterns=["adj-noun", "verb-noun"])
+    found = match_phrases(printed(["Горькие слёзы", "рукой махнуть"]), lang="ru")
     assert found[["node", "collocate", "pattern"]].to_numpy().tolist() == [
         ["слеза", "горький", "adj-noun"],
         ["рука", "махнуть", "verb-noun"],
@@ -133,7 +139,7 @@ def test_phrases_are_found_in_a_word_list_without_any_corpus(either_way):
 
 @given(st.lists(st.text("aбв ()/,;-л.'́рука\t\0", max_size=30), min_size=1, max_size=5))
 def test_any_text_gets_a_status(phrases):
-    found = match_phrases(phrases, RUSSIAN)
+    found = match_phrases(printed(phrases), RUSSIAN)
     assert set(found["entry"]) == set(range(len(phrases)))
     assert set(found["status"]) <= set(STATUSES)
 
@@ -219,7 +225,7 @@ def test_a_dictionary_of_which_nothing_matches_is_a_question(command, tmp_path):
 
 
 def statuses(phrases, candidates, lang):
-    return match_phrases(phrases, candidates, lang=lang)["status"].tolist()
+    return match_phrases(printed(phrases), candidates, lang=lang)["status"].tolist()
 
 
 @pytest.mark.parametrize(("named", "spelled"), [("adj-noun", "ADJ NOUN"), ("verb-noun", "VERB NOUN")])

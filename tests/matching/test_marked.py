@@ -2,6 +2,7 @@
 
 import lzma
 
+import pandas as pd
 import pytest
 
 import collolab
@@ -66,7 +67,8 @@ def test_a_corpus_without_marks_says_so():
 
 def test_two_nouns_are_missed_neither_from_the_adjectives_nor_from_the_verbs():
     def statuses(phrases, lang, node):
-        return match_phrases(phrases, nodes=[node], patterns=["adj-noun", "verb-noun"], lang=lang)["status"].tolist()
+        candidates = pd.concat([counts((node, "x")), counts((node, "x"), pattern="verb-noun")], ignore_index=True)
+        return match_phrases(pd.DataFrame({"phrase": phrases}), candidates, lang=lang)["status"].tolist()
 
     assert statuses(["право голоса", "рабочий голос"], "ru", "голос") == ["misfit", "absent"]
     assert statuses(["water level", "raise the level"], "en", "level") == ["misfit", "absent"]

@@ -25,7 +25,7 @@ MAX_ZIPPED_FILES = 5_000
 _GAP = re.compile(r"[\s-]+")
 
 
-@dataclass(frozen=True)
+@dataclass
 class TableFile:
     """`cells` has no empty row or column, and numbers for column names. A workbook has no `encoding`."""
 
@@ -43,7 +43,7 @@ def encoding_note(encoding: str) -> Note:
     return Note("encoding", f"Read as {encoding.upper()} text.", None if encoding == "utf-8" else "encoding")
 
 
-def unzipped(file: File) -> list[File]:
+def members(file: File) -> list[File]:
     """The files in a zip, as survey platforms hand out their exports, or else the file itself."""
     files, room = [], MAX_TABLE_BYTES
     for member in Files([file]):
@@ -57,12 +57,17 @@ def unzipped(file: File) -> list[File]:
     return files
 
 
+def unzipped(source: Source) -> File:
+    file, *others = members(File.open(source))
+    if others:
+        raise InputError(f"is a zip of {len(others) + 1:,} files. Unpack it, and choose one.", file.name)
+    return file
+
+
 @contextmanager
 def open_table(source: Source) -> Iterator[TableFile]:
     """A text table or a workbook's first filled sheet, zipped or not. An InputError inside gets the file's name."""
-    file, *others = unzipped(File.open(source))
-    if others:
-        raise InputError(f"is a zip of {len(others) + 1:,} files. Unpack it, and choose one.", file.name)
+    file = unzipped(source)
     with in_file(file.name):
         if file.data.startswith(OFFICE_FILE):
             table = TableFile(file.name, workbook_cells(file), None)
@@ -83,14 +88,14 @@ def column_name(heading: str) -> str:
     return _GAP.sub("_", heading.strip().casefold())
 
 
-def find_header(cells: pd.DataFrame, required: Collection[str] = ()) -> int | None:
-    """The position of the first row with all `required` names or, given none, of the first that is no title."""
-    head = cells.head(HEADER_WITHIN)
-    if not required:
-        filled = (head.to_numpy() != "").sum(axis=1)
+def find_header(cells: pd.DataFrame, *headers: Collection[str]) -> int | None:
+    """Where the first of these headers stands that the table has. Given none, the first row that is no title."""
+    rows = cells.head(HEADER_WITHIN).to_numpy()
+    if not any(headers):
+        filled = (rows != "").sum(axis=1)
         return int(np.argmax(filled > filled.max() / 2))
-    rows = enumerate(head.to_numpy().tolist())
-    return next((at for at, row in rows if set(required) <= set(map(column_name, row))), None)
+    names = [set(map(column_name, row)) for row in rows]
+    return next((at for header in headers for at, row in enumerate(names) if row.issuperset(header)), None)
 
 
 def with_header(cells: pd.DataFrame, required: Collection[str] = ()) -> pd.DataFrame:

@@ -1,22 +1,84 @@
-"""What lemma and word class a printed word may be, from whatever sources are at hand."""
+"""What lemma and word class a printed word may be, and whether such words can be a pair of a given pattern."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from collolab.core.corpus.search.query import NODE_ROLE
 from collolab.core.linguistics.guessing import guess_language
 from collolab.core.linguistics.keys import shared_start, word_key, word_keys
-from collolab.core.linguistics.languages import language
-from collolab.core.linguistics.patterns import pattern_named
-from collolab.core.matching.fitting import EntryWord, collocate_classes
+from collolab.core.linguistics.languages import Language, language
+from collolab.core.linguistics.patterns import HEAD, Kind, Pattern, Slot, pattern_named, roles_of
 
 if TYPE_CHECKING:
     from collolab.core.corpus.index.store import Index
+
+
+class EntryWord(NamedTuple):
+    lemma: str
+    tag: str | None
+
+
+class EntryPair(NamedTuple):
+    """One way to read an entry. `node_last` is None where the entry's word order says nothing."""
+
+    node: EntryWord
+    others: tuple[EntryWord, ...]
+    node_last: bool | None
+
+    @property
+    def collocate(self) -> str:
+        return " ".join(lemma for lemma, _ in self.others)
+
+    @property
+    def tags(self) -> list[str]:
+        """Those that are known of the collocate's words."""
+        return [tag for _, tag in self.others if tag]
+
+    def fits(self, pattern: Pattern, language: Language) -> bool:
+        if not self._is_in_order(pattern, language):
+            return False
+        slots = [pattern.slots[at] for at in pattern.collocates]
+        if len(slots) > len(self.others):
+            slots = [slot for slot in slots if not slot.optional]
+        if len(slots) != len(self.others):
+            return not pattern.needs_tags  # another tool's collocates may be of any length
+
+        def fills(word: EntryWord, slot: Slot) -> bool:
+            if slot.word:
+                return word.lemma == slot.word
+            return not slot.tags or word.tag in (None, *_classes(pattern, slot))
+
+        return fills(self.node, pattern.node_slot) and all(map(fills, self.others, slots))
+
+    def _is_in_order(self, pattern: Pattern, language: Language) -> bool:
+        """Dictionaries turn phrases round. Order counts only where it changes the meaning, as in a boat house."""
+        if self.node_last is None:
+            return True
+        node_is_head = pattern.node_role == HEAD
+        head_is_first = self.node_last != node_is_head
+        if pattern.kind is Kind.WORDS and pattern.ordered:
+            return self.node_last == (pattern.node == len(pattern.slots) - 1)
+        if pattern.kind is Kind.COMPOUND:
+            return head_is_first == language.head_first
+        if pattern.kind is Kind.OBJECT and node_is_head and language.noun_chains:
+            return head_is_first  # "air force" has no verb
+        return head_is_first or pattern.kind is not Kind.ATTRIBUTE
+
+
+def collocate_classes(pattern: Pattern) -> tuple[str, ...]:
+    """The classes of the collocate's one content word, in a pattern that fixes them."""
+    if len(pattern.scored) != 1:
+        return ()
+    return _classes(pattern, pattern.slots[pattern.scored[0]])
+
+
+def _classes(pattern: Pattern, slot: Slot) -> tuple[str, ...]:
+    # A verb modifies a noun only as a participle, which reads as an adjective.
+    return slot.tags[:1] if pattern.kind is Kind.MODIFIER else slot.tags
 
 
 class EntryLemmatiser:
@@ -25,18 +87,17 @@ class EntryLemmatiser:
     A word that neither corpus nor lemmatiser knows is read as those of the study's lemmas that share its stem.
     """
 
-    def __init__(self, candidates: pd.DataFrame, nodes: Iterable[str], index: "Index | None", lang: str) -> None:
-        self.candidates, self.nodes, self.index, self.lang = candidates, list(nodes), index, lang
+    def __init__(self, candidates: pd.DataFrame, nodes: Sequence[str], index: "Index | None", lang: str) -> None:
+        self.candidates = candidates.filter(["node", "collocate", "pattern", "phrase"])
+        self.index, self.lang = index, lang
+        self.nodes = dict(zip(word_keys(nodes), nodes, strict=True))
         self.language = language(lang)
-        self._readings: dict[str, list[EntryWord]] = {}
+        # The candidates by their pattern's name and their node's role in it.
+        self.lists = self.candidates.groupby(["pattern", roles_of(candidates)])
+        self.readings = cache(self._readings)
 
-    def readings(self, word: str) -> list[EntryWord]:
-        """The readings of a word's key: as it stands first, then the likeliest. There is always one."""
-        if word not in self._readings:
-            self._readings[word] = self._look_up(word)
-        return self._readings[word]
-
-    def _look_up(self, word: str) -> list[EntryWord]:
+    def _readings(self, word: str) -> list[EntryWord]:
+        """Those of a word's key: as it stands first, then the likeliest. There is always one."""
         from collolab.core.corpus.taggers import lemmas
 
         known = lemmas(word, self.lang) if self.lang else []
@@ -48,44 +109,37 @@ class EntryLemmatiser:
         if any(tag == "ADJ" for _, tag in found):
             # A participle, as in "running water", makes an adjective's entry even where its lemma is the verb.
             found = [EntryWord(lemma, "ADJ" if tag == "VERB" and lemma != word else tag) for lemma, tag in found]
-        own = self._own.get(word, []) or ([] if found else self._by_stem.get(self._stem(word), []))
+        own = self._own.get(word, []) or ([] if found else self._by_stem[self._stem(word)])
         found += [reading for reading in own if reading.tag in possible or reading.lemma != word] or own
         if not any(tag for _, tag in found):
             tag = next((tag for tag, ending in self.language.endings.items() if re.search(ending, word)), None)
-            found = [EntryWord(lemma, tag) for lemma, _ in found or [EntryWord(word, None)]]
+            found = [EntryWord(lemma, tag) for lemma, _ in found] or [EntryWord(word, tag)]
         return sorted(dict.fromkeys(found), key=lambda reading: reading.lemma != word)
 
     @cached_property
     def _own(self) -> dict[str, list[EntryWord]]:
         """The study's lemmas, and the forms in which the candidates' phrases show them."""
-        own: dict[str, dict[EntryWord, None]] = defaultdict(dict)
-        for node in word_keys(self.nodes):
-            own[node][EntryWord(node, None)] = None
-        columns = (word_keys(self.candidates[name]) for name in ("node", "collocate", "phrase"))
-        lists = list(zip(self.candidates["pattern"].tolist(), node_roles(self.candidates), strict=True))
-        classes = {key: self._classes(*key) for key in set(lists)}
-        for node, collocate, phrase, key in zip(*columns, lists, strict=True):
-            node_tag, collocate_tag = classes[key]
-            head, partner = EntryWord(node, node_tag), EntryWord(collocate, collocate_tag)
-            own[node][head] = own[collocate][partner] = None
-            if " " not in collocate and phrase != f"{collocate} {node}" and len(words := phrase.split()) > 1:
-                first, last = words[0], words[-1]
-                node_first = shared_start(first, node) + shared_start(last, collocate)
-                node_last = shared_start(first, collocate) + shared_start(last, node)
-                if node_first > node_last:
-                    first, last = last, first
-                own[first][partner] = own[last][head] = None
-        return {word: sorted(readings, key=str) for word, readings in own.items()}
-
-    def _classes(self, name: str, role: str) -> tuple[str | None, str | None]:
-        """Those of a list's node and collocates, where its pattern leaves no doubt."""
-        pattern = pattern_named(name, self.lang, role)
-        classes = collocate_classes(pattern)
-        return pattern.node_slot.tag, classes[0] if len(classes) == 1 else None
+        own = defaultdict(set, {node: {EntryWord(node, None)} for node in self.nodes})
+        for (name, role), rows in self.lists:
+            pattern = pattern_named(name, self.lang, role)
+            classes = collocate_classes(pattern)
+            node_tag, tag = pattern.node_slot.tag, classes[0] if len(classes) == 1 else None
+            for node, collocate, _, phrase in zip(*(word_keys(rows[column]) for column in rows), strict=True):
+                head, partner = EntryWord(node, node_tag), EntryWord(collocate, tag)
+                own[node].add(head)
+                own[collocate].add(partner)
+                if " " not in collocate and phrase != f"{collocate} {node}" and len(words := phrase.split()) > 1:
+                    first, last = words[0], words[-1]
+                    node_first = shared_start(first, node) + shared_start(last, collocate)
+                    if node_first > shared_start(first, collocate) + shared_start(last, node):
+                        first, last = last, first
+                    own[first].add(partner)
+                    own[last].add(head)
+        return {word: sorted(own[word], key=str) for word in own}
 
     @cached_property
     def _by_stem(self) -> dict[str, list[EntryWord]]:
-        stems: dict[str, list[EntryWord]] = defaultdict(list)
+        stems = defaultdict(list)
         for word, readings in sorted(self._own.items()):
             stems[self._stem(word)] += readings
         return stems
@@ -94,17 +148,11 @@ class EntryLemmatiser:
     def _stem(self) -> Callable[[str], str]:
         import snowballstemmer
 
-        if suffixes := self.language.suffixes:
-            return lambda word: re.sub(suffixes, "", word)
-        name = self.language.name.lower()
-        if name in snowballstemmer.algorithms():
+        name, suffixes = self.language.name.lower(), self.language.suffixes
+        if not suffixes and name in snowballstemmer.algorithms():
             return snowballstemmer.stemmer(name).stemWord
-        return lambda word: re.sub(r"(?<=\w{3})[aeiouyáéíúý]+$", "", word)
-
-
-def node_roles(candidates: pd.DataFrame) -> list[str]:
-    return candidates[NODE_ROLE].fillna("").tolist() if NODE_ROLE in candidates else [""] * len(candidates)
+        return lambda word: re.sub(suffixes or r"(?<=\w{3})[aeiouyáéíúý]+$", "", word)
 
 
 def language_of(words: pd.Series) -> str:
-    return guess_language(((word, 1) for word in words.head(2000).tolist()), running_text=False) or ""
+    return guess_language(((word, 1) for word in words.head(2000)), running_text=False) or ""

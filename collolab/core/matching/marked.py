@@ -30,18 +30,19 @@ class _Word(NamedTuple):
 
 def marked_pairs(file: File) -> pd.DataFrame:
     """The pairs of lemmas that lie within one expression in most of their occurrences, by the line of the first."""
-    occurrences, marked = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+    lead = Counter[tuple[str, ...]]()  # of the marked occurrences over the others
     first: dict[tuple[str, ...], tuple[int, str, str]] = {}
     for sentence in _sentences(file):
         for link, words in _pairs(sentence):
             lemmas = [word.lemma for word in words]
             key = tuple(sorted(map(word_key, lemmas)))
-            occurrences[key] += 1
-            if words[0].expressions & words[-1].expressions:
-                marked[key] += 1
+            if words[0].expressions.isdisjoint(words[-1].expressions):
+                lead[key] -= 1
+            else:
+                lead[key] += 1
                 # As in an index, a comma leaves the order open.
                 first.setdefault(key, (words[0].line, (", " if len(words) == 2 else " ").join(lemmas), link))
-    hits = [entry for key, entry in first.items() if 2 * marked[key] > occurrences[key]]
+    hits = [first[key] for key in first if lead[key] > 0]
     if not hits:
         raise InputError("is a corpus in which no pair of words is mostly marked as an expression.", file.name)
     return pd.DataFrame(hits, columns=["line", "phrase", "pattern"]).set_index("line")

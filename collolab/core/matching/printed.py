@@ -31,10 +31,16 @@ def wordings(entry: str, lang: str = "") -> list[Words]:
     text = _NUMBERING.sub("", word_key(re.sub("[_+]", " ", untagged(entry))).replace("’", "'"))
     text = _TWO_COLUMNS.sub(r"\1 \2", text)
     stop_words, placeholders = _extras(lang)
-    found: list[Words] = []
+    contractions = language(lang).contractions
+
+    def bare(word: str) -> str:
+        """l'attention is attention, and del is de."""
+        elided, _, rest = word.partition("'")
+        return rest if rest and elided + "'" in stop_words else contractions.get(word, word)
+
+    found = []
     for printed in islice(_spelled_out(text, placeholders), _MAX_WORDINGS):
-        found.append(tuple(_without_article(word, lang) for word in printed))
-        found.append(tuple(_without_article(word, lang) for word in printed if word not in stop_words))
+        found += [tuple(map(bare, printed)), tuple(bare(word) for word in printed if word not in stop_words)]
     return [words for words in dict.fromkeys(found) if len(words) > 1]
 
 
@@ -45,19 +51,11 @@ def untagged(entry: str) -> str:
 
 
 @cache
-def _extras(lang: str) -> tuple[frozenset[str], re.Pattern[str]]:
+def _extras(lang: str) -> tuple[set[str], re.Pattern[str]]:
     """What a dictionary prints beside a pair. Where the language is unknown, that of any language."""
     languages = [language(lang)] if language(lang).name else known_languages().values()
-    stop_words = frozenset(word for own in languages for word in own.stop_words)
+    stop_words = {word for own in languages for word in own.stop_words}
     return stop_words, re.compile("|".join(own.placeholders for own in languages if own.placeholders) or "$^")
-
-
-def _without_article(word: str, lang: str) -> str:
-    """l'attention is attention, and del is de."""
-    elided, apostrophe, rest = word.partition("'")
-    if rest and elided + apostrophe in _extras(lang)[0]:
-        return rest
-    return language(lang).contractions.get(word, word)
 
 
 def _spelled_out(text: str, placeholders: re.Pattern[str]) -> Iterator[Words]:

@@ -19,7 +19,7 @@ from collolab.core.base.wording import sentence
 from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.options import MEASURES, PREDICTORS
 from collolab.core.linguistics.guessing import language_code
-from collolab.core.matching.columns import SETTING
+from collolab.core.matching.dictionary import SETTING
 from collolab.core.matching.entries import NOTHING_MATCHES, listed_in, match_phrases
 from collolab.core.metrics.comparison import Comparison, Settings
 from collolab.core.metrics.conclusion import Conclusion, coverage_notes, deciding_metrics

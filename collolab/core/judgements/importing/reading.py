@@ -6,7 +6,7 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError, Note, in_file
 from collolab.core.base.files import File
-from collolab.core.base.tables import HEADER_WITHIN, find_header, open_table, parse_numbers, unzipped
+from collolab.core.base.tables import HEADER_WITHIN, find_header, members, open_table, parse_numbers, unzipped
 from collolab.core.judgements.importing.answers import BLANKS
 from collolab.core.judgements.importing.codes import refuse_coded
 from collolab.core.judgements.importing.headings import hint, is_summary, mentions
@@ -46,10 +46,11 @@ def read_sheet(file: File, headings: bool | None = None) -> Sheet:
 def read_export(file: File, headings: bool | None = None) -> Sheet:
     """The sheet with its personal columns still in it. `headings` says whether a plain table starts with some."""
     with in_file(file.name):
-        members = unzipped(file)
-        if len(members) == 1:
-            file = members[0]
-        sheet = experiments.jspsych_files(members) or experiments.pcibex(file) or _read_table(file, headings)
+        sheet = (
+            experiments.jspsych_files(members(file))
+            or experiments.pcibex(unzipped(file))
+            or _read_table(file, headings)
+        )
         if sheet.body.empty:
             raise InputError(" ".join(["has headings and no ratings.", *map(str, sheet.notes[1:])]))
         return sheet
