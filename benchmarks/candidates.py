@@ -53,7 +53,7 @@ def site(index: Index, home: str) -> tuple[Any, Any]:
     os.environ.update(COLLOLAB_HOME=home, DJANGO_SETTINGS_MODULE="collolab.site.settings")
     django.setup()
     from collocations.models import Project
-    from collolab.site.accounts.links import first_user
+    from collolab.site.accounts import first_user
 
     call_command("migrate", verbosity=0)
     project = Project.start(first_user(), name="Benchmark", language="ru")

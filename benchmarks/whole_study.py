@@ -72,7 +72,7 @@ class Site:
         from django.test import Client
 
         from collocations.models import Project
-        from collolab.site.accounts.links import first_user
+        from collolab.site.accounts import first_user
         from collolab.site.models import ApiToken
 
         user, client = first_user(), Client()

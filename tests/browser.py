@@ -69,7 +69,7 @@ def new_page(chromium):
 @pytest.fixture
 def page(live_server, researcher, new_page):
     """A page signed in as the owner of `project`. Paths are relative to the live server."""
-    from collolab.site.accounts.links import sign_in_path
+    from collolab.site.accounts import sign_in_path
 
     page = new_page(base_url=live_server.url)
     page.goto(sign_in_path(researcher))

@@ -126,7 +126,7 @@ def own_files_and_cache(request):
 def no_tunnels(request, monkeypatch):
     """Tests that walk every route must not start a tunnel program that is installed, or visit a made-up address."""
     if uses_database(request.node):
-        monkeypatch.setattr("collolab.site.sharing.programs.PROGRAMS", [])
+        monkeypatch.setattr("collolab.site.sharing.control.PROGRAMS", [])
         monkeypatch.setattr("collolab.site.sharing.control.obstacle", lambda address: "Tests visit no address.")
         monkeypatch.setattr("collolab.site.sharing.control.sharing.open_port", lambda: None)
 

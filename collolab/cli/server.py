@@ -5,7 +5,6 @@ import threading
 import webbrowser
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -37,11 +36,11 @@ def _load_django() -> None:
 def _show(url: str, no_browser: bool) -> None:
     from collolab.site.sharing.control import sharing
 
-    if sharing.is_listening:
+    if sharing.target:
         typer.echo(f"Raters: {sharing.target}/")
     note("Press Ctrl+C to stop.")
     if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 @command
@@ -55,19 +54,16 @@ def serve(
 ) -> None:
     """Start the web app and its workers."""
     _load_django()
-    from collolab.site import server
-    from collolab.site.accounts import links
-
-    def announce(address: str) -> None:
-        typer.echo(f"Collolab: {address}/")
-        user = links.first_user()
-        if not user.has_usable_password():
-            address += links.sign_in_path(user)
-            typer.echo(f"Sign in: {address}")
-        _show(address, no_browser)
+    from collolab.site import accounts, server
 
     server.migrate()
-    server.serve(host, port, announce, workers, raters_port, share)
+    with server.serving(host, port, workers, raters_port, share) as address:
+        typer.echo(f"Collolab: {address}/")
+        user = accounts.first_user()
+        if not user.has_usable_password():
+            address += accounts.sign_in_path(user)
+            typer.echo(f"Sign in: {address}")
+        _show(address, no_browser)
 
 
 @command
@@ -81,37 +77,29 @@ def demo(
     """Start the web app with the example studies loaded."""
     _load_django()
     from django.conf import settings
-    from django.urls import reverse
 
-    from collolab.site import demo, server
-    from collolab.site.accounts import links
+    from collolab.site import accounts, demo, server
     from collolab.site.sharing.control import sharing
 
     server.migrate()
-    user = links.first_user()
+    user = accounts.first_user()
     examples = demo.load(user, again)
-    questionnaire = next(filter(None, map(demo.questionnaire, examples)), None)
-    landing = reverse("projects")
-    if examples:
-        landing = reverse("evaluation:dashboard", args=[examples[0].pk])
-
-    def announce(address: str) -> None:
+    with server.serving("127.0.0.1", port, True, raters_port, share) as address:
+        landing = examples[0].url("evaluation:dashboard") if examples else "/"
         # A site that others can reach gets no link that works twice.
-        sign_in = links.sign_in_path(user, reusable=not settings.PUBLIC_URL)
-        dashboard = f"{address}{sign_in}?next={quote(landing)}"
+        sign_in = accounts.sign_in_path(user, reusable=not settings.PUBLIC_URL)
+        dashboard = f"{address}{sign_in}?next={landing}"
         sharing.wait()
         if sharing.tunnel and sharing.tunnel.address:
             address = sharing.tunnel.address
         elif raters_port is not None:
             address = sharing.target
         typer.echo(f"Dashboard: {dashboard}")
-        if questionnaire:
+        if questionnaire := next(filter(None, map(demo.questionnaire, examples)), None):
             typer.echo(f"Questionnaire: {address}{questionnaire.path}")
         else:
             note("No example has an open questionnaire. --again brings back the examples that were deleted.")
         _show(dashboard, no_browser)
-
-    server.serve("127.0.0.1", port, announce, raters_port=raters_port, share=share)
 
 
 @command
@@ -123,12 +111,17 @@ def link(
     """Print a one-time link by which a researcher gets in and chooses a password."""
     _load_django()
     from django.conf import settings
+    from django.contrib.auth.models import User
 
-    from collolab.site import server
-    from collolab.site.accounts import links
+    from collolab.site import accounts, server
 
     server.migrate()
-    path = links.reset_path(links.named_user(name, new) if name else links.first_user())
+    user = User.objects.filter(username=name).first() if name else accounts.first_user()
+    if name and user and new:
+        raise InputError(f"There is an account called {name} already.")
+    if not user and not new:
+        raise InputError(f"There is no account called {name}. To make it, add --new.")
+    path = accounts.reset_path(user or User.objects.create_user(str(name)))
     typer.echo((settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + path)
 
 
@@ -150,20 +143,13 @@ def restore(
 ) -> None:
     """Bring back a site from a backup, into SQLite or PostgreSQL."""
     _load_django()
-    from django.conf import settings
-
     from collolab.site import server
-    from collolab.site.backups import restoring
+    from collolab.site.backups import archive
 
     if server.is_running():
         raise InputError("The site's server is running. Stop it, then restore.")
     server.migrate()
-    done = restoring.restore(file, overwrite, incomplete)
-    note(f"Restored {file}" + (f", without {', '.join(done.lacking)}." if done.lacking else "."))
-    if done.erased:
-        note(f"Raters in it who had been erased since, and are erased again: {done.erased:,}.")
-    if done.copy:
-        note(f"The site that it replaced is saved as {done.copy}, for {settings.SAFETY_COPY_DAYS} days.")
+    note(*archive.restore(file, overwrite, incomplete))
 
 
 @command

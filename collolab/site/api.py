@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.urls import include, path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -21,8 +21,8 @@ from collolab.jobs import running
 from collolab.jobs.models import Job
 from collolab.jobs.serializers import JobSerializer
 from collolab.site.models import ApiToken, Invitation
-from collolab.site.projects import members
 from collolab.site.projects.deleting import delete_project
+from collolab.site.projects.views import invite, set_role
 from collolab.site.sharing.views import SharingView
 from collolab.web.api import Revocable, endpoint
 
@@ -46,7 +46,7 @@ class TokenViewSet(Revocable):
 
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = ApiToken(user_id=self.request.user.pk, **serializer.validated_data)
-        serializer.instance.secret = serializer.instance.issue()
+        serializer.instance.issue()
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -82,7 +82,7 @@ class ProjectViewSet(viewsets.ModelViewSet):
         serializer.instance = Project.start(self.request.user, **serializer.validated_data)
 
     @extend_schema(parameters=[OpenApiParameter("name", str, required=True, description="Its name, to confirm.")])
-    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def destroy(self, request: Request, project_id: int) -> Response:
         """Delete the project with all its ratings and files."""
         delete_project(self.get_object(), request.query_params.get("name", ""))
         return Response(status=204)
@@ -96,7 +96,7 @@ class MemberSerializer(serializers.ModelSerializer):
         fields = ["id", "username", "role"]
 
 
-class MemberViewSet(ProjectScoped, viewsets.ReadOnlyModelViewSet, mixins.UpdateModelMixin, mixins.DestroyModelMixin):
+class MemberViewSet(ProjectScoped, viewsets.ModelViewSet):
     """Who works in the project. People join by invitation, and anyone may leave by deleting their own entry."""
 
     serializer_class = MemberSerializer
@@ -112,10 +112,10 @@ class MemberViewSet(ProjectScoped, viewsets.ReadOnlyModelViewSet, mixins.UpdateM
         super().initial(request, *args, **kwargs)
 
     def perform_update(self, serializer: Any) -> None:
-        members.set_role(serializer.instance, serializer.validated_data["role"])
+        set_role(serializer.instance, serializer.validated_data["role"])
 
     def perform_destroy(self, instance: Membership) -> None:
-        members.set_role(instance, None)
+        set_role(instance, None)
 
 
 class InvitationSerializer(serializers.ModelSerializer):
@@ -134,8 +134,7 @@ class InvitationViewSet(ProjectScoped, Revocable):
     read_role = write_role = Role.OWNER
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance, link = members.invite(self.request, self.project, **serializer.validated_data)
-        serializer.instance.link = link
+        serializer.instance = invite(self.request, self.project, **serializer.validated_data)
 
 
 class JobViewSet(ProjectScoped, viewsets.ReadOnlyModelViewSet):
@@ -164,12 +163,7 @@ in_project = SimpleRouter(use_regex_path=False)
 in_project.register("members", MemberViewSet, "member")
 in_project.register("invitations", InvitationViewSet, "member-invitation")
 in_project.register("jobs", JobViewSet, "job")
-for module in (
-    collocations.api,
-    survey.api,
-    evaluation.gold.api,
-    evaluation.api,
-):
+for module in (collocations.api, survey.api, evaluation.gold.api, evaluation.api):
     in_project.registry.extend(module.router.registry)
 
 app_name = "api"

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -75,23 +76,29 @@ def unavailable(request: HttpRequest, exception: BaseException | None) -> HttpRe
     return response
 
 
-def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    message = "The request is malformed or too large, or came by an address that is not this site's public URL."
-    return refusal(request, 400, "That request cannot be served", message)
+def _handler(status: int, title: str, message: str) -> Callable[..., HttpResponse]:
+    return lambda request, exception=None, reason="": refusal(request, status, title, message)
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    message = "Nothing was done. Go back, reload the page and send it again. The site needs cookies to be allowed."
-    return refusal(request, 403, "That form has expired", message)
+bad_request = _handler(
+    400,
+    "That request cannot be served",
+    "The request is malformed or too large, or came by an address that is not this site's public URL.",
+)
+stale_form = _handler(
+    403,
+    "That form has expired",
+    "Nothing was done. Go back, reload the page and send it again. The site needs cookies to be allowed.",
+)
+not_found = _handler(
+    404,
+    "There is nothing here",
+    "The address may be mistyped, or what it led to was deleted or is not shared with you.",
+)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refusal(request, 403, "You cannot do that", str(exception) or "Ask the project's owner for access.")
-
-
-def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    message = "The address may be mistyped, or what it led to was deleted or is not shared with you."
-    return refusal(request, 404, "There is nothing here", message)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -104,19 +111,15 @@ def server_error(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    checks = {"database": _database_answers(), "disk": has_room()}
+    checks = {"database": True, "disk": has_room()}
+    try:
+        Project.objects.exists()
+    except Error:
+        connection.close()
+        checks["database"] = False
     is_well = all(checks.values())
     return JsonResponse({"status": "ok" if is_well else "failing"} | checks, status=200 if is_well else 503)
 
 
 def has_room(size: int = 0) -> bool:
     return shutil.disk_usage(settings.HOME).free > size + MIN_FREE_BYTES
-
-
-def _database_answers() -> bool:
-    try:
-        Project.objects.exists()
-    except Error:
-        connection.close()
-        return False
-    return True

@@ -28,26 +28,29 @@ from collolab.site.models import ApiToken, digest
 
 _WANTED_FILES = 4096
 _IDLE_SECONDS = 2
+_SMALL_BODY = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 
-def listen(application: Any, host: str, port: int, behind_proxy: bool, setting: str, **options: Any) -> Any:
-    """A server that accepts connections, and answers them once it is `run`. `setting` is what chooses the port."""
-    if behind_proxy:
-        options |= {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
-    options.setdefault("max_request_body_size", settings.MAX_UPLOAD_BYTES)
+def listen(application: Any, host: str, port: int, for_raters: bool = False) -> Any:
+    """A server that accepts connections, and answers them once it is `run`."""
     try:
         # Waitress would bind with SO_REUSEADDR, which on Windows lets a second server take the same port.
         bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
+        setting = "raters_port" if for_raters else "port"
         raise InputError(f"Cannot listen on {host}, port {port} ({error}). Choose another.", setting=setting) from error
+    proxy: dict[str, Any] = {}
+    if for_raters or settings.PUBLIC_URL:
+        proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     server = create_server(
         application,
         sockets=[bound],
         threads=8,
         connection_limit=_connection_limit(),
+        max_request_body_size=_SMALL_BODY if for_raters else settings.MAX_UPLOAD_BYTES,
         asyncore_use_poll=True,
         ident="Collolab",
-        **options,
+        **proxy,
     )
     server.channel_class = _Channel
     return server
@@ -80,10 +83,9 @@ class _Parser(HTTPRequestParser):
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
-        small = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if (self.chunked or self.content_length > small) and not _is_researcher(self.headers):
+        if (self.chunked or self.content_length > _SMALL_BODY) and not _is_researcher(self.headers):
             self.adj = copy(self.adj)  # type: ignore[has-type]
-            self.adj.max_request_body_size = small
+            self.adj.max_request_body_size = _SMALL_BODY
         # An upload is on the disk twice for a moment, and must leave room for ratings.
         elif self.content_length > self.adj.inbuf_overflow and not has_room(2 * self.content_length):
             raise ParsingError("The server's disk has no room for this upload, so it was not saved.")
@@ -106,9 +108,9 @@ class _Refusal(ErrorTask):
         request: Any = self.request
         error, message = request.error, request.error.body
         if error.code == 413:
-            limit = filesizeformat(request.adj.max_request_body_size)
-            message = f"The upload is larger than {limit}, so it was not saved."
-            if request.adj.max_request_body_size == settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            limit = request.adj.max_request_body_size
+            message = f"The upload is larger than {filesizeformat(limit)}, so it was not saved."
+            if limit == _SMALL_BODY:
                 message += " More than that needs a valid token, or signing in."
         asked = HttpRequest()
         asked.path = getattr(request, "path", "")
@@ -125,14 +127,10 @@ class _Channel(HTTPChannel):
     error_task_class = _Refusal
 
     def writable(self) -> bool:
-        """A request's own thread sends a small answer. If the main thread polls too, it spins and doubles the CPU."""
-        if self._is_in_the_way():
+        # A browser keeps its connection open between requests. When all are taken, newcomers come first.
+        is_idle = not (self.request or self.requests or self.total_outbufs_len)
+        if is_idle and len(self._map) >= self.adj.connection_limit and time.time() - self.last_activity > _IDLE_SECONDS:
             self.will_close = True
+        # A request's own thread sends a small answer. If the main thread polls too, it spins and doubles the CPU.
         is_sending_itself = self.requests and self.total_outbufs_len < 65536 and not self.will_close
         return not is_sending_itself and super().writable()
-
-    def _is_in_the_way(self) -> bool:
-        """A browser keeps its connection open between requests. When all are taken, newcomers come first."""
-        if len(self._map) < self.adj.connection_limit or self.request or self.requests or self.total_outbufs_len:
-            return False
-        return time.time() - self.last_activity > _IDLE_SECONDS

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import models
@@ -24,10 +24,10 @@ class Secret(models.Model):
 
     def issue(self) -> str:
         """Save with a new secret, and return it. It cannot be shown again."""
-        secret = secrets.token_urlsafe(24)
-        self.digest = digest(secret)
+        self.secret = secrets.token_urlsafe(24)
+        self.digest = digest(self.secret)
         self.save()
-        return secret
+        return self.secret
 
 
 class ApiToken(Secret):
@@ -45,6 +45,7 @@ class Invitation(Secret):
     """Lets one person join a project, and make an account if they have none."""
 
     LIFETIME = timedelta(days=14)
+    link: str | None = None  # known only when it is made
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=10, choices=Role, default=Role.EDITOR)
@@ -60,6 +61,10 @@ class Invitation(Secret):
     @property
     def expires(self) -> datetime:
         return self.created + self.LIFETIME
+
+    @property
+    def is_open(self) -> bool:
+        return datetime.now(UTC) < self.expires
 
 
 class LoadedExample(models.Model):

@@ -9,8 +9,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -28,7 +28,6 @@ from collolab.site.sharing.control import sharing
 from collolab.web.addresses import LOOPBACK
 from evaluation.gold.imports import forget_drafts
 
-logger = logging.getLogger(__name__)
 CHORE_SECONDS = 2
 ROUNDS_PER_RETRY, ROUNDS_PER_SWEEP = 5, 1800
 _SERVERS_FOLDER = ".serving-"
@@ -46,15 +45,9 @@ def is_running() -> bool:
     return bool(delete_abandoned(settings.HOME, _SERVERS_FOLDER))
 
 
-def serve(
-    host: str,
-    port: int,
-    announce: Callable[[str], None],
-    workers: bool = True,
-    raters_port: int | None = None,
-    share: bool = False,
-) -> None:
-    """Serve until interrupted. `announce` gets the site's address once it accepts connections."""
+@contextmanager
+def serving(host: str, port: int, workers: bool, raters_port: int | None, share: bool) -> Iterator[str]:
+    """Gives the site's address once it accepts connections. After the block, it serves until it is interrupted."""
     if not settings.PUBLIC_URL and host not in LOOPBACK:
         # A classroom reaches this machine by whatever name its network gives it.
         settings.ALLOWED_HOSTS.append("*")
@@ -63,12 +56,12 @@ def serve(
     with temporary_folder(settings.HOME, _SERVERS_FOLDER) as folder:
         # Uploads are buffered here, since the system's temporary folder is often small or held in memory.
         tempfile.tempdir = str(folder)
-        server = listen(get_wsgi_application(), host, port, behind_proxy=bool(settings.PUBLIC_URL), setting="port")
+        server = listen(get_wsgi_application(), host, port)
         sharing.set_up(host, port, raters_port, share)
         queues = settings.TASKS["default"]["QUEUES"] if workers else []
         threading.Thread(target=_keep_house, args=(queues,), daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        announce(settings.PUBLIC_URL or local_address(host, server.effective_port))
+        yield settings.PUBLIC_URL or local_address(host, server.effective_port)
         server.run()
 
 
@@ -87,19 +80,15 @@ def _keep_house(queues: list[str]) -> None:
                 finish_deleting(settings.MEDIA_ROOT, "*")
                 finish_deleting(settings.MEDIA_ROOT, "*/corpora/*")
             if number % ROUNDS_PER_SWEEP == 0:
-                _delete_expired()
+                delete_partial_backups()
+                forget_copies()
+                forget_drafts()
+                call_command("clearsessions")
+                call_command("prune_db_task_results", queue_name="*", min_age_days=7, verbosity=0)
         except Exception as error:
-            logger.warning("Housekeeping will try again: %s", error)
+            logging.getLogger(__name__).warning("Housekeeping will try again: %s", error)
             connection.close()
         time.sleep(CHORE_SECONDS)
-
-
-def _delete_expired() -> None:
-    delete_partial_backups()
-    forget_copies()
-    forget_drafts()
-    call_command("clearsessions")
-    call_command("prune_db_task_results", queue_name="*", min_age_days=7, verbosity=0)
 
 
 def checkpoint() -> None:

@@ -60,7 +60,7 @@ MIDDLEWARE = [
     "collolab.site.guards.GuardMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "collolab.site.accounts.views.SignInMiddleware",
+    "collolab.site.accounts.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -213,7 +213,7 @@ LOGGING = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "collolab.site.accounts.tokens.TokenAuthentication",
+        "collolab.site.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -239,7 +239,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": collolab.__version__,
     "SERVE_INCLUDE_SCHEMA": False,
     # The session's cookie works too, but nobody can type it into the page's box.
-    "AUTHENTICATION_WHITELIST": ["collolab.site.accounts.tokens.TokenAuthentication"],
+    "AUTHENTICATION_WHITELIST": ["collolab.site.tokens.TokenAuthentication"],
     "SCHEMA_PATH_PREFIX": r"/api(/projects/\{project_id\}(?=/.))?",
     "COMPONENT_SPLIT_REQUEST": True,
     "APPEND_COMPONENTS": {"schemas": tomllib.loads((_PACKAGE / "web" / "responses.toml").read_text("utf-8"))},

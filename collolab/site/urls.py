@@ -1,15 +1,15 @@
 from django.urls import include, path
 
 from collolab.site.guards import health
-from collolab.site.projects import members, views
+from collolab.site.projects import views
 from collolab.site.sharing.views import sharing_page
 
 urlpatterns = [
     # First, since raters make most of the requests.
     path("s/", include("survey.public_urls")),
     path("", views.project_list, name="projects"),
-    path("", include("collolab.site.accounts.views")),
-    path("join/<str:secret>/", members.join, name="join"),
+    path("", include("collolab.site.accounts")),
+    path("join/<str:secret>/", views.join, name="join"),
     path("projects/<int:project_id>/", include(views)),
     path("sharing/", sharing_page, name="sharing"),
     path("r/", include("evaluation.public_urls")),

@@ -86,9 +86,11 @@ def reporting(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(error))
 
 
-def confirm(request: HttpRequest, title: str, consequence: str, button: str, cancel_url: str) -> HttpResponse:
+def confirm(
+    request: HttpRequest, title: str, consequence: str, button: str, cancel_url: str, form: Any = None
+) -> HttpResponse:
     """Ask before something that cannot be undone. The answer is a POST to the same address."""
-    context = {"title": title, "consequence": consequence, "button": button, "cancel_url": cancel_url}
+    context = {"title": title, "consequence": consequence, "button": button, "cancel_url": cancel_url, "form": form}
     return render(request, "confirm.html", context)
 
 

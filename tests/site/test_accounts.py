@@ -7,7 +7,7 @@ from django.test import Client, override_settings
 from django.utils import timezone
 
 from collocations.models import Project
-from collolab.site.accounts import links
+from collolab.site import accounts
 from collolab.site.models import ApiToken, Invitation
 from tests.servers import free_port
 
@@ -28,9 +28,9 @@ def signs_in(name, password, **extra):
 
 
 def test_the_first_account_has_no_password_and_its_link_works_once():
-    user, first, second = links.first_user(), Client(), Client()
+    user, first, second = accounts.first_user(), Client(), Client()
     assert not user.has_usable_password()
-    path = links.sign_in_path(user)
+    path = accounts.sign_in_path(user)
     first.get(path)
     assert "used or has expired" in second.get(path, follow=True).text
     assert is_signed_in(first)
@@ -38,7 +38,7 @@ def test_the_first_account_has_no_password_and_its_link_works_once():
 
 
 def test_a_reusable_link_ends_when_a_password_is_chosen(client):
-    path = links.sign_in_path(links.first_user(), reusable=True)
+    path = accounts.sign_in_path(accounts.first_user(), reusable=True)
     Client().get(path)
     client.get(path)
     client.post("/account/password/", NEW)
@@ -49,7 +49,7 @@ def test_a_reusable_link_ends_when_a_password_is_chosen(client):
 
 @pytest.mark.parametrize(("target", "lands"), [("/account/", "/account/"), ("//example.org", "/"), ("logout", "/")])
 def test_a_link_leads_only_into_the_site(client, researcher, target, lands):
-    assert client.get(links.sign_in_path(researcher), {"next": target}).url == lands
+    assert client.get(accounts.sign_in_path(researcher), {"next": target}).url == lands
 
 
 def test_changing_a_password_needs_the_old_one(signed_in):
@@ -92,7 +92,7 @@ def test_a_refused_mail_is_reported_and_can_be_asked_for_again(client, researche
 
 
 def test_a_reset_revokes_the_tokens(client, researcher, api):
-    assert "tokens are revoked" in client.post(client.get(links.reset_path(researcher)).url, NEW, follow=True).text
+    assert "tokens are revoked" in client.post(client.get(accounts.reset_path(researcher)).url, NEW, follow=True).text
     assert api.get("/api/projects/").status_code == 401
 
 
@@ -215,7 +215,7 @@ def test_a_buttons_address_is_no_bare_error(signed_in, project):
 
 
 def test_signing_out_without_a_password_asks_first_and_names_the_way_back(client):
-    assert '<a href="/sign-out/">' in client.get(links.sign_in_path(links.first_user()), follow=True).text
+    assert '<a href="/sign-out/">' in client.get(accounts.sign_in_path(accounts.first_user()), follow=True).text
     assert "Choose a password first" in client.get("/sign-out/").text
     assert is_signed_in(client)
     assert "collolab link" in client.post("/sign-out/", follow=True).text

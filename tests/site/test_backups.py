@@ -13,7 +13,7 @@ from collolab.site.backups import archive
 from tests.releases.stored import BACKUP, HERE, facts_of
 from tests.servers import eventually
 
-LOAD = "from collolab.site import demo; from collolab.site.accounts.links import first_user; demo.load(first_user())"
+LOAD = "from collolab.site import demo; from collolab.site.accounts import first_user; demo.load(first_user())"
 NEW_PROJECT = "from collocations.models import Project; print(Project.objects.create(name='Later', language='en').pk)"
 NAMES = "from collocations.models import Project; print(*Project.objects.values_list('name', flat=True))"
 # Each transaction writes to two tables, so a backup that mixed two moments would hold unequal numbers.
@@ -21,7 +21,7 @@ WRITE_WHILE_BACKING_UP = """
 import threading
 from pathlib import Path
 from collocations.models import Project
-from collolab.site.accounts.links import first_user
+from collolab.site.accounts import first_user
 from collolab.site.backups.archive import back_up
 user, done = first_user(), threading.Event()
 def write():

@@ -17,7 +17,7 @@ from django.contrib.auth.models import User
 from django.test import RequestFactory
 from django.urls import reverse
 
-from collolab.site.sharing import port, programs, tunnels
+from collolab.site.sharing import port, tunnels
 from collolab.site.sharing.control import sharing
 from collolab.site.sharing.port import RatersHandler
 from collolab.web.addresses import pseudonym
@@ -217,4 +217,4 @@ def test_a_program_that_was_just_installed_is_found(monkeypatch, tmp_path):
     installed.touch()
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("ProgramFiles(x86)", str(tmp_path))
-    assert programs.PROGRAMS[1].find() == str(installed)
+    assert tunnels.PROGRAMS[1].find() == str(installed)

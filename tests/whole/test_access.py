@@ -8,7 +8,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from collocations.models import Membership
-from collolab.site.accounts.views import BACKEND
+from collolab.site.accounts import BACKEND
 from survey.models import Rater
 from tests.whole.conftest import MARKUP
 from tests.whole.routes import IN_PROJECT, PERSONAL, PUBLIC, RESTRICTED, VIEWABLE, VIEWERS_MAY_POST, address, all_routes

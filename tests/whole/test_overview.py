@@ -6,7 +6,7 @@ from collolab.site.projects.steps import steps
 
 def standing(project):
     found = steps(project).values()
-    return [step.state for step in found], next(step.action for step in found if step.is_next)
+    return [step.state for step in found], next(step.shown["action"] for step in found if step.is_next)
 
 
 def test_a_new_project_starts_with_its_corpus(project):

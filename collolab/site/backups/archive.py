@@ -1,26 +1,36 @@
-"""A whole site as one zip file: manifest.json, database/TABLE.jsonl, files/… and the secret key."""
+"""A whole site, saved and restored as one zip: manifest.json, database/TABLE.jsonl, files/… and the secret key."""
 
 import json
 import os
+import shutil
 import time
+import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from uuid import UUID
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
-from django.db import connection
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import DataError, IntegrityError, connection
 
 import collolab
-from collolab.core.base.errors import InputError
+from collocations.models import Corpus, Project
+from collolab.core.base.errors import InputError, in_file
+from collolab.core.base.files import written_whole
 from collolab.core.base.folders import delete_abandoned, temporary_folder
+from collolab.core.corpus.index.store import is_index
 from collolab.site.backups import rows
+from evaluation.gold.erasing import erase_again
+from survey.erasures import Erasure
 
 FORMAT = 1
 CORPORA = "collocations_corpus"
 _ATTEMPTS = 5
+_MALFORMED = (KeyError, TypeError, ValueError, ValidationError)
 _LAST_FOLDER = "last-backup-folder"
 
 
@@ -106,31 +116,147 @@ def _write(stream: IO[bytes]) -> bool:
         _add_files(archive)
         archive.writestr("secret-key", settings.SECRET_KEY)
         files = [name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/")]
-        manifest = {"format": FORMAT, "collolab": collolab.__version__, "migrations": migrations, "files": files}
+        manifest = {
+            "format": FORMAT,
+            "collolab": collolab.__version__,
+            "migrations": migrations,
+            "files": sorted(files),
+        }
         archive.writestr("manifest.json", json.dumps(manifest, indent=1))
     return _corpora(tables) == corpora
 
 
 def _add_files(archive: ZipFile) -> None:
-    files = Path(settings.MEDIA_ROOT)
     # A running import removes its working files. Unlike Path.rglob, os.walk passes over a folder that is gone.
-    found = [Path(folder, name) for folder, folders, names in os.walk(files) for name in folders + names]
-    for path in sorted(found):
-        with suppress(FileNotFoundError):
-            archive.write(path, f"files/{path.relative_to(files).as_posix()}")
+    for folder, folders, names in os.walk(settings.MEDIA_ROOT):
+        for name in folders + names:
+            path = Path(folder, name)
+            with suppress(FileNotFoundError):
+                archive.write(path, "files" / path.relative_to(settings.MEDIA_ROOT))
 
 
-def _corpora(tables: rows.Tables) -> dict[Path, tuple[bool, list[str]]]:
-    """By each corpus's folder: whether it has been read and, if not, the uploads that have arrived."""
-    if CORPORA not in tables:
-        return {}
+def _corpora(tables: rows.Tables) -> dict[Path, Any]:
+    """By each corpus's folder: that it has been read or, if not, the uploads that have arrived."""
     found = {}
-    for project, number, ready in tables[CORPORA]._base_manager.values_list("project__folder_name", "pk", "ready"):
-        folder = Path(settings.MEDIA_ROOT) / corpus_folder(project, number)
-        found[folder] = ready, [] if ready else sorted(path.name for path in folder.glob("source/*"))
+    if CORPORA in tables:
+        for project, number, ready in tables[CORPORA]._base_manager.values_list("project__folder_name", "pk", "ready"):
+            folder = _corpus_folder(Path(settings.MEDIA_ROOT), project, number)
+            found[folder] = ready or set(folder.glob("source/*"))
     return found
 
 
-def corpus_folder(project: UUID, number: int) -> Path:
+def _corpus_folder(files: Path, project: UUID, number: int) -> Path:
     """`Corpus.folder` from a row of any release, which today's model may not be able to read."""
-    return Path(project.hex, "corpora", str(number))
+    return files / project.hex / f"corpora/{number}"
+
+
+def restore(source: Path, overwrite: bool = False, incomplete: bool = False) -> list[str]:
+    """If anything fails, the site stays as it was. With `incomplete`, a backup may lack files. Gives what to tell."""
+    with temporary_folder(settings.HOME, ".restoring-") as folder:
+        backup = _Unpacked(source, folder / "new")
+        if backup.lacking and not incomplete:
+            cause = f"lacks {backup.lacking}, so nothing was restored. The rest can be, on request."
+            raise InputError(cause, str(source), setting="incomplete")
+        in_use = Project.objects.exists() or any(map(User.has_usable_password, User.objects.all()))
+        if in_use and not overwrite:
+            cause = "was not restored, since this site has data of its own. To replace it, add --overwrite."
+            raise InputError(cause, str(source))
+        copy, aside = keep_copy("restore"), settings.HOME / "erasures.json"
+        erasures = _set_erasures_aside(aside)
+        try:
+            backup.load()
+            erased = _erase_again(erasures)
+        except BaseException as error:
+            _Unpacked(copy, folder / "old").load()
+            if isinstance(error, (*_MALFORMED, IntegrityError, DataError)):
+                raise InputError("has damaged rows, so nothing was restored.", str(source)) from error
+            raise
+    aside.unlink()
+    # Their candidates then open as those of any deleted corpus do.
+    Corpus.objects.filter(pk__in=backup.lost_corpora).delete()
+    told = [f"Restored {source}, without {backup.lacking}." if backup.lacking else f"Restored {source}."]
+    if erased:
+        told.append(f"Raters in it who had been erased since, and are erased again: {erased:,}.")
+    if in_use:
+        told.append(f"The site that it replaced is saved as {copy}, for {settings.SAFETY_COPY_DAYS} days.")
+    else:
+        copy.unlink()
+    return told
+
+
+class _Unpacked:
+    """A backup that was checked and unpacked into `folder` before the site is touched. `lacking` is in words."""
+
+    def __init__(self, source: Path, folder: Path) -> None:
+        self.folder = folder
+        try:
+            with in_file(str(source)), ZipFile(source) as archive:
+                self._unpack(archive)
+        except InputError:
+            raise
+        except (*_MALFORMED, BadZipFile, zlib.error, EOFError) as error:
+            raise InputError("is not a Collolab backup, or is damaged.", str(source)) from error
+        except OSError as error:
+            raise InputError(f"cannot be unpacked ({error.strerror}).", str(source)) from error
+
+    def _unpack(self, archive: ZipFile) -> None:
+        manifest, present = json.loads(archive.read("manifest.json")), set(archive.namelist())
+        self.migrations = list(map(tuple, manifest["migrations"]))
+        if manifest["format"] > FORMAT or not rows.knows(self.migrations):
+            raise InputError(f"was made by the newer Collolab {manifest['collolab']}. Upgrade first.")
+        self.tables = rows.tables_after(self.migrations)
+        if missing := {"secret-key", *map("database/{}.jsonl".format, self.tables)} - present:
+            raise InputError(f"is damaged: it lacks {min(missing)}. Nothing was restored.")
+        archive.extractall(self.folder)
+
+        # Release 0.1.0 could save a corpus's row without its files.
+        projects = {row["id"]: UUID(row["folder_name"]) for row in self._rows("collocations_project")}
+        self.lost_corpora, lacking = [], []
+        for corpus in self._rows(CORPORA):
+            folder = _corpus_folder(self.folder / "files", projects[corpus["project_id"]], corpus["id"])
+            # The demo's job writes its corpus's files itself, and any other job says if they are missing.
+            can_be_read = corpus["job_id"] or any(folder.glob("source/*"))
+            if not (is_index(folder / "index") if corpus["ready"] else can_be_read):
+                self.lost_corpora.append(corpus["id"])
+                lacking.append(f"the files of the corpus {corpus['name']}")
+        self.lacking = ", ".join(lacking or sorted(set(manifest.get("files", [])) - present)[:3])
+
+    def _rows(self, table: str) -> Any:
+        return map(json.loads, (self.folder / f"database/{table}.jsonl").read_bytes().splitlines())
+
+    def load(self) -> None:
+        files = Path(settings.MEDIA_ROOT)
+        replaced = [name.hex for name in Project.objects.values_list("folder_name", flat=True)]
+        rows.reshape(self.migrations)
+        rows.replace(self.tables, self.folder / "database")
+        files.mkdir(exist_ok=True)
+        for name in replaced:
+            shutil.rmtree(files / name, ignore_errors=True)
+        for folder in list(self.folder.glob("files/*")):
+            shutil.rmtree(files / folder.name, ignore_errors=True)
+            shutil.move(folder, files)
+        shutil.copyfile(self.folder / "secret-key", settings.HOME / "secret-key")
+        # Last, since a migration of data may read the files.
+        rows.upgrade()
+
+
+def _set_erasures_aside(path: Path) -> list[Erasure]:
+    """They must outlast the restore. A file keeps them too, so that a restore that is killed can be run again."""
+    saved = list(Erasure.objects.values())
+    if path.exists():
+        saved += json.loads(path.read_text())
+    with written_whole(path) as file:
+        file.write(json.dumps(saved, default=str).encode())
+    return [Erasure(**row | {"id": None}) for row in saved]
+
+
+def _erase_again(erasures: list[Erasure]) -> int:
+    """Gives how many of these raters the backup has brought back."""
+    known = set(Erasure.objects.values_list("source", flat=True))
+    undone = [erasure for erasure in erasures if erasure.source not in known]
+    count = 0
+    for project in Project.objects.all():
+        if theirs := [erasure for erasure in undone if str(erasure.project_key) == str(project.folder_name)]:
+            count += erase_again(project, theirs)
+    Erasure.objects.bulk_create(undone)
+    return count

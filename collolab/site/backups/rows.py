@@ -47,8 +47,7 @@ def snapshot() -> Iterator[None]:
 
 
 def dump(model: type[models.Model]) -> Iterator[bytes]:
-    names = [field.attname for field in model._meta.local_fields]
-    for row in model._base_manager.order_by("pk").values(*names).iterator(_batch_size(model)):
+    for row in model._base_manager.order_by("pk").values().iterator(_batch_size(model)):
         yield json.dumps(row, default=_as_json).encode() + b"\n"
 
 

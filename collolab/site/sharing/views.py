@@ -8,20 +8,16 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.functional import SimpleLazyObject
-from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from collocations.access import runs_the_site
-from collolab.site.sharing import programs
 from collolab.site.sharing.control import sharing
+from collolab.site.sharing.tunnels import PROGRAMS
 from collolab.web.api import validated
 from collolab.web.forms import input_errors
 from collolab.web.pages import back, reporting
-
-_WITHOUT_A_TUNNEL = {"address": "", "is_up": False, "is_public": False, "problem": ""}
 
 
 def may_share(request: HttpRequest) -> bool:
@@ -30,7 +26,7 @@ def may_share(request: HttpRequest) -> bool:
 
 
 def sharing_context(request: HttpRequest) -> dict[str, Any]:
-    return {"sharing": sharing, "may_share": SimpleLazyObject(lambda: may_share(request))}
+    return {"sharing": sharing, "may_share": lambda: may_share(request)}
 
 
 def _check(request: HttpRequest) -> None:
@@ -57,21 +53,22 @@ def sharing_page(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Sharing has stopped. If the tunnel was your own, stop its program too.")
         return redirect("sharing")
     if form.is_valid():
-        with input_errors(form):
+        with input_errors(form, "address"):
             sharing.paste(form.cleaned_data["address"])
             return redirect("sharing")
     # So that the page can say where another tunnel has to point.
     sharing.open_port()
-    context = {"form": form, "programs": programs.PROGRAMS}
-    return render(request, "site/sharing/page.html", context)
+    return render(request, "site/sharing/page.html", {"form": form, "programs": PROGRAMS})
 
 
 class TunnelSerializer(serializers.Serializer):
-    address = serializers.CharField(required=False, help_text="Of a tunnel of your own. Without it, one is started.")
-    is_up = serializers.BooleanField(read_only=True)
-    is_public = serializers.BooleanField(read_only=True, help_text="Whether it was seen to work from the internet.")
-    problem = serializers.CharField(read_only=True)
-    cautions = serializers.ListField(child=serializers.CharField(), read_only=True)
+    address = serializers.CharField(default="", help_text="Of a tunnel of your own. Without it, one is started.")
+    is_up = serializers.BooleanField(read_only=True, default=False)
+    is_public = serializers.BooleanField(
+        read_only=True, default=False, help_text="Whether it was seen to work from the internet."
+    )
+    problem = serializers.CharField(read_only=True, default="")
+    cautions = serializers.ListField(child=serializers.CharField(), read_only=True, default=())
 
 
 class SharingView(generics.GenericAPIView):
@@ -79,22 +76,20 @@ class SharingView(generics.GenericAPIView):
 
     serializer_class = TunnelSerializer
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
         _check(request)
 
     def get(self, request: Request) -> Response:
-        state = {name: getattr(sharing.tunnel, name, default) for name, default in _WITHOUT_A_TUNNEL.items()}
-        return Response(state | {"cautions": sharing.cautions()})
+        return Response(TunnelSerializer(sharing.tunnel or {}).data)
 
     def put(self, request: Request) -> Response:
-        if address := validated(TunnelSerializer, request.data, self).get("address"):
+        if address := validated(TunnelSerializer, request.data, self)["address"]:
             sharing.paste(address)
         else:
             sharing.start()
         return self.get(request)
 
-    @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         sharing.stop()
         return Response(status=204)
