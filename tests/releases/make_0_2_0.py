@@ -5,22 +5,22 @@ The ratings are made up by the rules in that release's tests/survey/helpers.py.
 """
 
 import json
-import os
 import random
 import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import django
+from making import api, facts_of, post, save_report, save_site, start_study
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-django.setup()
+from collolab.jobs.models import Job
+from survey.models import Survey
+from tests.survey.helpers import ADJECTIVES, Visitor
+from tests.survey.test_own_phrases import SETS
+from tests.survey.test_platforms import PLATFORMS, person
 
 
 def parsed_corpus():
     """CoNLL-U in which each noun has more adjectives than a top list holds."""
-    from tests.survey.helpers import ADJECTIVES
-
     chance, rows = random.Random(0), []
     adjectives = " ".join(ADJECTIVES.values()).split()
     for noun in [*ADJECTIVES, "road", "house", "letter", "garden", "river", "story"]:
@@ -33,61 +33,21 @@ def parsed_corpus():
 
 
 def main(out):
-    from django.conf import settings
-    from django.contrib.auth.models import User
-    from django.core.files.uploadedfile import SimpleUploadedFile
-    from django.core.management import call_command
-    from django.db import connection
-    from rest_framework.test import APIClient
-
-    from collolab.jobs.models import Job
-    from collolab.site.backups.archive import back_up
-    from collolab.site.models import ApiToken
-    from survey.models import Survey
-    from tests.survey.helpers import ADJECTIVES, Visitor, small_corpus
-    from tests.survey.test_own_phrases import SETS
-    from tests.survey.test_platforms import PLATFORMS, person
-
-    settings.ALLOWED_HOSTS.append("testserver")
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
-    call_command("migrate", verbosity=0)
-    owner = User.objects.create_user("researcher", password="correct horse")
-    token = ApiToken(user=owner, name="notebook").issue()
-    api = APIClient(headers={"Authorization": f"Bearer {token}"})
     at = "/api/projects/1"
-
-    def post(path, data=None, **files):
-        uploads = {field: SimpleUploadedFile(f"{field}.txt", text.encode()) for field, text in files.items()}
-        answer = api.post(path, (data or {}) | uploads, format="multipart" if files else "json")
-        assert answer.status_code < 300, (path, answer.content)
-        return answer.content and answer.json()
 
     def rated(number, raters):
         post(f"{at}/surveys/{number}/open/", {"without_controls": True})
         return [Visitor(Survey.objects.get(pk=number)).begin().rate() for _ in range(raters)]
 
-    post("/api/projects/", {"name": "Old study", "language": "en"})
-    phrases = [f"{adjective} {noun}" for noun, adjectives in ADJECTIVES.items() for adjective in adjectives.split()]
-    people = ("a", "b", "cc", "erased")
-    ratings = [f"{who},{phrase},{1 + len(phrase + who) % 5}" for who in people for phrase in phrases]
-    post(f"{at}/corpora/", {"name": "Small"}, files=small_corpus())
-    post(f"{at}/extractions/", {"corpus": 1, "nodes": list(ADJECTIVES)[:4]})
-    post(f"{at}/dictionaries/", file="\n".join(phrases[::2]))
-    for _ in range(2):
-        post(f"{at}/rating-imports/", file="\n".join(["rater,item,rating", *ratings]))
-        post(f"{at}/surveys/", {"extraction": 1})
-    post(f"{at}/rating-imports/1/confirm/")
+    ratings = start_study(["a", "b", "cc", "erased"])
     post(f"{at}/rating-imports/1/erase/", {"rater": "erased"})
-    post(f"{at}/rating-imports/", file="\n".join(["rater,item,rating", *ratings]))  # stays a draft
+    post(f"{at}/rating-imports/", file=ratings)  # stays a draft
     post(f"{at}/surveys/2/invitations/", {"names": ["a guest"]})
     finished = rated(1, 3)
     survey = Survey.objects.get(pk=1)
     midway = Visitor(survey).begin().rate(5)
     leaving = Visitor(survey).begin().rate()
-    post(f"{at}/gold-standards/", {"imports": [1]})
-    post(f"{at}/gold-standards/", {"surveys": [1]})
-    post(f"{at}/gold-standards/2/override/", {"rater": "r2", "exclude": True, "reason": "asked to be left out"})
-    post(f"{at}/evaluations/", {"name": "Old report"})
+    save_report()
     post(f"{at}/surveys/1/raters/{leaving.rater.pk}/erase/")
     post(f"{at}/invitations/", {"invitee": "a colleague"})
 
@@ -120,12 +80,7 @@ def main(out):
     paths += [f"1/surveys/{number}/{name}" for number in (1, 3, 4) for name in ("items", "ratings")]
     paths += ["1/gold-standards/1/tables/items", "1/gold-standards/3/tables/items", "2/gold-standards/4/tables/items"]
     paths += ["2/extractions/2/candidates", "2/surveys/5/ratings", "2/surveys/6/items", "2/evaluations/2/metrics"]
-    facts = {
-        "token": token,
-        "survey": survey.path,
-        "report": post("/api/projects/1/evaluations/1/link/")["url"].removeprefix("http://testserver"),
-        "midway": midway.rater.token,
-        "code": finished[0].rater.printed_code,
+    facts = facts_of(survey, finished[0], midway) | {
         "fuller_exports": exports,
         "answers": {path: api.get(f"/api/projects/{path}/?limit=9999").json()["results"] for path in paths},
     }
@@ -135,12 +90,7 @@ def main(out):
     folders["ratings"] = folders["gold"] + "?ratings=true"
     for name, path in folders.items():
         (out / f"study-{name}.zip").write_bytes(api.get(f"/api/projects/{path}").content)
-    back_up(out / "backup.zip")
-    connection.close()
-    with ZipFile(out / "home.zip", "w", ZIP_DEFLATED) as home:
-        for pattern in ("collolab.sqlite3", "secret-key", "files/**/*"):
-            for path in settings.HOME.glob(pattern):
-                home.write(path, path.relative_to(settings.HOME))
+    save_site(out)
 
 
 main(Path(sys.argv[1]))

@@ -115,7 +115,7 @@ def _write(stream: IO[bytes]) -> bool:
                     member.writelines(rows.dump(model))
         _add_files(archive)
         archive.writestr("secret-key", settings.SECRET_KEY)
-        files = [name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/")]
+        files = sorted(name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/"))
         manifest = {
             "format": FORMAT,
             "collolab": collolab.__version__,
