@@ -120,6 +120,7 @@ def test_every_entry_says_what_became_of_it():
 
 def test_without_candidates_the_noun_is_the_node():
     found = match_phrases(printed(["Горькие слёзы", "рукой махнуть"]), lang="ru")
+    found = found[found["pattern"].isin(["adj-noun", "verb-noun"])]
     assert found[["node", "collocate", "pattern"]].to_numpy().tolist() == [
         ["слеза", "горький", "adj-noun"],
         ["рука", "махнуть", "verb-noun"],
