@@ -25,10 +25,9 @@ from survey import items, judging, planning, recruitment, runs, services
 from survey.configuring import configure
 from survey.design import as_json
 from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole, State, Survey
-from survey.monitor import Monitor
-from survey.platforms import files
+from survey.platforms import exports
 from survey.platforms.uploads import take_answers
-from survey.preregistration import download, preregister
+from survey.ratings import Monitor
 from survey.views import overview
 
 
@@ -246,12 +245,12 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @endpoint("get", gives=_FILE)
     def qualtrics(self, survey: Survey) -> HttpResponseBase:
         """An opened survey as a .qsf file for Qualtrics."""
-        return files.download(survey, "qsf")
+        return exports.download(survey, "qsf")
 
     @endpoint("get", gives=_FILE)
     def limesurvey(self, survey: Survey) -> HttpResponseBase:
         """An opened survey as a .lss file for LimeSurvey."""
-        return files.download(survey, "lss")
+        return exports.download(survey, "lss")
 
     @endpoint("post", SurveyDesignSerializer, _CREATED | {202: JobSerializer})
     def create(self, extraction: Extraction, **options: Any) -> Survey:
@@ -295,13 +294,13 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     @endpoint("get", gives={(200, "text/plain"): str})
     def preregistration(self, survey: Survey) -> HttpResponseBase:
         """The plan as it was last fixed, as text. A report lists any departure from it."""
-        return download(survey)
+        return planning.download_preregistration(survey)
 
     @endpoint("post", gives={(200, "text/plain"): str}, beside=preregistration)
     def fix_plan(self, survey: Survey) -> HttpResponseBase:
         """Fix a draft's plan as it stands, and give it as a preregistration."""
-        preregister(survey)
-        return download(survey)
+        planning.preregister(survey)
+        return planning.download_preregistration(survey)
 
     @endpoint("get", gives="SurveyProgress")
     def progress(self, survey: Survey) -> dict[str, Any]:

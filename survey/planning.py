@@ -1,29 +1,43 @@
-"""Planning a questionnaire for its goal: what it will take and detect, and building it."""
+"""A questionnaire's plan: what it will take and detect, building it, and fixing it for a preregistration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 import pandas as pd
+from django.http import Http404, HttpResponse
+from django.utils import timezone
 
+import collolab
 from collocations.models import Extraction
 from collolab.core.association import language_model
-from collolab.core.association.measures import lookup
+from collolab.core.association.measures import label, lookup
 from collolab.core.association.scoring import default_measures
+from collolab.core.base.errors import InputError
+from collolab.core.base.wording import paragraphs, sentence
 from collolab.core.base.work import Progress
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import Allocation, Workload, allocate
 from collolab.core.judgements.design.items import ITEM_COLUMNS, Design
 from collolab.core.judgements.design.more_nodes import Widened, nodes_to_try, with_more_nodes
 from collolab.core.judgements.design.plans import StudyPlan
+from collolab.core.judgements.gold.labels import LABEL, conditions, label_columns
+from collolab.core.judgements.options import GOALS, PREDICTORS, GoldOptions
 from collolab.core.judgements.panel import PAIR
 from collolab.jobs import running
+from collolab.web.pages import attachment
 from survey import services
 from survey.design import SurveyDesign
-from survey.models import Survey
+from survey.models import ItemRole, Survey
 from survey.ratings import items_frame
+
+# The analysis that every plan promises is the default one.
+_ANALYSIS = {"method": GoldOptions.method, "screen": True}
+_ANALYSIS |= dict.fromkeys(
+    ["overrides", "other_sources", "metric", "strict", "pooled", "rated_only", "pattern", "group"]
+)
 
 
 def compared_measures(extraction: Extraction | None) -> list[str]:
@@ -148,3 +162,58 @@ def _widened(extraction: Extraction, design: Design, planned: list[str]) -> Extr
     )
     wider.table = found.candidates[found.candidates["node"].isin(nodes)].reset_index(drop=True)
     return wider
+
+
+def _settings(survey: Survey) -> dict[str, Any]:
+    """What can still be changed, in a draft or later."""
+    items = survey.items.exclude(role=ItemRole.PRACTICE).values_list("role", "phrase", "example")
+    return {
+        "items": ["\t".join(item).rstrip() for item in items],
+        "question": survey.texts["question"],
+        "answers": [f"{rating} {text}".rstrip() for rating, text in survey.points],
+        "eligibility": [f"{one['text']} {' / '.join(one['accept'])}" for one in survey.questions if one["accept"]],
+        **{
+            name: getattr(survey, name) for name in ("items_per_rater", "ratings_per_item", "adaptive", "show_examples")
+        },
+    }
+
+
+def preregister(survey: Survey) -> None:
+    """Fix the plan as it stands, in place of any earlier one."""
+    cost, items = services.survey_plan(survey), items_frame(survey)
+    plan: dict[str, Any] = _settings(survey) | _ANALYSIS | {"raters": cost.raters}
+    if survey.design:
+        plan |= {"measures": sorted(map(label, survey.design.measures)), "k": survey.design.depth}
+        plan["metric"] = "spearman" if survey.design.goal == PREDICTORS else None
+    date = f"{timezone.now():%Y-%m-%d}"
+    text = paragraphs(
+        "preregistration.txt",
+        survey=survey,
+        plan=plan,
+        cost=cost,
+        date=date,
+        version=collolab.__version__,
+        goals=GOALS,
+        cite=str,
+        roles=items["role"].value_counts(),
+        conditions=[str(found.name).removeprefix(LABEL) for found in conditions(items[label_columns(items)])],
+    )
+    survey.preregistration = {"date": date, "plan": plan, "text": "\n\n".join([*text, "\n".join(plan["items"])])}
+    if not Survey.objects.filter(pk=survey.pk, opened=None).update(preregistration=survey.preregistration):
+        raise InputError("A survey that has opened can no longer be preregistered.")
+
+
+def download_preregistration(survey: Survey) -> HttpResponse:
+    if not survey.preregistration:
+        raise Http404
+    return attachment(survey.preregistration["text"], "preregistration.txt", "text/plain; charset=utf-8")
+
+
+def departures(survey: Survey, done: Mapping[str, Any]) -> str:
+    """For the methods. `done` has the sample and the analysis as they came out, by the names that the plan has."""
+    plan, done = survey.preregistration["plan"], {**_settings(survey), **done}
+    planned, asked = set(plan["items"]), set(done["items"])
+    differing = [name for name in plan if name != "items" and (plan[name] or None) != (done[name] or None)]
+    changes = {name: (plan[name], done[name]) for name in differing}
+    date = survey.preregistration["date"]
+    return sentence("plan.txt", "departures", date, changes, len(asked - planned), len(planned - asked))

@@ -1,6 +1,9 @@
-"""A survey's items and ratings as data frames."""
+"""A survey's items, ratings and raters as data frames."""
 
+from collections import Counter
 from collections.abc import Collection
+from functools import cached_property
+from math import nan
 from typing import Any
 
 import pandas as pd
@@ -8,12 +11,30 @@ from django.db.models import QuerySet, Sum
 
 from collolab.core.judgements.gold.labels import LABEL, label_columns
 from collolab.core.judgements.gold.screening import SCREENING
+from collolab.core.judgements.gold.standard import build_gold
 from collolab.core.linguistics.keys import word_keys
-from survey.models import GIVEN, Answer, Survey
+from survey.models import ERASED, GIVEN, Answer, ItemRole, Stage, Status, Survey
 
 # The lookups that give an item's words.
 WORDS = ["expression__node", "expression__pattern", "expression__collocate", "phrase", "example"]
 _RATING_COLUMNS = ["rater", "item", "rating", "role", "node", "pattern", "collocate", "expected"]
+# Grounds for a second look. Only the controls exclude a rater from the gold standard.
+HASTY_SECONDS, LONG_RUN, ANSWERS_TO_JUDGE = 1.0, 15, 10
+_NO_ANSWERS = {"answers": 0, "rated": 0, "seconds": nan, "spent": nan}
+_NOT_SCREENED = {"failed": False, "reason": "", "missed_checks": 0, "longest_run": 0}
+_RATERS = ["id", "rater", "consented", "status", "answers", "unknown", "minutes", "seconds", "longest_run"]
+_RATERS += ["missed_checks", "failed_controls", "screening", "suspect"]
+_PARTICIPANTS = [
+    "participant",
+    "rater",
+    "status",
+    "answers",
+    "minutes",
+    "missed_checks",
+    "unknown",
+    "route",
+    "response",
+]
 
 
 def as_frame(rows: QuerySet, lookups: Collection[str]) -> pd.DataFrame:
@@ -65,3 +86,96 @@ def ratings_frame(survey: Survey, unknown: bool = False) -> pd.DataFrame:
 def revision(survey: Survey) -> str:
     """Changes whenever the ratings do, and never returns to an earlier value."""
     return str(survey.raters.aggregate(changes=Sum("changes", default=0))["changes"])
+
+
+class Monitor:
+    """How a survey is going: who has come how far, which items are covered, and who looks careless."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.ratings = survey, ratings_frame(survey, unknown=True)
+
+    @cached_property
+    def _people(self) -> list[dict[str, Any]]:
+        given = self.ratings.groupby("rater").agg(
+            answers=("rating", "size"),
+            rated=("rating", "count"),
+            seconds=("seconds", "median"),
+            spent=("seconds", "sum"),
+        )
+        figures, screened = given.to_dict("index"), {}
+        if figures:
+            gold = build_gold(self.ratings, self.survey.scale, method="mean")
+            screened = gold.raters.set_index("rater")[list(_NOT_SCREENED)].to_dict("index")
+        raters, people = self.survey.raters.defer("background"), []
+        runs = Counter((rater.entry, rater.participant) for rater in raters if rater.participant)
+        invited = dict(self.survey.invitations.values_list("code", "name"))
+        for rater in raters:
+            row = figures.get(rater.label, _NO_ANSWERS) | screened.get(rater.label, _NOT_SCREENED)
+            flags = []
+            if row["seconds"] < HASTY_SECONDS and row["answers"] >= ANSWERS_TO_JUDGE:
+                flags.append("Took under a second for most answers.")
+            if row["longest_run"] >= LONG_RUN:
+                flags.append(f"Gave one answer {row['longest_run']} times in a row.")
+            if runs[rater.entry, rater.participant] > 1:
+                flags.append("Took part more than once under one ID.")
+            row["screening"] = "flagged" if flags else ""
+            if row["failed"]:
+                row["screening"] = "excluded"
+            if Stage.FINISHED in (rater.stage, rater.withdrew_from):
+                taken = (rater.last_seen - rater.consented).total_seconds()
+                row["minutes"] = round(((row["spent"] or nan) if self.survey.simulated else taken) / 60, 2)
+            row |= {"id": rater.pk, "rater": rater.label, "consented": rater.consented, "status": rater.status.value}
+            row |= {"route": rater.entry, "response": rater.response_number}
+            row["participant"] = invited.get(rater.participant, rater.participant)
+            row["unknown"], row["failed_controls"] = row["answers"] - row["rated"], row["failed"]
+            row["suspect"] = " ".join([row["reason"], *flags]).strip()
+            people.append(row)
+        return people
+
+    @cached_property
+    def raters(self) -> pd.DataFrame:
+        """The status, time and screening of everyone who consented, without platform IDs."""
+        return pd.DataFrame(self._people, columns=_RATERS)
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """What it takes to pay or credit people. It leaves out the distractors, which are no ground for refusing."""
+        paid = pd.DataFrame(
+            [row for row in self._people if row["participant"] or row["response"]], columns=_PARTICIPANTS
+        )
+        # Whether they missed a check was erased with their answers.
+        return paid.assign(missed_checks=paid["missed_checks"].astype("Int64").mask(paid["status"].isin(ERASED)))
+
+    @cached_property
+    def coverage(self) -> pd.DataFrame:
+        """Each item's ratings from raters who are not excluded, and how many did not know the word."""
+        excluded = [row["rater"] for row in self._people if row["failed"]]
+        by_item = self.ratings[~self.ratings["rater"].isin(excluded)].groupby("item")["rating"]
+        counts = pd.DataFrame({"ratings": by_item.count(), "unknown": by_item.size() - by_item.count()})
+        items = items_frame(self.survey)
+        return items.join(counts.reindex(items["item"], fill_value=0), on="item")
+
+    @property
+    def candidates_ratings(self) -> pd.Series:
+        return self.coverage["ratings"][self.coverage["role"] == ItemRole.CANDIDATE]
+
+    def summary(self) -> dict[str, float | None]:
+        """The figures that SurveyProgress describes in responses.toml."""
+        statuses, screened = Counter(self.raters["status"]), Counter(self.raters["screening"])
+        rated, wanted = self.candidates_ratings, self.survey.ratings_per_item
+        minutes = self.raters["minutes"].dropna()
+        return {
+            "finished": statuses[Status.FINISHED],
+            "at_work": statuses[Status.AT_WORK],
+            "left": statuses[Status.LEFT],
+            "screened_out": statuses[Status.SCREENED_OUT],
+            "withdrawn": sum(statuses[status] for status in ERASED),
+            "excluded": screened["excluded"],
+            "flagged": screened["flagged"],
+            "suspect": screened["excluded"] + screened["flagged"],
+            "ratings": self.ratings["rating"].count(),
+            "candidates": len(rated),
+            "covered": sum(rated >= wanted),
+            "completion": rated.clip(upper=wanted).sum() / max(wanted * len(rated), 1),
+            "median_minutes": minutes.median() if len(minutes) else None,
+        }

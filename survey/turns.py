@@ -29,7 +29,11 @@ def in_turn(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
             return atomic(*args, **kwargs)
         outcome: Future[Result] = Future()
         _waiting.append((partial(atomic, *args, **kwargs), outcome))
-        if _take_turn(outcome):
+        # Wait until another thread has done this one's work, or until this one is the writer.
+        with _turn_ended:
+            _turn_ended.wait_for(lambda: outcome.done() or _writer.acquire(blocking=False))
+            is_writer = not outcome.done()
+        if is_writer:
             try:
                 _commit_waiting()
             finally:
@@ -37,16 +41,6 @@ def in_turn(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         return outcome.result()
 
     return shared
-
-
-def _take_turn(outcome: Future[Any]) -> bool:
-    """Wait until this thread is the writer, or until another has done its work."""
-    with _turn_ended:
-        while not outcome.done():
-            if _writer.acquire(blocking=False):
-                return True
-            _turn_ended.wait()
-    return False
 
 
 def _end_turn() -> None:

@@ -10,7 +10,7 @@ from collolab.core.study.results import Results
 from evaluation.analysis import Analysis
 from evaluation.models import GoldSource, GoldStandard
 from survey.models import ELSEWHERE, Stage
-from survey.preregistration import departures
+from survey.planning import departures
 
 _say = partial(sentence, "collection.txt")
 

@@ -26,7 +26,7 @@ from collolab.core.linguistics.languages import language
 from survey import recruitment, tallies
 from survey.erasures import was_erased
 from survey.models import PANELS, Answer, ItemRole, Rater, Stage, Survey
-from survey.platforms.questionnaire import UNKNOWN, Choice, Questionnaire, survey_tag
+from survey.platforms.exports import UNKNOWN, Choice, Questionnaire, survey_tag
 from survey.runs import MAX_RATERS
 
 MAX_TYPED = 500

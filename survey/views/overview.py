@@ -23,8 +23,7 @@ from collolab.web.tables import Table
 from survey import judging, runs, services
 from survey.items import doubtful
 from survey.models import ELSEWHERE, ERASED, Entry, ItemRole, Stage, State, Status, Survey
-from survey.monitor import Monitor
-from survey.ratings import items_frame, ratings_frame
+from survey.ratings import Monitor, items_frame, ratings_frame
 from survey.recruitment import entry_link
 
 _DRAWN = (ItemRole.ANCHOR, ItemRole.DISTRACTOR)

@@ -19,12 +19,9 @@ from collolab.web.tables import Column, Table
 from survey import forms, items, planning, recruitment, services
 from survey.configuring import configure
 from survey.models import Item, Survey
-from survey.monitor import Monitor
-from survey.platforms import files
-from survey.platforms.questionnaire import Questionnaire
+from survey.platforms import exports
 from survey.platforms.uploads import take_answers
-from survey.preregistration import download, preregister
-from survey.ratings import items_frame
+from survey.ratings import Monitor, items_frame
 from survey.views.overview import columns, editors_view, item_table, survey_page, survey_view
 from survey.wording import WORDINGS
 
@@ -64,9 +61,9 @@ def own_phrases(request: HttpRequest, project: Project) -> HttpResponse:
 @survey_view()
 def preregistration(request: HttpRequest, survey: Survey) -> HttpResponse:
     if request.method != "POST":
-        return download(survey)
+        return planning.download_preregistration(survey)
     with reporting(request):
-        preregister(survey)
+        planning.preregister(survey)
         return redirect(request.path)
     return redirect(survey)
 
@@ -206,11 +203,11 @@ def invitations(request: HttpRequest, survey: Survey) -> HttpResponse:
 @editors_view
 def platform(request: HttpRequest, survey: Survey) -> HttpResponse:
     try:
-        exported = Questionnaire(survey)
+        exported = exports.Questionnaire(survey)
     except InputError as error:
         return survey_page(request, survey, "platform", obstacle=error)
-    if (extension := request.GET.get("file", "")) in files.WRITERS:
-        return files.download(survey, extension)
+    if (extension := request.GET.get("file", "")) in exports.WRITERS:
+        return exports.download(survey, extension)
     form = bound(forms.AnswersForm, request)
     if form.is_valid():
         with input_errors(form, "file"):

@@ -17,7 +17,7 @@ from evaluation.gold.services import make_gold
 from survey import items, planning, services
 from survey.configuring import configure
 from survey.models import Survey
-from survey.platforms.questionnaire import Questionnaire
+from survey.platforms.exports import Questionnaire
 from survey.ratings import items_frame, ratings_frame
 from survey.services import survey_from_phrases
 from tests.survey.helpers import Visitor

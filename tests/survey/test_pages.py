@@ -16,8 +16,7 @@ from collolab.core.judgements.importing.ratings import read_ratings
 from survey import items, planning, services
 from survey.configuring import configure
 from survey.models import Answer, Rater, Survey
-from survey.monitor import Monitor
-from survey.ratings import items_frame, ratings_frame
+from survey.ratings import Monitor, items_frame, ratings_frame
 from tests.survey.helpers import Visitor
 
 PLAN = {"measures": ["mi", "t"], "depth": 3, "distractors_per_noun": 2, "attention_checks": 0}

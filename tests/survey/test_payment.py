@@ -10,8 +10,7 @@ from evaluation.gold.collection import how_collected
 from evaluation.gold.services import make_gold
 from survey import items, runs, services
 from survey.configuring import configure
-from survey.monitor import Monitor
-from survey.ratings import ratings_frame
+from survey.ratings import Monitor, ratings_frame
 from tests.survey.helpers import Visitor
 
 PAID = "https://app.prolific.com/submissions/complete?cc=PAID1234"

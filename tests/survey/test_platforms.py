@@ -21,11 +21,9 @@ from evaluation.gold.imports import confirm_import, start_import
 from evaluation.gold.services import make_gold
 from survey import items, runs, services, tallies
 from survey.configuring import configure
-from survey.monitor import Monitor
-from survey.platforms.files import limesurvey, qualtrics
-from survey.platforms.questionnaire import Questionnaire
+from survey.platforms.exports import Questionnaire, limesurvey, qualtrics
 from survey.platforms.uploads import take_answers
-from survey.ratings import ratings_frame
+from survey.ratings import Monitor, ratings_frame
 from survey.wording import WORDINGS
 from tests.judgements.examples import file
 from tests.survey.helpers import given_items

@@ -6,7 +6,7 @@ from collocations.models import DictionaryUpload
 from collolab.jobs.models import Job
 from collolab.site.models import ApiToken
 from survey.models import Survey
-from survey.preregistration import preregister
+from survey.planning import preregister
 from tests.survey.helpers import ADJECTIVES, Visitor, small_corpus
 
 # In every name, and in a word of the corpus.
