@@ -61,7 +61,7 @@ def time_pages(nouns: int) -> None:
     wide = ratings.pivot(index="rater", columns="item", values="rating").to_csv(float_format="%.0f")
     file = SimpleUploadedFile("ratings.csv", (wide if nouns < 50 else ratings.to_csv(index=False)).encode())
     print(f"  {'Upload':16}{milliseconds(lambda: client.post(overview, {'file': file})):6.0f} ms")
-    pages = {label: reverse(name, args=[project.pk, gold.pk]) for name, label in TABS.items()}
+    pages = {name: reverse(f"evaluation:gold_{name}", args=[project.pk, gold.pk]) for name in TABS}
     pages |= {"Overview": overview, "Import preview": project.rating_imports.get().get_absolute_url()}
     for label, address in pages.items():
         first, *later = (milliseconds(lambda address=address: client.get(address)) for _ in range(4))

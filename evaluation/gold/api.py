@@ -2,42 +2,138 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
-from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import exceptions, mixins, viewsets
-from rest_framework.parsers import BaseParser, MultiPartParser
+from rest_framework import exceptions, mixins, serializers, viewsets
+from rest_framework.parsers import MultiPartParser
 from rest_framework.routers import SimpleRouter
-from rest_framework.serializers import Serializer
 
 from collocations.access import ProjectScoped
+from collocations.api import InProject
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
+from collolab.core.base.options import Only
+from collolab.core.base.work import silent
 from collolab.core.judgements.gold.reliability import TABLES, by_background
-from collolab.core.judgements.importing.layout import SETTINGS
+from collolab.core.judgements.importing.layout import SETTINGS, USES
+from collolab.core.judgements.options import GoldOptions, RatingsOptions
+from collolab.core.study.options import Decoding
+from collolab.jobs import running
 from collolab.web.api import endpoint, table, table_response
 from collolab.web.api_defaults import JSONParser
 from collolab.web.forms import uploaded
+from collolab.web.options import OptionSetSerializer, api_field
 from evaluation.gold import imports, services
-from evaluation.gold import serializers as shapes
 from evaluation.gold.erasing import erase_imported_rater
-from evaluation.models import GoldStandard, RatingsImport
+from evaluation.models import GoldSource, GoldStandard, RatingsImport
+from survey.models import Survey
 
 QUESTION = OpenApiParameter("question", str, required=True, description="A background question's name.")
+_READING = RatingsOptions.options()
+
+
+class LayoutSerializer(OptionSetSerializer):
+    sets = [Annotated[RatingsOptions, Only("labels", "controls", "repeats", "question")]]
+    shape = api_field(_READING["shape"], allow_blank=False)
+    uses = serializers.ListField(child=serializers.ChoiceField(list(USES)), required=False, help_text="One per column.")
+    has_headings = api_field(_READING["headings"], allow_null=False)
+    scale = api_field(_READING["scale"], allow_null=False)
+    number_raters = serializers.BooleanField(required=False)
+
+
+class RatingsUploadSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    encoding = api_field(Decoding.options()["encoding"])
+
+
+class RatingsImportSerializer(serializers.ModelSerializer):
+    layout = LayoutSerializer(source="settings")
+
+    class Meta:
+        model = RatingsImport
+        fields = ["id", "name", "created", "is_draft", "simulated", "size", "layout", "personal", "notes"]
+
+
+class RatingsPreviewSerializer(RatingsImportSerializer):
+    columns = serializers.ListField(child=serializers.CharField(), default=list, help_text="A draft's headings.")
+    problem = serializers.CharField(allow_null=True, help_text="Why a draft cannot be confirmed as it is, if so.")
+    asks = serializers.CharField(
+        allow_null=True, help_text="The part of the layout that settles the problem, if one does."
+    )
+
+    class Meta(RatingsImportSerializer.Meta):
+        fields = [*RatingsImportSerializer.Meta.fields, "columns", "problem", "asks"]
+
+    def to_representation(self, imported: RatingsImport) -> dict[str, Any]:
+        shown = super().to_representation(imported)
+        if imported.is_draft:
+            shown["columns"] = imported.layout.titles(imported.cells)
+            try:
+                imports.read_draft(imported)
+            except InputError as error:
+                parts = {setting: part for part, setting in SETTINGS.items()}
+                shown |= {"problem": str(error), "asks": parts.get(error.setting, error.setting) or None}
+        return shown
+
+
+class ImportedRaterSerializer(serializers.Serializer):
+    rater = serializers.CharField(help_text="As in the import's ratings.")
+
+
+class GoldSourceSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = GoldSource
+        fields = ["survey", "ratings_import", "prefix"]
+
+
+class GoldSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = GoldStandard
+        exclude = ["project", "rows"]
+
+
+class GoldDetailSerializer(GoldSerializer):
+    out_of_date = serializers.BooleanField(help_text="Ratings have come in since, or a rater has withdrawn.")
+    in_use = serializers.BooleanField(help_text="The project's results use it by default.")
+    sources = GoldSourceSerializer(source="source_list", many=True)
+    alpha = serializers.SerializerMethodField(help_text="Alpha of the retained raters. Null if undefined.")
+
+    def get_alpha(self, gold: GoldStandard) -> float | None:
+        # The gold standard may just have been made, so the answer must not be to ask again.
+        with running.reporting(silent):
+            return gold.agreement["after"]["alpha"]
+
+
+class GoldSettingsSerializer(OptionSetSerializer):
+    """Raters are left out or kept one by one, each for a reason, by `override`."""
+
+    sets = [Annotated[GoldOptions, Only("method", "screen", "seed")]]
+    name = serializers.CharField(max_length=200, required=False)
+
+
+class NewGoldSerializer(GoldSettingsSerializer):
+    surveys = serializers.ListField(child=InProject(queryset=Survey.objects), max_length=500, default=list)
+    imports = serializers.ListField(child=InProject(queryset=RatingsImport.objects), max_length=500, default=list)
+
+
+class OverrideSerializer(serializers.Serializer):
+    rater = serializers.CharField()
+    exclude = serializers.BooleanField(allow_null=True, help_text="Null lets the controls decide again.")
+    reason = serializers.CharField(max_length=500, default="")
 
 
 class _Stored(
     ProjectScoped, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet
 ):
-    parser_classes: Sequence[type[BaseParser]] = [JSONParser]
+    parser_classes: Sequence[Any] = [JSONParser]
     # Lists leave out what takes a computation for each row.
-    in_list: type[Serializer]
-    in_full: type[Serializer]
+    in_list: Any
+    in_full: Any
 
-    def get_serializer_class(self) -> type[Serializer]:
+    def get_serializer_class(self) -> Any:
         return self.in_list if self.action == "list" else self.in_full
 
 
@@ -45,21 +141,21 @@ class RatingsImportViewSet(_Stored):
     """Files of ratings. Upload one, correct its guessed layout if need be, and confirm it."""
 
     queryset = RatingsImport.objects.defer(*RatingsImport.FRAMES)
-    in_list, in_full = shapes.RatingsImportSerializer, shapes.RatingsPreviewSerializer
+    in_list, in_full = RatingsImportSerializer, RatingsPreviewSerializer
     parser_classes = [JSONParser, MultiPartParser]
     filterset_fields = ["is_draft", "simulated"]
 
-    @endpoint("post", shapes.RatingsUploadSerializer, {201: in_full}, upload=True)
+    @endpoint("post", RatingsUploadSerializer, {201: in_full}, upload=True)
     def create(self, file: Any, encoding: str | None = None) -> RatingsImport:
         """Make a draft. Personal columns are dropped at once, and the file is not kept."""
         return imports.start_import(self.project, File.open(uploaded(file), encoding))
 
-    @endpoint("post", shapes.LayoutSerializer, parser_classes=[JSONParser])
+    @endpoint("post", LayoutSerializer, parser_classes=[JSONParser])
     def layout(self, draft: RatingsImport, **changes: Any) -> RatingsImport:
         """Change parts of a draft's layout."""
         return _with_layout(draft, changes)
 
-    @endpoint("post", shapes.LayoutSerializer, parser_classes=[JSONParser])
+    @endpoint("post", LayoutSerializer, parser_classes=[JSONParser])
     def confirm(self, draft: RatingsImport, **changes: Any) -> RatingsImport:
         """Import the draft, with any last changes to its layout."""
         imports.confirm_import(_with_layout(draft, changes))
@@ -77,7 +173,7 @@ class RatingsImportViewSet(_Stored):
             raise InputError("Confirm the draft first.")
         return imports.match_import(imported)
 
-    @endpoint("post", shapes.ImportedRaterSerializer, {204: None}, parser_classes=[JSONParser])
+    @endpoint("post", ImportedRaterSerializer, {204: None}, parser_classes=[JSONParser])
     def erase(self, imported: RatingsImport, rater: str) -> None:
         """Erase a rater who asks to withdraw, here and from the gold standards and reports that count them."""
         erase_imported_rater(imported, rater)
@@ -87,27 +183,25 @@ class GoldViewSet(_Stored):
     """Gold standards. None changes: refresh, revise and override each answer with a new one."""
 
     queryset = GoldStandard.objects.defer("rows").order_by("-pk")
-    in_list, in_full = shapes.GoldSerializer, shapes.GoldDetailSerializer
+    in_list, in_full = GoldSerializer, GoldDetailSerializer
     filterset_fields = ["simulated"]
 
-    @endpoint("post", shapes.NewGoldSerializer, {201: in_full})
+    @endpoint("post", NewGoldSerializer, {201: in_full})
     def create(self, **given: Any) -> GoldStandard:
         """Make one from the present ratings of surveys and imports."""
-        surveys = _chosen(self.project.surveys.all(), given, "surveys")
-        files = _chosen(self.project.rating_imports.all(), given, "imports")
-        return services.make_gold(self.project, surveys, files, **given)
+        return services.make_gold(self.project, **given)
 
     @endpoint("post", gives={201: in_full})
     def refresh(self, gold: GoldStandard) -> GoldStandard:
         """The same settings and overrides, on its sources' present ratings."""
         return services.refresh_gold(gold)
 
-    @endpoint("post", shapes.GoldSettingsSerializer, {201: in_full})
+    @endpoint("post", GoldSettingsSerializer, {201: in_full})
     def revise(self, gold: GoldStandard, **given: Any) -> GoldStandard:
         """The same ratings, with other settings."""
         return services.revise_gold(gold, **given)
 
-    @endpoint("post", shapes.OverrideSerializer, {201: in_full})
+    @endpoint("post", OverrideSerializer, {201: in_full})
     def override(self, gold: GoldStandard, **decision: Any) -> GoldStandard:
         """The same ratings, with one rater counted or left out for a reason."""
         return services.override_rater(gold, **decision)
@@ -148,14 +242,6 @@ class GoldViewSet(_Stored):
 def _with_layout(draft: RatingsImport, changes: dict[str, Any]) -> RatingsImport:
     imports.save_layout(draft, replace(draft.layout, **changes), [SETTINGS.get(name, name) for name in changes])
     return draft
-
-
-def _chosen(rows: QuerySet[Any], given: dict[str, Any], field: str) -> list[Any]:
-    ids = set(given.pop(field))
-    found = list(rows.filter(pk__in=ids).order_by("pk"))
-    if len(found) < len(ids):
-        raise exceptions.ValidationError({field: "Not all of these are in this project."})
-    return found
 
 
 router = SimpleRouter(use_regex_path=False)

@@ -1,13 +1,17 @@
 """The pages that show a gold standard, one for each tab."""
 
-from collections.abc import Callable
-from functools import wraps
+import tomllib
+from functools import partial
+from importlib.resources import files
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+import pandas as pd
+from django import forms
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
 
-from collocations.access import View, project_view
+from collocations.access import project_view
 from collocations.models import Project
 from collolab.core.base.export import jsonable
 from collolab.core.base.wording import sentence
@@ -16,63 +20,72 @@ from collolab.core.judgements.gold.labels import LABEL, label_columns, means_by_
 from collolab.core.judgements.gold.reliability import by_background, groupings
 from collolab.core.judgements.gold.scores import METHODS
 from collolab.core.judgements.gold.standard import camp_sizes
-from collolab.core.judgements.gold.table import VERDICTS
+from collolab.core.judgements.options import GoldOptions
+from collolab.core.linguistics.keys import word_key
 from collolab.core.metrics.references import rated_items
+from collolab.web.options import form_field
 from collolab.web.pages import page
-from collolab.web.tables import Column, Table
-from evaluation.gold.forms import GoldSettingsForm, ItemFilter
-from evaluation.gold.listings import listing
-from evaluation.gold.services import later_versions
+from collolab.web.tables import Column, Row, Table, column
 from evaluation.models import GoldStandard
 
 Context = dict[str, Any]
-TABS: dict[str, str] = {}
+# The label of each tab. Its template, its address and the function that gives its context have its name.
+TABS = {
+    "items": "Items",
+    "raters": "Raters",
+    "agreement": "Agreement",
+    "stability": "Enough raters?",
+    "groups": "Groups",
+    "method": "Method",
+}
+_LISTINGS = tomllib.loads((files(__package__) / "listings.toml").read_text("utf-8"))
+# These draw or link something, as templates/evaluation/gold/cell.html says.
+_DRAWN = {"gold.item", "gold.low", "gold.answers", "raters.rater", "raters.excluded", "raters.override", "lists.note"}
+
+
+class GoldSettingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    method = form_field(GoldOptions.options()["method"], required=True)
+    screen = form_field(GoldOptions.options()["screen"])
 
 
 def gold_of(project: Project, pk: int) -> GoldStandard:
     return get_object_or_404(project.gold_standards.defer("rows"), pk=pk)
 
 
-def tab(label: str) -> Callable[[Callable[[HttpRequest, GoldStandard], Context]], View]:
-    """Make a page of a function that gives its context. The function's name is that of its template and URL."""
-
-    def register(context_of: Callable[[HttpRequest, GoldStandard], Context]) -> View:
-        name = context_of.__name__
-        TABS[f"evaluation:gold_{name}"] = label
-
-        @project_view()
-        @wraps(context_of)
-        def view(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-            gold = gold_of(project, pk)
-            shared = {"gold": gold, "simulated": gold.simulated, "tabs": TABS, "tab": label}
-            shared["newer"] = later_versions(gold).first()
-            shared["in_use"] = project.gold_standards.defer("rows").first()
-            return page(request, f"evaluation/gold/{name}.html", shared | context_of(request, gold))
-
-        return view
-
-    return register
+@project_view()
+def tab(request: HttpRequest, project: Project, pk: int, name: str = "items") -> HttpResponse:
+    gold = gold_of(project, pk)
+    context = {"gold": gold, "simulated": gold.simulated, "tabs": TABS.items(), "label": TABS[name]}
+    context["in_use"] = project.gold_standards.defer("rows").first()
+    return page(request, f"evaluation/gold/{name}.html", context | _CONTEXTS[name](gold, request.GET))
 
 
 def headline(gold: GoldStandard) -> Context:
     """The figures of templates/evaluation/gold/headline.html."""
     items, raters = gold.items, gold.table("raters")
-    verdicts, excluded, camps = items["verdict"].value_counts(), raters["excluded"], camp_sizes(raters)
     return {
-        "camps": camps and sentence("gold.txt", "camps", camps),
-        "by_judges": (items["verdict"].ne("undecided") & items["low"].le(0) & items["high"].ge(0)).any(),
-        "verdicts": {verdict: verdicts.get(verdict, 0) for verdict in VERDICTS},
-        "accepted": rated_items(gold.items, gold.scale)["hit"].sum(),
-        "retained": (~excluded).sum(),
-        "excluded": excluded.sum(),
-        "agreement": jsonable(gold.table("agreement"))[-1],
+        "camps": camp_sizes(raters) and sentence("gold.txt", "camps", camp_sizes(raters)),
+        "by_judges": len(items.query("verdict != 'undecided' and low <= 0 <= high")),
+        "verdicts": items["verdict"].value_counts().to_dict(),
+        "accepted": rated_items(items, gold.scale)["hit"].sum(),
+        "retained": (~raters["excluded"]).sum(),
+        "excluded": raters["excluded"].sum(),
+        "agreement": gold.agreement["after"],
     }
 
 
-@tab("Items")
-def items(request: HttpRequest, gold: GoldStandard) -> Context:
-    controls, chosen = gold.table("controls"), ItemFilter(gold.items, request.GET)
-    shown = chosen.apply(gold.items.join(gold.table("spread").drop(columns="item")))
+def items(gold: GoldStandard, query: QueryDict) -> Context:
+    controls, chosen = gold.table("controls"), forms.Form(query)
+    shown = gold.items.join(gold.table("spread").drop(columns="item"))
+    # The filter offers each of these in which the items differ.
+    for name, cells in shown.filter(["node", "pattern", "verdict"]).items():
+        values = sorted(cells.unique(), key=word_key)
+        if len(values) > 1:
+            choices = {value: value for value in ["", *values]} | {"": "All"}
+            chosen.fields[name] = forms.ChoiceField(choices=choices, required=False)
+            if query.get(name) and query[name] in values:
+                shown = shown[shown[name] == query[name]]
     shown = shown.sort_values("score", ascending=False, kind="stable")
     lists: list[Any] = [Column(name, name.removeprefix(LABEL).capitalize()) for name in label_columns(shown)]
     if "pattern" in shown and shown["pattern"].nunique() > 1:
@@ -90,8 +103,7 @@ def items(request: HttpRequest, gold: GoldStandard) -> Context:
     }
 
 
-@tab("Raters")
-def raters(request: HttpRequest, gold: GoldStandard) -> Context:
+def raters(gold: GoldStandard, query: QueryDict) -> Context:
     table = gold.table("raters").sort_values(["excluded", "overridden"], ascending=False, kind="stable")
     # Without the columns that these ratings cannot fill.
     filled = table.filter(["camp", "anchors", "distractors", "seconds"]).dropna(axis="columns", how="all")
@@ -102,29 +114,28 @@ def raters(request: HttpRequest, gold: GoldStandard) -> Context:
     if gold.project.can_edit:
         further.append("raters.override")
     changes = listing(gold, "exclusions")
-    before, after = jsonable(gold.table("agreement"))
     return {
         "raters": listing(gold, "raters", table, *further),
         "has_controls": table["controls"].any(),
         "excluded": table["excluded"].sum(),
         "changes": changes,
         "changed": changes.frame["changed"].sum(),
-        "before": before,
-        "after": after,
     }
 
 
-@tab("Agreement")
-def agreement(request: HttpRequest, gold: GoldStandard) -> Context:
-    overall, lists = listing(gold, "agreement"), gold.table("lists")
+def agreement(gold: GoldStandard, query: QueryDict) -> Context:
+    lists = gold.table("lists")
     is_odd = lists["alpha"].isna() | (lists.get("reading") == "skewed")
     notes = ["lists.note"] if is_odd.any() else []
     lists = lists.assign(note=lists["note"].where(is_odd, ""))
-    return {"after": jsonable(overall.frame)[-1], "overall": overall, "lists": listing(gold, "lists", lists, *notes)}
+    return {
+        "after": gold.agreement["after"],
+        "overall": listing(gold, "agreement"),
+        "lists": listing(gold, "lists", lists, *notes),
+    }
 
 
-@tab("Enough raters?")
-def stability(request: HttpRequest, gold: GoldStandard) -> Context:
+def stability(gold: GoldStandard, query: QueryDict) -> Context:
     settling, needed = listing(gold, "settling"), listing(gold, "needed")
     curves = ["decided", "distance"] if len(settling.frame) > 1 else []
     return {
@@ -136,14 +147,13 @@ def stability(request: HttpRequest, gold: GoldStandard) -> Context:
     }
 
 
-@tab("Groups")
-def groups(request: HttpRequest, gold: GoldStandard) -> Context:
+def groups(gold: GoldStandard, query: QueryDict) -> Context:
     ways = groupings(gold.table("raters"))
     # A question that everyone answered alike, such as the native language, comes last.
     questions = sorted(ways, key=lambda name: ways[name].nunique() < 2)
     if not questions:
         return {}
-    question = request.GET["question"] if request.GET.get("question") in questions else questions[0]
+    question = query["question"] if query.get("question") in questions else questions[0]
     summary, scores = by_background(gold.computed, question)
     each = [Column(f"score: {answer}", answer) for answer in summary["answer"]]
     return {
@@ -154,8 +164,7 @@ def groups(request: HttpRequest, gold: GoldStandard) -> Context:
     }
 
 
-@tab("Method")
-def method(request: HttpRequest, gold: GoldStandard) -> Context:
+def method(gold: GoldStandard, query: QueryDict) -> Context:
     scores = gold.table("alternatives").sort_values(gold.method, ascending=False)
     each = [Column(name, way.label) for name, way in METHODS.items()]
     return {
@@ -163,5 +172,33 @@ def method(request: HttpRequest, gold: GoldStandard) -> Context:
         "form": GoldSettingsForm(initial=vars(gold)),
         "alternatives": listing(gold, "alternatives", scores, *each),
         # Only a download needs them, and they are many.
-        "ratings": "download" in request.GET and Table("ratings", gold.ratings(), [], "Ratings"),
+        "ratings": "download" in query and Table("ratings", gold.ratings(), [], "Ratings"),
     }
+
+
+_CONTEXTS = {function.__name__: function for function in (items, raters, agreement, stability, groups, method)}
+
+
+def listing(gold: GoldStandard, name: str, frame: pd.DataFrame | None = None, *further: Any, **facts: Any) -> Table:
+    """The gold standard's table of that name, or `frame`, as listings.toml describes it.
+
+    `facts` are for its drawn cells.
+    """
+    keys = list(_LISTINGS[name]["columns"])
+    if "…" in keys:
+        keys[keys.index("…") : keys.index("…") + 1] = further
+    facts |= {"gold": gold, "project": gold.project}
+    columns = [column(key, render=partial(_cell, key, facts)) if key in _DRAWN else key for key in keys]
+    return Table(name, gold.table(name) if frame is None else frame, **_LISTINGS[name] | {"columns": columns})
+
+
+def _cell(key: str, facts: dict[str, Any], row: Row) -> str:
+    drawing: dict[str, Any] = {}
+    if key == "gold.low" and pd.notna(row["score"]):
+        # On the range of scores, so that one sees whether the interval crosses 0.
+        drawing = {name: f"{44 + 40 * row[name]:.1f}" for name in ("low", "score", "high")}
+        drawing["ends"] = column(key).text(row)
+    if key == "gold.answers":
+        counts = {name: count for name, count in row.items() if name.startswith("gave ")}
+        drawing = {"counts": counts, "tallest": max(*counts.values(), 1)}
+    return render_to_string("evaluation/gold/cell.html", facts | drawing | {"key": key, "row": row})

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
+from copy import copy
+from itertools import count
+from operator import attrgetter
 from typing import Any
 
-import pandas as pd
 from django.db import transaction
-from django.db.models import Q, QuerySet
 
 import collolab
 from collocations.models import Project
@@ -16,7 +16,6 @@ from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.gold.combining import combine, with_lemmas
 from collolab.core.judgements.gold.reliability import TABLES
 from collolab.core.judgements.gold.scores import DEFAULT_METHOD
-from collolab.core.judgements.scale import Scale
 from collolab.web.fields import FrameField
 from evaluation.gold.erasing import erase_the_gone
 from evaluation.gold.imports import match_import
@@ -29,6 +28,7 @@ SETTINGS = ("name", "method", "screen", "seed")
 SHARE_TO_TAKE_OVER = 0.5
 _LONGEST_NAME = 200
 _LONGEST_STEM = 180
+_PK = attrgetter("pk")
 
 
 def make_gold(
@@ -39,55 +39,71 @@ def make_gold(
     **settings: Any,
 ) -> GoldStandard:
     """A snapshot of the sources' present ratings, with the overrides that stand. `settings` are those of SETTINGS."""
-    sources = [GoldSource(survey=survey) for survey in surveys]
-    sources += [GoldSource(ratings_import=imported) for imported in imports]
-    scale = _common_scale(project, sources)
-    parts = []
+    sources = [GoldSource(survey=survey) for survey in sorted(set(surveys), key=_PK)]
+    sources += [GoldSource(ratings_import=imported) for imported in sorted(set(imports), key=_PK)]
+    if not sources:
+        raise InputError("Choose at least one survey or file of ratings.")
+    parts, scales = [], set()
     for source in sources:
+        origin = source.origin
+        if origin.project_id != project.pk:
+            raise InputError("All ratings must belong to this project.")
         # The revision is read before the ratings, so an answer that arrives in between shows as newer.
         source.revision = source.present_revision()
-        kind = "survey" if source.survey else "import"
-        source.prefix = f"{kind} {source.origin.pk}: " if len(sources) > 1 else ""
-        ratings = _ratings_of(source, progress)
+        if source.survey:
+            kind, scale = "survey", origin.scale
+            ratings = ratings_frame(origin, unknown=True).astype({"rating": float, "expected": float, "rater": "str"})
+        elif origin.is_draft:
+            raise InputError("Finish importing the file first.")
+        else:
+            kind, scale = "import", origin.layout.scale
+            ratings = with_lemmas(origin.ratings, match_import(origin, progress))
+        if len(sources) > 1:
+            source.prefix = f"{kind} {origin.pk}: "
         parts.append(ratings.assign(rater=source.prefix + ratings["rater"]))
+        scales.add(scale)
+    if len({source.origin.simulated for source in sources}) > 1:
+        raise InputError("Simulated ratings cannot share a gold standard with people's.")
+    if len(scales) > 1:
+        raise InputError(f"Ratings on different scales cannot be combined: {' and '.join(map(str, sorted(scales)))}.")
     rows = combine(parts)
     if rows["rating"].isna().all():
         raise InputError("Nobody has given a rating yet.")
-    simulated = sources[0].origin.simulated
-    settings["name"] = settings.get("name") or " + ".join(str(source) for source in sources)
+    if origin.simulated:
+        rows["simulated"] = True
+    settings["name"] = settings.get("name") or " + ".join(map(str, sources))
     settings.setdefault("method", DEFAULT_METHOD)
     settings.setdefault("screen", not all(source.survey and source.survey.is_for_members for source in sources))
-    gold = GoldStandard(project=project, simulated=simulated, overrides=standing_overrides(sources), **settings)
-    return _store(gold, rows.assign(simulated=True) if simulated else rows, scale, sources)
+    gold = GoldStandard(project=project, simulated=origin.simulated, overrides=standing_overrides(sources), **settings)
+    gold.rows, gold.low, gold.high = rows, *scale
+    return _store(gold, sources)
 
 
 def refresh_gold(gold: GoldStandard, progress: Progress = silent) -> GoldStandard:
     """A new snapshot of the same sources, with the same settings."""
     surveys = [source.survey for source in gold.source_list if source.survey]
     imports = [source.ratings_import for source in gold.source_list if source.ratings_import]
-    return make_gold(gold.project, surveys, imports, progress, **_settings(gold))
+    return make_gold(gold.project, surveys, imports, progress, **{name: getattr(gold, name) for name in SETTINGS})
 
 
 def revise_gold(gold: GoldStandard, **changes: Any) -> GoldStandard:
-    """A new snapshot of the same ratings, with other SETTINGS."""
-    return _revised(gold, standing_overrides(gold.source_list), changes)
+    """A new snapshot of the same ratings, with other SETTINGS or overrides."""
+    revised = GoldStandard.objects.get(pk=gold.pk)
+    for name, value in ({"pk": None, "overrides": standing_overrides(gold.source_list)} | changes).items():
+        setattr(revised, name, value)
+    return _store(revised, list(map(copy, gold.source_list)))
 
 
 def override_rater(gold: GoldStandard, rater: str, exclude: bool | None, reason: str) -> GoldStandard:
     """A new snapshot of the same ratings with one more override, or without the rater's if `exclude` is None."""
     if not gold.table("raters")["rater"].eq(rater).any():
         raise InputError(f"There is no rater '{rater}' in these ratings.")
-    overrides = standing_overrides(gold.source_list)
-    overrides.pop(rater, None)
-    if exclude is not None:
-        overrides[rater] = {"exclude": exclude, "reason": checked_reason(reason)}
-    return _revised(gold, overrides, {})
-
-
-def checked_reason(reason: str) -> str:
-    if not reason.strip():
+    overrides = standing_overrides(gold.source_list) | {rater: {"exclude": exclude, "reason": reason.strip()}}
+    if exclude is None:
+        del overrides[rater]
+    elif not reason.strip():
         raise InputError("Give a reason. It is kept with the gold standard, for its readers.")
-    return reason.strip()
+    return revise_gold(gold, overrides=overrides)
 
 
 def standing_overrides(sources: Sequence[GoldSource]) -> dict[str, Any]:
@@ -105,14 +121,6 @@ def standing_overrides(sources: Sequence[GoldSource]) -> dict[str, Any]:
     return overrides
 
 
-def later_versions(gold: GoldStandard) -> QuerySet[GoldStandard]:
-    """The later gold standards that share a source with it, the newest first."""
-    surveys = [source.survey_id for source in gold.source_list if source.survey_id]
-    imports = [source.ratings_import_id for source in gold.source_list if source.ratings_import_id]
-    sharing = GoldSource.objects.filter(Q(survey__in=surveys) | Q(ratings_import__in=imports))
-    return GoldStandard.objects.defer("rows").filter(pk__gt=gold.pk, pk__in=sharing.values("gold")).order_by("-pk")
-
-
 @transaction.atomic
 def use_gold(gold: GoldStandard) -> None:
     """Make it the one that the project's results use."""
@@ -121,47 +129,11 @@ def use_gold(gold: GoldStandard) -> None:
     gold.set_aside = False
 
 
-def _revised(gold: GoldStandard, overrides: dict[str, Any], changes: dict[str, Any]) -> GoldStandard:
-    kept = {"project": gold.project, "simulated": gold.simulated, "withdrawals": gold.withdrawals}
-    revised = GoldStandard(overrides=overrides, **kept, **_settings(gold) | changes)
-    sources = [
-        GoldSource(survey=old.survey, ratings_import=old.ratings_import, revision=old.revision, prefix=old.prefix)
-        for old in gold.source_list
-    ]
-    return _store(revised, gold.ratings(), gold.scale, sources)
-
-
-def _settings(gold: GoldStandard) -> dict[str, Any]:
-    return {name: getattr(gold, name) for name in SETTINGS}
-
-
-def _common_scale(project: Project, sources: list[GoldSource]) -> Scale:
-    if not sources:
-        raise InputError("Choose at least one survey or file of ratings.")
-    if any(source.origin.project_id != project.pk for source in sources):
-        raise InputError("All ratings must belong to this project.")
-    if any(source.ratings_import and source.ratings_import.is_draft for source in sources):
-        raise InputError("Finish importing the file first.")
-    if len({source.origin.simulated for source in sources}) > 1:
-        raise InputError("Simulated ratings cannot share a gold standard with people's.")
-    origins = [source.origin for source in sources]
-    scales = sorted({origin.scale if isinstance(origin, Survey) else origin.layout.scale for origin in origins})
-    if len(scales) > 1:
-        raise InputError(f"Ratings on different scales cannot be combined: {' and '.join(map(str, scales))}.")
-    return Scale(*scales[0])
-
-
-def _ratings_of(source: GoldSource, progress: Progress) -> pd.DataFrame:
-    origin = source.origin
-    if isinstance(origin, Survey):
-        return ratings_frame(origin, unknown=True).astype({"rating": "float64", "expected": "float64", "rater": "str"})
-    return with_lemmas(origin.ratings, match_import(origin, progress))
-
-
-def _store(gold: GoldStandard, rows: pd.DataFrame, scale: Scale, sources: list[GoldSource]) -> GoldStandard:
-    gold.rows, gold.size, gold.version = rows, rows["rating"].count(), collolab.__version__
-    gold.low, gold.high = scale
+def _store(gold: GoldStandard, sources: list[GoldSource]) -> GoldStandard:
+    rows = gold.rows
+    gold.size, gold.version = rows["rating"].count(), collolab.__version__
     gold.set_aside = not _takes_over(gold, sources)
+    # The slow work comes before the transaction, which holds raters up.
     encode = FrameField().get_prep_value
     tables = {name: encode(TABLES[name](gold.computed)) for name in ("items", "rated_by", "raters", "controls")}
     gold.rows = encode(rows)
@@ -169,12 +141,10 @@ def _store(gold: GoldStandard, rows: pd.DataFrame, scale: Scale, sources: list[G
         gold.name = _unused_name(gold.project, gold.name)
         gold.save()
         for source in sources:
-            source.gold = gold
-        GoldSource.objects.bulk_create(sources)
-        Computed.objects.bulk_create(
-            Computed(project=gold.project, gold=gold, key=gold.table_key(name), table=table)
-            for name, table in tables.items()
-        )
+            source.pk, source.gold = None, gold
+            source.save()
+        for name, table in tables.items():
+            Computed.objects.create(project=gold.project, gold=gold, key=gold.table_key(name), table=table)
     # Whoever withdrew while this was computed was not told of it.
     for source in sources:
         erase_the_gone(source, set(rows["rater"].unique()))
@@ -197,5 +167,7 @@ def _unused_name(project: Project, wanted: str) -> str:
     """`Pilot`, then `Pilot, version 2`, and so on."""
     taken = set(project.gold_standards.values_list("name", flat=True))
     stem = re.sub(r", version \d+$", "", wanted)[:_LONGEST_STEM]
-    names = chain([wanted[:_LONGEST_NAME]], (f"{stem}, version {number}" for number in count(2)))
-    return next(name for name in names if name not in taken)
+    name, numbers = wanted[:_LONGEST_NAME], count(2)
+    while name in taken:
+        name = f"{stem}, version {next(numbers)}"
+    return name

@@ -1,15 +1,15 @@
 """The step's own page, and what a researcher does to a gold standard."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from collocations.access import project_view
@@ -18,20 +18,55 @@ from collolab.core.base.files import File
 from collolab.core.base.work import Progress
 from collolab.core.judgements.gold.labelled import yes_no_columns
 from collolab.core.judgements.importing.codes import CodedAnswers
+from collolab.core.linguistics.keys import word_key
+from collolab.core.study.options import Decoding
 from collolab.jobs import running
-from collolab.web.forms import bound, input_errors
+from collolab.web.forms import bound, input_errors, uploaded
+from collolab.web.options import form_field
 from collolab.web.pages import page, reporting
 from evaluation.gold import services
 from evaluation.gold.erasing import erase_imported_rater
-from evaluation.gold.forms import EraseForm, GoldSettingsForm, OverrideForm, RatingsUploadForm, SourcesForm
 from evaluation.gold.imports import import_labels, start_import, uploaded_list
-from evaluation.gold.results import gold_of, headline
+from evaluation.gold.results import GoldSettingsForm, gold_of, headline
 from evaluation.models import GoldStandard, RatingsImport
 from survey.platforms.uploads import survey_with_code, take_answers
 
+_MAKING = "Making a gold standard"
 
-def _take_ratings(request: HttpRequest, project: Project, file: File) -> HttpResponse:
+
+class RatingsUploadForm(forms.Form):
+    file = forms.FileField(
+        label="File of ratings",
+        help_text="Your own table, or an export of Qualtrics, LimeSurvey, Google or Microsoft Forms, MTurk, PCIbex or "
+        "jsPsych.",
+    )
+    encoding = form_field(Decoding.options()["encoding"])
+
+
+class SourcesForm(forms.Form):
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data)
+        field = partial(forms.ModelMultipleChoiceField, required=False, widget=forms.CheckboxSelectMultiple)
+        imports = project.rating_imports.filter(is_draft=False).defer(*RatingsImport.FRAMES)
+        self.fields = {
+            "surveys": field(project.surveys.exclude(state="draft")),
+            "imports": field(imports, label="Files"),
+        }
+
+
+class OverrideForm(forms.Form):
+    decision = forms.ChoiceField(
+        choices={"keep": "Count this rater", "exclude": "Leave this rater out", "reset": "Let the controls decide"},
+        widget=forms.RadioSelect,
+    )
+    reason = forms.CharField(
+        max_length=500, required=False, help_text="It stands beside the rater in the table and its downloads."
+    )
+
+
+def _take_ratings(request: HttpRequest, project: Project, file: Any, encoding: str) -> HttpResponse:
     """The answers to an exported survey go back into that survey, wherever they are uploaded."""
+    file = File.open(uploaded(file), encoding)
     try:
         return redirect(start_import(project, file))
     except CodedAnswers as coded:
@@ -46,14 +81,14 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
     upload = bound(RatingsUploadForm, request)
     if upload.is_valid():
         with input_errors(upload, "file"):
-            return _take_ratings(request, project, upload.upload())
+            return _take_ratings(request, project, **upload.cleaned_data)
     rated = Q(raters__answers__position__gt=0, raters__answers__rating__isnull=False)
     surveys = project.surveys.exclude(state="draft").annotate(size=Count("raters__answers", filter=rated))
     imports = project.rating_imports.defer(*RatingsImport.FRAMES)
     golds = list(project.gold_standards.defer("rows"))
     sources = [("surveys", survey) for survey in surveys.order_by("-pk")] + [("imports", file) for file in imports]
     others = sorted(golds[1:], key=lambda gold: -gold.pk)
-    context = {"upload": upload, "sources": sources, "several": SourcesForm(project=project), "others": others}
+    context = {"upload": upload, "sources": sources, "several": SourcesForm(project), "others": others}
     if listed := uploaded_list(project):
         context |= {"listed": listed, "label_columns": yes_no_columns(listed.table)}
     if golds:
@@ -66,20 +101,17 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
 def make(request: HttpRequest, project: Project) -> HttpResponse:
     if (column := request.POST.get("labels")) and (listed := uploaded_list(project)):
         return _run(request, project, labels_job, extraction=listed, column=column)
-    form = SourcesForm(request.POST, project=project)
+    form = SourcesForm(project, request.POST)
     if not form.is_valid():
         raise Http404
-    chosen = {name: list(sources.order_by("pk")) for name, sources in form.cleaned_data.items()}
+    chosen = {name: list(sources) for name, sources in form.cleaned_data.items()}
     return _run(request, project, make_job, within=project, **chosen)
 
 
 @require_POST
 @project_view()
 def refresh(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    gold = gold_of(project, pk)
-    wanted = request.POST.get("next", "")
-    then = wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted.startswith("/") else ""
-    return _run(request, project, refresh_job, gold=gold, then=then)
+    return _run(request, project, refresh_job, gold=gold_of(project, pk))
 
 
 @require_POST
@@ -95,41 +127,35 @@ def revise(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
 @project_view(read=Role.EDITOR)
 def override(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     gold = gold_of(project, pk)
-    raters = gold.table("raters")
-    found = raters[raters["rater"] == request.GET.get("rater", "")].to_dict("records")
-    if not found:
+    label = request.GET.get("rater")
+    rater = gold.table("raters").set_index("rater").to_dict("index").get(label)
+    if rater is None:
         raise Http404
-    rater = found[0]
     form = bound(OverrideForm, request, initial={"decision": "keep" if rater["excluded"] else "exclude"})
     if form.is_valid():
+        exclude = {"keep": False, "exclude": True}.get(form.cleaned_data["decision"])
+        decision = {"rater": label, "exclude": exclude, "reason": form.cleaned_data["reason"]}
         with input_errors(form, "reason"):
-            reason = "" if form.exclude is None else services.checked_reason(form.cleaned_data["reason"])
-            decision = {"rater": rater["rater"], "exclude": form.exclude, "reason": reason}
-            return _run(request, project, override_job, gold=gold, **decision)
+            return redirect(running.result(project, override_job, _MAKING, gold=gold, **decision))
     context = {"gold": gold, "simulated": gold.simulated, "rater": rater, "form": form}
-    context["newer"] = services.later_versions(gold).first()
     return page(request, "evaluation/gold/override.html", context)
 
 
 @project_view(read=Role.EDITOR)
 def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     gold = gold_of(project, pk)
+    reports = gold.evaluations.only("project", "gold", "name", "link").select_related("link")
     if request.method == "POST":
         # Only the reports that the page named. One that was saved since stops the deletion.
-        named = request.POST.getlist("report")
-        reports = list(gold.evaluations.values_list("pk", flat=True))
-        if all(str(report) in named for report in reports):
+        named = [report.pk for report in reports if str(report.pk) in request.POST.getlist("report")]
+        if len(named) == len(reports):
             with transaction.atomic():
-                gold.evaluations.filter(pk__in=reports).delete()
+                gold.evaluations.filter(pk__in=named).delete()
                 gold.delete()
             return redirect("evaluation:gold", project.pk)
         messages.error(request, "Nothing was deleted. These reports rest on the gold standard.")
-    context = {
-        "gold": gold,
-        "reports": gold.evaluations.only("project", "gold", "name", "link").select_related("link"),
-        "loses_overrides": gold.overrides and not services.later_versions(gold).exists(),
-        "successor": gold.in_use and project.gold_standards.defer("rows").exclude(pk=gold.pk).first(),
-    }
+    successor = gold.in_use and project.gold_standards.defer("rows").exclude(pk=pk).first()
+    context = {"gold": gold, "reports": reports, "successor": successor}
     return page(request, "evaluation/gold/delete.html", context)
 
 
@@ -145,7 +171,9 @@ def use(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
 @project_view(read=Role.EDITOR)
 def erase_imported(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     imported = get_object_or_404(project.rating_imports, pk=pk, is_draft=False)
-    form = bound(EraseForm, request, imported=imported)
+    raters = sorted(imported.ratings["rater"].unique(), key=word_key)
+    form = bound(forms.Form, request)
+    form.fields["rater"] = forms.ChoiceField(choices={"": "Choose a rater"} | {rater: rater for rater in raters})
     if form.is_valid():
         with input_errors(form, "rater"):
             erase_imported_rater(imported, form.cleaned_data["rater"])
@@ -170,21 +198,19 @@ def labels_job(progress: Progress, extraction: Extraction, column: str) -> GoldS
     return services.make_gold(extraction.project, [], [import_labels(extraction, column)], progress)
 
 
-def refresh_job(progress: Progress, gold: GoldStandard, then: str) -> GoldStandard | str:
-    gold = services.refresh_gold(gold, progress)
-    return then or gold
+def refresh_job(progress: Progress, gold: GoldStandard) -> GoldStandard:
+    return services.refresh_gold(gold, progress)
 
 
 def revise_job(progress: Progress, gold: GoldStandard, **changes: Any) -> GoldStandard:
     return services.revise_gold(gold, **changes)
 
 
-def override_job(progress: Progress, gold: GoldStandard, rater: str, exclude: bool | None, reason: str) -> str:
-    gold = services.override_rater(gold, rater, exclude, reason)
-    return reverse("evaluation:gold_raters", args=[gold.project_id, gold.pk])
+def override_job(progress: Progress, gold: GoldStandard, **decision: Any) -> str:
+    return gold.project.url("evaluation:gold_raters", services.override_rater(gold, **decision).pk)
 
 
 def _run(request: HttpRequest, project: Project, job: Callable[..., Any], **given: Any) -> HttpResponse:
     with reporting(request):
-        return redirect(running.result(project, job, "Making a gold standard", **given))
+        return redirect(running.result(project, job, _MAKING, **given))
     return redirect("evaluation:gold", project.pk)

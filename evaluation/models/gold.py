@@ -1,17 +1,18 @@
 """Ratings brought in from a file, and gold standards as snapshots of ratings."""
 
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
+from typing import Any
 
 import pandas as pd
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 
-from collocations.models import Project
+from collocations.models import Named, Project
 from collolab.core.base.cells import WIDE
 from collolab.core.base.errors import InputError
+from collolab.core.base.export import jsonable
 from collolab.core.base.work import Progress
 from collolab.core.judgements.gold.reliability import TABLES, rater_groups
 from collolab.core.judgements.gold.scores import METHODS
@@ -25,12 +26,10 @@ from survey.models import Survey
 from survey.ratings import revision
 
 
-class RatingsImport(models.Model):
+class RatingsImport(Named):
     """A draft holds the file's cells, less the personal ones. Once confirmed it holds the ratings alone."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rating_imports")
-    name = models.CharField(max_length=200)
-    created = models.DateTimeField(auto_now_add=True)
     is_draft = models.BooleanField(default=True)
     settings = models.JSONField(help_text="How the file is read.")
     personal = models.JSONField(default=list, help_text="The columns that were dropped as personal, counted from 0.")
@@ -45,15 +44,7 @@ class RatingsImport(models.Model):
     matches = FrameField(default=b"")
 
     FRAMES = ("draft", "ratings", "matches")
-
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluation:ratings_import", args=[self.project_id, self.pk])
+    route = "evaluation:ratings_import"
 
     @property
     def layout(self) -> Layout:
@@ -78,12 +69,10 @@ class RatingsImport(models.Model):
             self.draft = cells.rename(columns=str).reset_index()
 
 
-class GoldStandard(models.Model):
+class GoldStandard(Named):
     """Ratings as they stood at one time, and the settings that score them. Only a rater's withdrawal changes it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="gold_standards")
-    name = models.CharField(max_length=200)
-    created = models.DateTimeField(auto_now_add=True)
     version = models.CharField(max_length=40, help_text="The version of Collolab that made it.")
     low = models.IntegerField(help_text="The scale's lower end.")
     high = models.IntegerField(help_text="The scale's upper end.")
@@ -97,17 +86,12 @@ class GoldStandard(models.Model):
     set_aside = models.BooleanField(default=False, help_text="The project's results use it only if asked to.")
     rows = FrameField()
 
+    route = "evaluation:gold_items"
     group = ""  # of raters, such as "native language: German"
 
     class Meta:
         # So a project's first gold standard is the one that its results use.
         ordering = ["set_aside", "-pk"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluation:gold_items", args=[self.project_id, self.pk])
 
     @property
     def source(self) -> str:
@@ -126,6 +110,11 @@ class GoldStandard(models.Model):
     @property
     def items(self) -> pd.DataFrame:
         return self.table("items")
+
+    @cached_property
+    def agreement(self) -> dict[str, Any]:
+        """The figures `before` and `after` screening."""
+        return {row["screening"]: row for row in jsonable(self.table("agreement"))}
 
     @cached_property
     def for_study(self) -> pd.DataFrame:
@@ -155,13 +144,18 @@ class GoldStandard(models.Model):
     def in_use(self) -> bool:
         return self.project.gold_standards.values_list("pk", flat=True).first() == self.pk
 
+    @cached_property
+    def newer(self) -> "GoldStandard | None":
+        """The newest of the later gold standards that share a source with it."""
+        sharing = Q(sources__survey__gold_sources__gold=self) | Q(sources__ratings_import__gold_sources__gold=self)
+        return GoldStandard.objects.defer("rows").filter(sharing, pk__gt=self.pk).order_by("-pk").first()
+
     def ratings(self) -> pd.DataFrame:
         if not self.group:
             return self.rows
-        whole = self.of_group("")
-        if self.group not in whole.groups:
-            raise InputError(f"{self.name} has no group '{self.group}'. It has: {'; '.join(whole.groups) or 'none'}.")
-        return self.rows[self.rows["rater"].isin(whole.groups[self.group])].reset_index(drop=True)
+        if self.group not in self.groups:
+            raise InputError(f"{self.name} has no group '{self.group}'. It has: {'; '.join(self.groups) or 'none'}.")
+        return self.rows[self.rows["rater"].isin(self.groups[self.group])].reset_index(drop=True)
 
     @cached_property
     def groups(self) -> dict[str, pd.Series]:
@@ -177,20 +171,15 @@ class GoldStandard(models.Model):
 
     @cached_property
     def computed(self) -> Gold:
+        ratings, raters = self.ratings(), store.found(self.table_key("raters"))
+        build = partial(build_gold, ratings, self.scale, method=self.method, screen=self.screen, seed=self.seed)
+        if raters is not None and "exclusion" not in raters:
+            # Release 0.2.0 screened by another rule. What it made keeps its raters and scores.
+            as_then = {row.rater: Override(bool(row.excluded), "") for row in raters.itertuples()}
+            return replace(build(overrides=as_then), raters=raters)
         # An override is handed on even by a version from before its rater came.
-        present = set(self.ratings()["rater"].unique())
-        overrides = {rater: Override(**decision) for rater, decision in self.overrides.items() if rater in present}
-        # Release 0.2.0 screened by another rule. What it made keeps its raters and scores.
-        raters = store.found(self.table_key("raters"))
-        if raters is None or "exclusion" in raters:
-            return self._built(overrides)
-        as_then = {row["rater"]: Override(row["excluded"], "") for row in raters.to_dict("records")}
-        return replace(self._built(as_then), raters=raters)
-
-    def _built(self, overrides: dict[str, Override]) -> Gold:
-        return build_gold(
-            self.ratings(), self.scale, method=self.method, screen=self.screen, overrides=overrides, seed=self.seed
-        )
+        present = self.overrides.keys() & set(ratings["rater"].unique())
+        return build(overrides={rater: Override(**self.overrides[rater]) for rater in present})
 
     def table(self, name: str) -> pd.DataFrame:
         """One of `reliability.TABLES`. Each is computed once, when it is first wanted."""
@@ -227,11 +216,8 @@ class GoldSource(models.Model):
         return str(self.origin)
 
     @property
-    def origin(self) -> Survey | RatingsImport:
-        origin = self.survey or self.ratings_import
-        assert origin
-        return origin
+    def origin(self) -> Any:
+        return self.survey or self.ratings_import
 
     def present_revision(self) -> str:
-        origin = self.origin
-        return revision(origin) if isinstance(origin, Survey) else str(origin.withdrawals)
+        return revision(self.survey) if self.survey else str(self.origin.withdrawals)

@@ -34,7 +34,7 @@ def url(name, project, *parts):
 
 
 def tabs(client, gold):
-    addresses = [url("gold", gold.project), *(reverse(name, args=[gold.project_id, gold.pk]) for name in TABS)]
+    addresses = [url("gold", gold.project), *(url(f"gold_{name}", gold.project, gold) for name in TABS)]
     responses = [client.get(address) for address in addresses]
     assert {response.status_code for response in responses} == {200}
     return [response.text for response in responses]
