@@ -32,7 +32,7 @@ _MATCHES_A_PASS, _MOST_PASSES = 20_000_000, 16
 # Matches are found and tallied so many at a time, however common the node.
 _MATCHES_AT_ONCE = 1_000_000
 # More rounds hold fewer positions at a time, and take longer.
-_SIFTINGS = 48
+_SIFTINGS = 16
 
 # Each pattern, turned to its nodes' class, with the ordered words of its nodes. None stands for every node.
 Tasks = dict[Pattern, np.ndarray | None]
@@ -74,9 +74,9 @@ class PairCounter:
         return self.index.word_table["frequency"].take(words)
 
     def _nodes(self, pattern: Pattern, words: np.ndarray | None) -> np.ndarray:
-        if words is None:
-            return np.flatnonzero(fits(self.index.word_table["tag"], pattern.node_slot.tags))
-        return words
+        """Those of the words that the node's slot takes."""
+        is_node = fits(self.index.word_table["tag"], pattern.node_slot.tags)
+        return np.flatnonzero(is_node) if words is None else words[is_node[words]]
 
     def _table(self, pattern: Pattern, parts: list[MatchCounts]) -> pa.Table:
         return candidate_table(self.units, pattern, MatchCounts.merged(parts))
@@ -85,7 +85,8 @@ class PairCounter:
         positions: dict[bytes, list[np.ndarray]] = {}  # by their words, since most patterns have the same nodes
         started = {}
         with work.threads() as workers:
-            for pattern, words in tasks.items():
+            for pattern in tasks:
+                words = self._nodes(pattern, tasks[pattern])
                 if (key := words.tobytes()) not in positions:
                     batches = self.units.batches(words, _BATCH_LOOKED_UP)
                     positions[key] = list(workers.executor.map(self.index.positions, batches))
@@ -96,21 +97,21 @@ class PairCounter:
     def _count_at(self, pattern: Pattern, at: np.ndarray) -> pa.Table:
         """The table of the nodes that have all their tokens at these ordered positions."""
         self._check_visible()
-        tags = self.index.tags
-        at = self.units.subcorpus.within(at.compress(fits(tags.take(at), pattern.node_slot.tags)))
-        # Cut where sentences start, since the windows of one sentence share their tokens.
-        size = _MATCHES_AT_ONCE // matches_a_token(pattern, self.query)
-        cuts = [near + np.argmax(tags[near:][: MAX_SENTENCE_TOKENS + 1] >= SENTENCE_START) for near in at[size::size]]
+        at, size = self.units.subcorpus.within(at), _MATCHES_AT_ONCE // matches_a_token(pattern, self.query)
         count = partial(count_matches, self.units, pattern)
-        if not cuts:
+        if len(at) <= size:
             return self._table(pattern, [count(at)])
+        # Cut where sentences start, since the windows of one sentence share their tokens.
+        tags, half = self.index.tags, size // 2 + 1
+        cuts = [near + np.argmax(tags[near:][: MAX_SENTENCE_TOKENS + 1] >= SENTENCE_START) for near in at[half::half]]
         # Side by side, or one very common node would keep all that follow it waiting.
         parts: list[MatchCounts] = []
         with work.threads() as workers:
             for found in workers.map(count, np.split(at, np.searchsorted(at, cuts))):
                 parts.append(found)
-                if sum(map(len, parts[1:])) > max(len(parts[0]), size):
+                if sum(map(len, parts[1:])) > max(len(parts[0]) // 2, size):
                     parts = [MatchCounts.merged(parts)]
+        parts = [MatchCounts.merged(parts)]
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
@@ -135,18 +136,15 @@ class PairCounter:
         for number, words in enumerate(batches):
             batch_of[words] = number
         batch_of, at_once = batch_of.take(self.index.spelling_table["word"]), len(batches) // _SIFTINGS + 1
-        shards = list(pairwise(self.index.shards.tolist()))
-        round_of = (batch_of // at_once).astype(np.int8)
-        rounds = [round_of.take(self.index.column("tokens")[start:stop]) for start, stop in shards]
-        for number, first in enumerate(range(0, len(batches), at_once)):
-            parts: list[list[np.ndarray]] = []
-            numbers = np.arange(first, min(first + at_once, len(batches)))
-            for (start, _), in_shard in zip(shards, rounds, strict=True):
-                at = np.flatnonzero(in_shard == number) + start
+        for numbers in np.array_split(np.arange(len(batches)), range(at_once, len(batches), at_once)):
+            is_wanted, parts = (batch_of >= numbers[0]) & (batch_of <= numbers[-1]), []
+            for start, stop in pairwise(self.index.shards):
+                at = start + np.flatnonzero(is_wanted.take(self.index.column("tokens")[start:stop]))
                 # A token's batch stands above its position in one integer, so that one sort orders both.
                 packed = np.sort(batch_of.take(self.index.spellings_at(at)).astype(np.int64) << 40 | at)
-                parts.append(np.split(packed & (2**40 - 1), packed.searchsorted(numbers[1:] << 40)))
-            yield from map(np.concatenate, zip(*parts, strict=True))
+                at = (packed & (2**40 - 1)).astype(np.min_scalar_type(self.index.n))
+                parts.append(np.split(at, packed.searchsorted(numbers[1:] << 40)))
+            yield from map(partial(np.concatenate, dtype=np.int64), zip(*parts, strict=True))
 
     def scan(
         self, pattern: Pattern, words: np.ndarray | None, workers: work.Workers, progress: Progress

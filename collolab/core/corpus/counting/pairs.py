@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from collolab.core.base.arrays import TEXT, group, ranges, sums, tally
-from collolab.core.corpus.search.matches import ABSENT, Windows, find_matches
+from collolab.core.corpus.search.matches import ABSENT, find_matches, in_windows
 from collolab.core.corpus.search.units import Level, Units
 from collolab.core.corpus.wording.phrases import phrases
 from collolab.core.corpus.wording.variants import Surroundings, Variants, marks_of, spaced
-from collolab.core.linguistics.patterns import Pattern, Search
+from collolab.core.linguistics.patterns import Pattern
 
 
 @dataclass
@@ -42,9 +42,16 @@ class MatchCounts:
 
 def count_matches(units: Units, pattern: Pattern, at: np.ndarray) -> MatchCounts:
     """The matches whose node is at one of these ordered positions."""
-    if pattern.search is Search.WINDOW:
-        windows = Windows(units, at)
-        return MatchCounts(*tally(windows.spellings()), MatchCounts(*tally([windows.nodes], windows.sizes)))
+    if not pattern.is_phrase:
+        places, found, sizes = in_windows(units, at)
+        nodes, follows = units.index.spellings_at(at), found >= units.query.sides[0] * len(at)
+        columns = [
+            np.tile(nodes, len(places)).take(found),
+            units.index.spellings_at(places.take(found)),
+            follows.view(np.int8),
+        ]
+        del places, found  # they take more memory than the tally
+        return MatchCounts(*tally(columns), MatchCounts(*tally([nodes], sizes)))
     words = find_matches(units, pattern, at)
     columns = [units.index.spellings_at(positions) for positions in words]
     for slot, spellings, positions in zip(pattern.slots, columns, words, strict=True):
@@ -71,8 +78,8 @@ def candidate_table(units: Units, pattern: Pattern, matches: MatchCounts) -> pa.
         "node": units.names(firsts[pattern.node], named[pattern.node]),
         "pattern": pa.repeat(pa.scalar(pattern.name, TEXT), size),
         "collocate": spaced(*(units.names(firsts[slot], named[slot]) for slot in pattern.collocates)),
-        "phrase": phrases(units, pattern, variants),
-        "f": variants.total(),
+        "phrase": phrases(variants),
+        "f": variants.f,
         "f_node": f_node,
         "f_collocate": f_words.min(axis=0),
         "n": np.full(size, n),
@@ -111,7 +118,7 @@ def _frequent(units: Units, pattern: Pattern, matches: MatchCounts, levels: list
     rows = order.take(ranges(starts[kept], lengths))
     columns = [column.take(rows) for column in columns]
     marks = dict(zip(marks_of(pattern, units.index.lang), columns[size:], strict=True))
-    return Variants(columns[:size], marks, matches.counts.take(rows), lengths)
+    return Variants(units, pattern, columns[:size], marks, matches.counts.take(rows), lengths)
 
 
 def _frequencies(units: Units, pattern: Pattern, variants: Variants, slot: int, levels: list[Level]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from collolab.core.base.arrays import changes, group, ranges
 from collolab.core.base.errors import InputError
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import SENTENCE_START, TAG_BITS
-from collolab.core.corpus.search.query import MAX_SPAN, Query
+from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Units
 from collolab.core.corpus.taggers import advice
 from collolab.core.linguistics.languages import language
@@ -145,6 +145,13 @@ def pass_over(tags: np.ndarray, at: np.ndarray, direction: int, gap: Gap) -> np.
     return edges
 
 
+def bounds(index: Index, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the sentence of each position starts and stops."""
+    starts = index.column("sentences")
+    following = np.searchsorted(starts, at, "right")
+    return starts.take(following - 1), starts.take(following)
+
+
 def spellings_of(index: Index, *keys: str) -> np.ndarray:
     """The spellings that have one of these keys as their form or their lemma."""
     return np.union1d(index.spelling_table.rows(keys), index.spellings_of(index.word_table.rows(keys)))
@@ -180,7 +187,8 @@ def find_matches(units: Units, pattern: Pattern, at: np.ndarray) -> list[np.ndar
     The node is at one of the ordered positions `at`, which all fit its slot.
     """
     if pattern.search is Search.WINDOW:
-        return Windows(units, at).positions()
+        places, found, _ = in_windows(units, at)
+        return [places.take(found), at.take(found % max(len(at), 1))]
     if pattern.search is Search.RELATION:
         return _in_parse(units.index, pattern, at)
     return walk(units.index.tags, pattern, at, units.index)
@@ -265,16 +273,14 @@ def _dependents(index: Index, heads: np.ndarray, labels: tuple[str, ...]) -> np.
     """The tokens with these labels whose heads are at these ordered positions. The index has no links downwards."""
     if not len(heads):
         return heads
-    sentences, relations = index.column("sentences"), index.column("relations")
+    relations = index.column("relations")
     if heads[-1] - heads[0] > _SPARSE * len(heads):
-        ends = np.searchsorted(sentences, heads, "right")
-        ends = ends[changes(ends)]
-        near = ranges(sentences[ends - 1], sentences[ends] - sentences[ends - 1])
+        starts, stops = bounds(index, heads)
+        near = ranges(starts, (stops - starts) * changes(starts))
         found = near[_labelled(relations.take(near), labels)]
     else:
-        first, last = np.searchsorted(sentences, heads[[0, -1]], "right")
-        start = sentences[first - 1]
-        found = start + np.flatnonzero(_labelled(relations[start : sentences[last]], labels))
+        (start, _), (_, stop) = bounds(index, heads[[0, -1]])
+        found = start + np.flatnonzero(_labelled(relations[start:stop], labels))
     above = _heads(index, found)
     return found[heads.take(np.searchsorted(heads, above), mode="clip") == above]
 
@@ -287,52 +293,30 @@ def _case_markers(index: Index, nouns: np.ndarray) -> np.ndarray:
     return markers
 
 
-class Windows:
+def in_windows(units: Units, at: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Evert's surface co-occurrence: a token counts once for a node, however many of its windows cover it.
 
-    The windows around some ordered positions are a grid, with a column for each and a row for each step from it.
+    The windows are a grid of positions, with a column for each of `at` and a row for each step from it. With the grid
+    come the numbers of its cells that hold collocates, and each window's size.
     """
-
-    def __init__(self, units: Units, at: np.ndarray) -> None:
-        left, right = units.query.sides
-        steps = np.arange(-left, right + 1, dtype=np.int8)[:, None]
-        self._at, self._tokens = at, units.index.column("tokens")
-        self._places, self._first_on_right = at + steps, left * len(at)
-        self.nodes = self._tokens.take(at)
-        tags = units.index.tags.take(self._places, mode="wrap")
-        inside = tags < SENTENCE_START
-        lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 :])
-        _share_overlaps(at, units.of(self.nodes, Level(units.query.unit)), lefts, rights)
-        self.sizes = lefts + rights
-        self._cells = np.flatnonzero((steps >= -lefts) & (steps <= rights) & (steps != 0) & fits(tags, ()))
-
-    def positions(self) -> list[np.ndarray]:
-        """Of the collocate and the node, in every match."""
-        return [self._places.take(self._cells), self._in_each_match(self._at)]
-
-    def spellings(self) -> list[np.ndarray]:
-        """Of the node and the collocate in every match, and whether the collocate follows."""
-        collocates = self._tokens.take(self._places.take(self._cells))
-        return [self._in_each_match(self.nodes), collocates, (self._cells >= self._first_on_right).view(np.int8)]
-
-    def _in_each_match(self, by_window: np.ndarray) -> np.ndarray:
-        return np.tile(by_window, len(self._places)).take(self._cells)
+    left, right = units.query.sides
+    steps = np.arange(-left, right + 1, dtype=np.int8)[:, None]
+    places = at + steps
+    tags = units.index.tags.take(places, mode="wrap")
+    inside = tags < SENTENCE_START
+    lefts, rights = _leading(inside[left:0:-1]), _leading(inside[left + 1 :])
+    # Shorten windows so that none holds its own node, or a token of that node's previous window.
+    order, firsts = group([units.at(at, Level(units.query.unit))])
+    gaps = np.diff(at.take(order)) - 1
+    gaps[firsts[1:] - 1] = _ENDLESS
+    close = np.flatnonzero(gaps < left + right)
+    earlier, later, gaps = order[close], order[close + 1], gaps[close]
+    rights[earlier] = np.minimum(rights[earlier], gaps)
+    lefts[later] = np.minimum(lefts[later], gaps - rights[earlier])
+    found = np.flatnonzero((steps >= -lefts) & (steps <= rights) & (steps != 0) & fits(tags, ()))
+    return places, found, lefts + rights
 
 
 def _leading(rows: np.ndarray) -> np.ndarray:
     """For each column, how many rows from the top are true."""
-    count, going = np.zeros(rows.shape[1], np.int8), np.ones(rows.shape[1], bool)
-    for row in rows:
-        going &= row
-        count += going
-    return count
-
-
-def _share_overlaps(at: np.ndarray, nodes: np.ndarray, lefts: np.ndarray, rights: np.ndarray) -> None:
-    """Shorten windows so that none holds its own node, or a token of that node's previous window."""
-    order, _ = group([nodes])
-    gaps = np.diff(at.take(order)) - 1
-    close = np.flatnonzero((gaps < 2 * MAX_SPAN) & ~changes(nodes.take(order))[1:])
-    earlier, later, gaps = order[close], order[close + 1], gaps[close]
-    rights[earlier] = np.minimum(rights[earlier], gaps)
-    lefts[later] = np.minimum(lefts[later], gaps - rights[earlier])
+    return sum(accumulate(rows, np.logical_and), np.zeros(rows.shape[1], np.int8))

@@ -15,7 +15,7 @@ from collolab.core.base.arrays import numpy, ranges, sums
 from collolab.core.base.errors import InputError, Note
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import SENTENCE_START
-from collolab.core.corpus.search.matches import ABSENT, available, fits, matches_of, patterns_for
+from collolab.core.corpus.search.matches import ABSENT, available, bounds, fits, matches_of, patterns_for
 from collolab.core.corpus.search.nodes import lemma_first, missing_notes, readings_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Reading, Units
@@ -99,13 +99,6 @@ def _likely_glued(words: list[str], opens_sentence: np.ndarray) -> list[bool]:
         glued.append(bool(opened or _OPENS.fullmatch(words[at - 1]) or closes) and not opens_sentence[at])
         is_quoting ^= words[at] == '"'
     return glued
-
-
-def bounds(index: Index, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the sentence of each position starts and stops."""
-    starts = index.column("sentences")
-    following = np.searchsorted(starts, at, "right")
-    return starts.take(following - 1), starts.take(following)
 
 
 def awkwardness(index: Index, matches: np.ndarray) -> np.ndarray:

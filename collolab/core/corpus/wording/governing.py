@@ -1,4 +1,7 @@
-"""A head with the noun that it governs: махнуть рукой, make a decision, cup of tea, сердце замирает."""
+"""A head with the noun that it governs: махнуть рукой, make a decision, сердце замирает.
+
+The head is in the first slot, the noun in the last, and a preposition may stand between.
+"""
 
 import numpy as np
 import pyarrow as pa
@@ -6,12 +9,11 @@ import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, numpy
 from collolab.core.corpus.search.matches import spellings_of
-from collolab.core.corpus.search.units import Level, Units
-from collolab.core.corpus.wording.inflecting import Inflector
-from collolab.core.corpus.wording.variants import NONE, UNCLEAR, Mark, Variants, Weights, is_lemma, spaced, written
+from collolab.core.corpus.search.units import Level
+from collolab.core.corpus.wording.variants import NONE, UNCLEAR, Variants, Weights, spaced
 from collolab.core.linguistics.morphology import cells
-from collolab.core.linguistics.morphology.cells import can_be
-from collolab.core.linguistics.patterns import Kind, Pattern, Search
+from collolab.core.linguistics.morphology.cells import ANY, FINITE, INTRANSITIVE, NOMINATIVE, can_be
+from collolab.core.linguistics.patterns import Kind, Search
 
 # A noun that agrees with a transitive verb this often, and every time, does not do so by chance.
 _STEADY = 5
@@ -21,188 +23,162 @@ _MOSTLY = 0.6
 _LEAST_FROZEN, _FROZEN, _INVERTED = 8, 0.9, 0.75
 
 
-class Governing:
-    """The head is in the first slot, the noun in the last, and a preposition may stand between."""
+def as_written(pairs: Variants) -> pa.Array:
+    rows = usual_rows(pairs)
+    if pairs.pattern.kind is Kind.SUBJECT:
+        return _clause(pairs, rows)
+    return spaced(_verb(pairs, rows, pairs.written(pairs.first[rows])), governed(pairs, rows))
 
-    def __init__(self, units: Units, pattern: Pattern, variants: Variants) -> None:
-        self.units, self.pattern, self.variants = units, pattern, variants
-        self.index, self.inflector = units.index, Inflector(units.index)
-        self.language, self.morphology = self.inflector.language, self.inflector.morphology
-        self.heads, *self.links, self.nouns = variants.slots
 
-    def as_written(self) -> pa.Array:
-        rows = self._usual_rows()
-        if self.pattern.kind is Kind.SUBJECT:
-            return self._clause(rows)
-        return spaced(self._verb(rows, written(self.index, self.heads[rows])), self._governed(rows))
+def with_verb(pairs: Variants) -> pa.Array:
+    """The verb's dictionary form with its object, or a whole clause where the noun is its subject."""
+    kind = pairs.pattern.kind
+    if kind is Kind.SUBJECT:
+        return _with_subject(pairs)
+    if kind is Kind.OBJECT and pairs.language.cases and pairs.pattern.search is not Search.RELATION:
+        return with_object_or_subject(pairs)
+    phrases = _with_infinitive(pairs)
+    if kind is Kind.OBJECT and pairs.language.intransitives:
+        return _with_inversions(pairs, phrases)
+    return phrases
 
-    def attribute(self) -> pa.Array:
-        rows = self._usual_rows()
-        heads = written(self.index, self.heads[rows])
-        if self.language.cases:
-            rows, heads = self.inflector.head_noun(self.variants, 0, self._like(rows, self.nouns))
-        governed = self._governed(rows)
-        # With no preposition, the attribute stands where the corpus has it.
-        before = self.variants.has(Mark.REVERSED)[rows]
-        for link in self.links:
-            before &= link[rows] < 0
-        return pc.if_else(before, spaced(governed, heads), spaced(heads, governed))
 
-    def verbal(self) -> pa.Array:
-        """The verb's dictionary form with its object, or a whole clause where the noun is its subject."""
-        if self.pattern.kind is Kind.SUBJECT:
-            return self._with_subject()
-        if self.language.cases and self.pattern.kind is Kind.OBJECT and self.pattern.search is not Search.RELATION:
-            return self._with_object_or_subject()
-        # A case that only the negation asks for counts for less.
-        phrases = self._with_infinitive(self._usual_rows(np.where(self.variants.has(Mark.NEGATED), 1, 2)))
-        if self.language.intransitives and self.pattern.kind is Kind.OBJECT:
-            return self._with_inversions(phrases)
-        return phrases
+def _with_inversions(pairs: Variants, phrases: pa.Array) -> pa.Array:
+    """Without cases, a subject after its verb passes for an object. It keeps a finite verb: llegó la noticia.
 
-    def _with_inversions(self, phrases: pa.Array) -> pa.Array:
-        """Without cases, a subject after its verb passes for an object. It keeps a finite verb: llegó la noticia.
+    That wording is right for an object too, so a mistake costs less than one the other way.
+    """
+    verbs, nouns = pairs.first, pairs.last
+    verb, written = pairs.grammar(verbs).verb, pairs.written(verbs)
+    agrees = can_be(verb & pairs.grammar(nouns).noun, ANY) & can_be(verb, FINITE)
+    agrees &= pairs.word("object_marker") == NONE
+    agrees &= ~numpy(pc.match_substring_regex(written, pairs.language.no_statement))
+    agreeing = pairs.total(agrees)
+    is_intransitive = np.isin(verbs[pairs.starts], spellings_of(pairs.units.index, *pairs.language.intransitives))
+    is_clause = (is_intransitive | (pairs.share(pairs.has("subject")) >= 0.5)) & (agreeing > 0)
+    if pairs.pattern.search is not Search.RELATION:  # a parser finds the subjects of most other verbs
+        is_clause |= agreeing >= np.maximum(_INVERTED * pairs.f, _LEAST_FROZEN)
+    rows = pairs.commonest([pairs.forms(verbs), pairs.forms(nouns)], agrees)
+    rows = pairs.best(agrees & pairs.like(rows, verbs) & pairs.like(rows, nouns))
+    return pc.if_else(is_clause, spaced(written.take(rows), governed(pairs, rows)), phrases)
 
-        That wording is right for an object too, so a mistake costs less than one the other way.
-        """
-        variants, verb = self.variants, self.inflector.grammar(self.heads).verb
-        agrees = can_be(verb & self.inflector.grammar(self.nouns).noun, cells.ANY)
-        agrees &= can_be(verb, cells.FINITE) & (variants.word(Mark.OBJECT_MARKER) == NONE)
-        agrees &= ~numpy(pc.match_substring_regex(written(self.index, self.heads), self.language.no_statement))
-        is_intransitive = np.isin(self.heads[variants.starts], spellings_of(self.index, *self.language.intransitives))
-        steadily = np.maximum(_INVERTED * variants.total(), _LEAST_FROZEN)
-        is_parsed_so = 2 * variants.total(variants.has(Mark.SUBJECT)) >= variants.total()
-        is_clause = (is_intransitive | is_parsed_so) & (variants.total(agrees) > 0)
-        if self.pattern.search is not Search.RELATION:  # a parser finds the subjects of most other verbs
-            is_clause |= variants.total(agrees) >= steadily
-        rows = variants.commonest([self._forms(self.heads), self._forms(self.nouns)], agrees)
-        rows = variants.best(agrees & self._like(rows, self.heads) & self._like(rows, self.nouns))
-        return pc.if_else(is_clause, spaced(written(self.index, self.heads[rows]), self._governed(rows)), phrases)
 
-    def _with_object_or_subject(self) -> pa.Array:
-        """Side by side, a noun may be a verb's object or its subject. Only a subject always agrees with it."""
-        _, participle, verb = self.inflector.grammar(self.heads)
-        noun, total = self.inflector.grammar(self.nouns).noun, self.variants.total
-        agreement = verb & noun & cells.NOMINATIVE
-        agrees = agreement != 0
-        # Most subjects in a narrative are masculine, so a masculine object often agrees by chance.
-        plainly_agrees = can_be(agreement, cells.PLURAL | ~cells.MASCULINE)
-        is_modified = can_be(participle & noun, cells.ANY)
+def with_object_or_subject(pairs: Variants) -> pa.Array:
+    """Side by side, a noun may be a verb's object or its subject. Only a subject always agrees with it."""
+    _, participle, verb = pairs.grammar(pairs.first)
+    noun, total = pairs.grammar(pairs.last).noun, pairs.total
+    agreement = verb & noun & NOMINATIVE
+    agrees = agreement != 0
+    # Most subjects in a narrative are masculine, so a masculine object often agrees by chance.
+    plainly_agrees = can_be(agreement, cells.PLURAL | ~cells.MASCULINE)
+    is_modified = can_be(participle & noun, ANY)
 
-        is_intransitive = can_be(verb, cells.INTRANSITIVE) & ~can_be(verb, cells.TRANSITIVE)
-        is_subject = agrees & (is_intransitive | ~can_be(noun, cells.ACCUSATIVE) | can_be(noun, cells.LIVING))
-        is_subject |= is_intransitive & ~can_be(verb, cells.FINITE) & can_be(noun, cells.NOMINATIVE)
-        is_object = can_be(noun, cells.OBLIQUE) & ~(agrees | is_subject | is_modified)
+    is_intransitive = can_be(verb, INTRANSITIVE) & ~can_be(verb, cells.TRANSITIVE)
+    is_subject = agrees & (is_intransitive | ~can_be(noun, cells.ACCUSATIVE) | can_be(noun, cells.LIVING))
+    is_subject |= is_intransitive & ~can_be(verb, FINITE) & can_be(noun, NOMINATIVE)
+    objects = total(can_be(noun, cells.OBLIQUE) & ~(agrees | is_subject | is_modified))
 
-        enough = np.where(total(can_be(verb, cells.INTRANSITIVE)), 1, _STEADY)
-        is_clause = (total(plainly_agrees) >= enough) & (total(is_object) == 0)
-        is_clause |= total(is_subject) > total(is_object)
+    enough = np.where(total(can_be(verb, INTRANSITIVE)), 1, _STEADY)
+    is_clause = (total(plainly_agrees) >= enough) & (objects == 0)
+    is_clause |= total(is_subject) > objects
 
-        # How much each row says of the form that an object takes.
-        weights = np.select([is_modified, is_subject, plainly_agrees], [0, 1, 2], 6)
-        weights *= np.where(self.variants.has(Mark.NEGATED), 1, 2)
-        # An instrument after a participle needs that participle: разбитый параличом.
-        has_agent = can_be(participle, cells.ANY) & can_be(noun, cells.INSTRUMENTAL) & ~is_modified
-        phrases = self._with_infinitive(self._usual_rows(weights), has_agent)
-        return self.variants.reworded(
-            phrases, is_clause, lambda clauses: Governing(self.units, self.pattern, clauses)._with_subject()
-        )
+    # How much each row says of the form that an object takes.
+    weights = np.select([is_modified, is_subject, plainly_agrees], [0, 1, 2], 6)
+    # An instrument after a participle needs that participle: разбитый параличом.
+    has_agent = can_be(participle, ANY) & can_be(noun, cells.INSTRUMENTAL) & ~is_modified
+    return pairs.reworded(_with_infinitive(pairs, weights, has_agent), is_clause, _with_subject)
 
-    def _usual_rows(self, weights: Weights = 1) -> np.ndarray:
-        """For each pair, a row with the noun's usual form and, among those, its usual determiner."""
-        variants, forms = self.variants, self._forms(self.nouns)
-        is_usual = self._like(variants.commonest([forms], weights), self.nouns)
-        if Mark.DETERMINER not in variants.marks:
-            return variants.best(is_usual)
-        determiners = variants.word(Mark.DETERMINER)
-        is_bare, has_one = is_usual & (determiners == NONE), is_usual & (determiners >= 0)
-        chosen = np.where(variants.by_row(variants.total(is_bare) > variants.total(has_one)), is_bare, has_one)
-        chosen |= is_usual & variants.by_row(variants.total(chosen) == 0)
-        # An article suits a phrase out of context better than this or my.
-        keys = self.index.spelling_table.text("key").take(np.maximum(determiners, 0))
-        is_article = numpy(pc.is_in(keys, pa.array(self.language.articles, TEXT)))
-        determiners = np.where(has_one, self._forms(determiners), determiners)
-        return variants.commonest([forms, determiners], chosen * np.where(is_article, 3, 1))
 
-    def _forms(self, spellings: np.ndarray) -> np.ndarray:
-        return self.units.of(np.maximum(spellings, 0), Level.FORM)
+def usual_rows(pairs: Variants, weights: Weights = 1) -> np.ndarray:
+    """For each pair, a row with the noun's usual form and, among those, its usual determiner."""
+    forms = pairs.forms(pairs.last)
+    is_usual = pairs.like(pairs.commonest([forms], weights), pairs.last)
+    if "determiner" not in pairs.marks:
+        return pairs.best(is_usual)
+    determiners = pairs.word("determiner")
+    is_bare, has_one = is_usual & (determiners == NONE), is_usual & (determiners >= 0)
+    chosen = np.where(pairs.by_row(pairs.total(is_bare) > pairs.total(has_one)), is_bare, has_one)
+    chosen |= is_usual & pairs.by_row(pairs.total(chosen) == 0)
+    # An article suits a phrase out of context better than this or my.
+    is_article = np.isin(determiners, pairs.units.index.spelling_table.rows(pairs.language.articles))
+    determiners = np.where(has_one, pairs.forms(determiners), determiners)
+    return pairs.commonest([forms, determiners], chosen * np.where(is_article, 3, 1))
 
-    def _like(self, rows: np.ndarray, column: np.ndarray) -> np.ndarray:
-        """The rows that have the same form in this column as their pair's chosen row."""
-        forms = self._forms(column)
-        return forms == self.variants.by_row(forms[rows])
 
-    def _word(self, mark: Mark, rows: np.ndarray) -> pa.Array:
-        return written(self.index, self.variants.word(mark)[rows])
+def governed(pairs: Variants, rows: np.ndarray) -> pa.Array:
+    """The noun, after its preposition and its determiner."""
+    columns = *pairs.between, pairs.word("object_marker"), pairs.word("determiner"), pairs.last
+    *prepositions, determiners, nouns = (pairs.written(column[rows]) for column in columns)
+    if pairs.language.filler_article:
+        needs_one = pairs.word("determiner") == UNCLEAR
+        for preposition in pairs.between:
+            needs_one &= preposition >= 0  # used today
+        determiners = pc.if_else(needs_one[rows], pairs.language.filler_article, determiners)
+    return spaced(*prepositions, determiners, nouns)
 
-    def _governed(self, rows: np.ndarray) -> pa.Array:
-        """The noun, after its preposition and its determiner."""
-        determiners = self._word(Mark.DETERMINER, rows)
-        if self.language.filler_article:
-            needs_one = self.variants.word(Mark.DETERMINER)[rows] == UNCLEAR
-            for link in self.links:
-                needs_one &= link[rows] >= 0  # used today
-            determiners = pc.if_else(needs_one, self.language.filler_article, determiners)
-        *links, nouns = (written(self.index, column[rows]) for column in (*self.links, self.nouns))
-        return spaced(*links, self._word(Mark.OBJECT_MARKER, rows), determiners, nouns)
 
-    def _is_mostly_negated(self, rows: np.ndarray) -> np.ndarray:
-        """The noun's case may need it: не обращать внимания."""
-        alike = self._like(rows, self.nouns)
-        return self.variants.total(alike & self.variants.has(Mark.NEGATED)) > _MOSTLY * self.variants.total(alike)
+def _is_mostly_negated(pairs: Variants, rows: np.ndarray) -> np.ndarray:
+    """The noun's case may need it: не обращать внимания."""
+    alike = pairs.like(rows, pairs.last)
+    return pairs.total(alike & pairs.has("negated")) > _MOSTLY * pairs.total(alike)
 
-    def _negation(self, is_negated: np.ndarray) -> pa.Array:
-        return pc.if_else(is_negated, pa.scalar(self.language.negation, TEXT), None)
 
-    def _verb(self, rows: np.ndarray, verbs: pa.Array) -> pa.Array:
-        """With the negation and the particle that it mostly has."""
-        has_particle = self.variants.word(Mark.PARTICLE) != NONE
-        is_usual = 2 * self.variants.total(has_particle) > self.variants.total()
-        particles = pc.if_else(is_usual, self._word(Mark.PARTICLE, self.variants.best(has_particle)), None)
-        return spaced(self._negation(self._is_mostly_negated(rows)), verbs, particles)
+def _negated(pairs: Variants, is_negated: np.ndarray, verbs: pa.Array) -> pa.Array:
+    return spaced(pc.if_else(is_negated, pa.scalar(pairs.language.negation, TEXT), None), verbs)
 
-    def _with_infinitive(self, rows: np.ndarray, has_agent: np.ndarray | bool = False) -> pa.Array:
-        variants = self.variants
-        heads = self.heads[variants.best()]
-        verbs = self.inflector.infinitives(heads) if self.morphology.generates else self.units.names(heads, Level.WORD)
-        is_participle = variants.has(Mark.PASSIVE) | variants.has(Mark.ATTRIBUTIVE) | has_agent
-        if Mark.ATTRIBUTIVE in variants.marks:
-            is_participle |= self._is_frozen()
-        stays = variants.total(is_participle) >= _MOSTLY * variants.total()
-        participles = self.heads[variants.best(is_participle)][stays]
-        cited = self.inflector.cited(participles) if self.language.cases else written(self.index, participles)
-        verbs = self._verb(rows, pc.replace_with_mask(verbs, stays, cited))
-        if self.language.verb[0] == "after":
-            return spaced(self._governed(rows), verbs)
-        return spaced(verbs, self._governed(rows))
 
-    def _is_frozen(self) -> np.ndarray:
-        """The rows of a frequent pair that has one inflected form before a bare noun: purchasing power."""
-        variants = self.variants
-        usual = self._like(variants.best(), self.heads) & ~is_lemma(self.index, self.heads)
-        usual &= variants.word(Mark.DETERMINER) == NONE
-        return usual & variants.by_row(variants.total(usual) >= np.maximum(_FROZEN * variants.total(), _LEAST_FROZEN))
+def _verb(pairs: Variants, rows: np.ndarray, verbs: pa.Array) -> pa.Array:
+    """With the negation and the particle that it mostly has."""
+    particles = pairs.word("particle")
+    has_one = particles != NONE
+    usual = np.where(pairs.share(has_one) > 0.5, particles[pairs.best(has_one)], NONE)
+    return spaced(_negated(pairs, _is_mostly_negated(pairs, rows), verbs), pairs.written(usual))
 
-    def _with_subject(self) -> pa.Array:
-        verb = self.inflector.grammar(self.heads).verb
-        nominative = self.inflector.grammar(self.nouns).noun & cells.NOMINATIVE
-        agrees = can_be(verb, nominative)
-        rows = self.variants.best(2 * (agrees | (not self.language.cases)) + can_be(verb, cells.FINITE))
-        attested = self._clause(rows)
-        if not self.morphology.generates:
-            return attested
-        wanted = np.where(agrees, verb & nominative, nominative)[rows].tolist()
-        subjects = written(self.index, self.nouns[rows]).to_pylist()
-        made = [
-            self.morphology.clause(word.form, word.lemma, subject, cell) if cell else None
-            for word, subject, cell in zip(self.inflector.words(self.heads[rows]), subjects, wanted, strict=True)
-        ]
-        return pc.if_else(self._is_mostly_negated(rows), attested, pc.coalesce(pa.array(made, TEXT), attested))
 
-    def _clause(self, rows: np.ndarray) -> pa.Array:
-        """These rows as they are written, with the subject first."""
-        particles = self._word(Mark.PARTICLE, rows)
-        verbs = spaced(self._negation(self.variants.has(Mark.NEGATED)[rows]), written(self.index, self.heads[rows]))
-        if self.language.cases:  # the particle takes the second place: vojna sa začala
-            return spaced(self._governed(rows), particles, verbs)
-        return spaced(self._governed(rows), verbs, particles)
+def _with_infinitive(pairs: Variants, weights: Weights = 1, has_agent: np.ndarray | bool = False) -> pa.Array:
+    # A case that only the negation asks for counts for less.
+    rows = usual_rows(pairs, weights * np.where(pairs.has("negated"), 1, 2))
+    heads = pairs.first[pairs.best()]
+    verbs = pairs.inflector.infinitives(heads) if pairs.generates else pairs.units.names(heads, Level.WORD)
+    is_participle = pairs.has("passive") | pairs.has("attributive") | has_agent
+    if "attributive" in pairs.marks:
+        is_participle |= _is_frozen(pairs)
+    stays = pairs.share(is_participle) >= _MOSTLY
+    cite = pairs.inflector.cited if pairs.language.cases else pairs.written
+    verbs = pc.replace_with_mask(verbs, stays, cite(pairs.first[pairs.best(is_participle)][stays]))
+    words = [_verb(pairs, rows, verbs), governed(pairs, rows)]
+    if pairs.language.verb[0] == "after":
+        words.reverse()
+    return spaced(*words)
+
+
+def _is_frozen(pairs: Variants) -> np.ndarray:
+    """The rows of a frequent pair that has one inflected form before a bare noun: purchasing power."""
+    usual = pairs.like(pairs.best(), pairs.first) & ~pairs.inflector.is_lemma(pairs.first)
+    usual &= pairs.word("determiner") == NONE
+    return usual & pairs.by_row(pairs.total(usual) >= np.maximum(_FROZEN * pairs.f, _LEAST_FROZEN))
+
+
+def _with_subject(pairs: Variants) -> pa.Array:
+    verb, nominative = pairs.grammar(pairs.first).verb, pairs.grammar(pairs.last).noun & NOMINATIVE
+    agrees = can_be(verb, nominative)
+    rows = pairs.best(2 * (agrees | (not pairs.language.cases)) + can_be(verb, FINITE))
+    attested = _clause(pairs, rows)
+    if not pairs.generates:
+        return attested
+    verbs, subjects = pairs.inflector.words(pairs.first[rows]), pairs.written(pairs.last[rows]).tolist()
+    wanted = np.where(agrees, verb & nominative, nominative)[rows] * ~_is_mostly_negated(pairs, rows)
+    made = [
+        pairs.inflector.morphology.clause(word.form, word.lemma, subject, cell) if cell else None
+        for word, subject, cell in zip(verbs, subjects, wanted.tolist(), strict=True)
+    ]
+    return pc.coalesce(pa.array(made, TEXT), attested)
+
+
+def _clause(pairs: Variants, rows: np.ndarray) -> pa.Array:
+    """These rows as they are written, with the subject first."""
+    verbs = _negated(pairs, pairs.has("negated")[rows], pairs.written(pairs.first[rows]))
+    words = [verbs, pairs.written(pairs.word("particle")[rows])]
+    if pairs.language.cases:  # the particle takes the second place: vojna sa začala
+        words.reverse()
+    return spaced(governed(pairs, rows), *words)

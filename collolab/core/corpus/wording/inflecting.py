@@ -11,18 +11,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, distinct, distinct_numbers, numpy
+from collolab.core.base.arrays import TEXT, distinct, distinct_numbers, numpy, sums
 from collolab.core.corpus.index.store import Index
-from collolab.core.corpus.wording.variants import Variants, is_lemma, written
 from collolab.core.linguistics.keys import shared_start
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.morphology import cells
-from collolab.core.linguistics.morphology.cells import NOMINATIVE, PLURAL, SINGULAR, can_be
+from collolab.core.linguistics.morphology.cells import ANY, NOMINATIVE, PLURAL, SINGULAR, can_be
 from collolab.core.linguistics.tagsets import COARSE, CODE
 
 # How adjectives inflect is learned from so many of the commonest, by the last letters of their lemmas.
 _MODELS, _ENDING = 3000, 2
 _LONGEST_ENDING = 4
+# Fewer capitals than this, or more small letters, and a word may owe them to sentences' starts and to headings.
+_LEAST_CAPITALS, _MOST_SMALL = 3, 0.1
 # Which spellings of an open index have been looked up, and their grammar. Only the part in use takes memory.
 _LOOKED_UP: WeakKeyDictionary[Index, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
@@ -45,85 +46,85 @@ class Inflector:
     def __init__(self, index: Index) -> None:
         self.index, self.language = index, language(index.lang)
         self.morphology = self.language.grammar
+        self._spellings, self._words = index.spelling_table, index.word_table
+
+    def _of_word(self, column: str, spellings: np.ndarray) -> pa.Array:
+        return self._words.text(column).take(self._spellings["word"].take(spellings))
 
     def grammar(self, spellings: np.ndarray) -> Grammar:
         if self.index not in _LOOKED_UP:
-            size = len(self.index.spelling_table)
-            _LOOKED_UP[self.index] = np.zeros(size, bool), np.zeros((size, 3), np.int64)
+            _LOOKED_UP[self.index] = np.zeros(len(self._spellings), bool), np.zeros((len(self._spellings), 3), np.int64)
         known, found = _LOOKED_UP[self.index]
-        spellings = np.maximum(spellings, 0)
         new, _ = distinct_numbers(spellings[~known.take(spellings)])
-        found[new] = self._look_up(new)
+        forms, features = self._spellings.text("key").take(new).tolist(), self.index.features(new).tolist()
+        tags = [COARSE[tag] for tag in self._of_word("tag", new).tolist()]
+        readings = chain.from_iterable(map(self.morphology.readings, forms, tags, features))
+        found[new] = np.fromiter(readings, np.int64).reshape(-1, 3)
         known[new] = True  # only now, since other threads read these too
         return Grammar(*found.take(spellings, axis=0).T)
 
-    def _look_up(self, spellings: np.ndarray) -> np.ndarray:
-        table = self.index.spelling_table
-        forms, features = table.text("key").take(spellings).tolist(), self.index.features(spellings).tolist()
-        tags = [COARSE[tag] for tag in self.index.word_table["tag"][table["word"][spellings]].tolist()]
-        found = chain.from_iterable(map(self.morphology.readings, forms, tags, features))
-        return np.fromiter(found, np.int64).reshape(-1, 3)
+    def is_lemma(self, spellings: np.ndarray) -> np.ndarray:
+        """Whether each form is its word's dictionary form."""
+        return self._spellings["is_lemma"].take(spellings).view(bool)
+
+    def written(self, spellings: np.ndarray) -> pa.Array:
+        """Forms as they stand inside a sentence, also where the match itself began one or was a heading.
+
+        A word that is absent, whose number is negative, gets null.
+        """
+        if (spellings < 0).all():
+            return pa.nulls(len(spellings), TEXT)
+        present, which = distinct_numbers(np.maximum(spellings, 0))
+        texts, usual = self.index.texts(present), self.index.texts(self._spellings["usual"].take(present))
+        has_capitals = ~numpy(pc.utf8_is_lower(usual))
+        has_capitals[has_capitals] = self._keeps_capitals(self._spellings["word"].take(present[has_capitals]))
+        return pc.if_else(has_capitals, usual, pc.utf8_lower(texts)).take(pa.array(which, mask=spellings < 0))
+
+    def _keeps_capitals(self, words: np.ndarray) -> np.ndarray:
+        """Some taggers write every lemma in small letters, so a word's tag and its tokens count too: Korean, DNA."""
+        named = [CODE["PROPN"], CODE["X"]]
+        if self.language.capitalised_nouns:
+            named.append(CODE["NOUN"])
+        spellings, total = self.index.spellings_of(words), self._words["frequency"][words]
+        starts = np.flatnonzero(np.isin(spellings, self._words["first_spelling"][words]))
+        in_small_letters = numpy(pc.utf8_is_lower(self.index.texts(spellings)))
+        small = sums(self._spellings["frequency"][spellings] * in_small_letters, starts)
+        nearly_always = (total >= _LEAST_CAPITALS) & (small <= _MOST_SMALL * total)
+        in_its_lemma = ~numpy(pc.utf8_is_lower(self._words.text("lemma").take(words)))
+        return in_its_lemma | nearly_always | np.isin(self._words["tag"][words], named)
 
     def words(self, spellings: np.ndarray) -> list[WordForm]:
-        texts = written(self.index, spellings), self._lemmas(spellings), spellings
-        return list(map(WordForm, *(column.tolist() for column in texts)))
+        forms, lemmas = self.written(spellings), self._of_word("lemma", spellings)
+        return list(map(WordForm, forms.tolist(), lemmas.tolist(), spellings.tolist()))
 
-    def _lemmas(self, spellings: np.ndarray) -> pa.Array:
-        return self.index.word_table.text("lemma").take(self.index.spelling_table["word"][spellings])
-
-    def _each(self, make: Callable[[WordForm, int], str | None], spellings: np.ndarray, wanted: np.ndarray) -> pa.Array:
-        """`make` for each row, called once for a spelling and its wanted cells."""
-        kinds = np.unique(wanted, return_inverse=True)[1]
-        _, firsts, which = np.unique(kinds << 32 | spellings, return_index=True, return_inverse=True)
-        return pa.array(map(make, self.words(spellings[firsts]), wanted[firsts].tolist()), TEXT).take(which)
+    def _each(self, make: Callable, spellings: np.ndarray, wanted: np.ndarray | int = 0) -> pa.Array:
+        """`make` for each row, called once for a word form and its wanted cells."""
+        targets, kinds = np.unique(wanted, return_inverse=True)
+        asked, which = np.unique(spellings.astype(np.int64) * len(targets) + kinds, return_inverse=True)
+        spellings, kinds = np.divmod(asked, len(targets))
+        return pa.array(map(make, self.words(spellings), targets[kinds].tolist()), TEXT).take(which)
 
     def infinitives(self, verbs: np.ndarray) -> pa.Array:
-        return self._each(lambda verb, _: self.morphology.infinitive(verb.form, verb.lemma), verbs, verbs * 0)
+        return self._each(lambda verb, _: self.morphology.infinitive(verb.form, verb.lemma), verbs)
 
     def cited(self, adjectives: np.ndarray) -> pa.Array:
         """As a dictionary gives them, or as they are where that form cannot be made."""
-        wanted = np.full(len(adjectives), NOMINATIVE & SINGULAR & cells.MASCULINE)
-        return pc.coalesce(self._each(self._adjective, adjectives, wanted), written(self.index, adjectives))
+        made = self._each(self._adjective, adjectives, NOMINATIVE & SINGULAR & cells.MASCULINE)
+        return pc.coalesce(made, self.written(adjectives))
 
-    def noun_phrase(self, variants: Variants, agreement: np.ndarray) -> tuple[np.ndarray, list[pa.Array]]:
-        """Each pair's best row, and its adjective and noun in the nominative: густая борода, posledný rok.
+    def nouns(self, nouns: np.ndarray, wanted: np.ndarray) -> pa.Array:
+        """In the wanted cells, or as their lemmas where that form cannot be made."""
+        return pc.coalesce(self._each(self._noun, nouns, wanted), self._of_word("lemma", nouns))
 
-        `agreement` has the cells that each row's two words share.
-        """
-        rows, wanted, lacking = self._nearest_nominative(variants, variants.slots[1], agreement)
-        adjectives, nouns = (column[rows] for column in variants.slots)
-        words = [written(self.index, adjectives), written(self.index, nouns)]
-        genders = cells.genders_of(agreement[rows])
-        for number in (wanted, NOMINATIVE & SINGULAR):
-            target = (number & genders)[lacking]
-            noun = self._each(self._noun, nouns[lacking], target)
-            made = self._each(self._adjective, adjectives[lacking], self._narrowed(noun, target)), noun
-            is_made = numpy(pc.and_(*map(pc.is_valid, made)))
-            replaced = lacking.copy()
-            replaced[lacking] = is_made
-            words = [pc.replace_with_mask(words[slot], replaced, made[slot].filter(is_made)) for slot in (0, 1)]
-            lacking &= ~replaced
-        return rows, words
-
-    def head_noun(self, variants: Variants, slot: int, fitting: np.ndarray | bool) -> tuple[np.ndarray, pa.Array]:
-        """Each pair's best row, and its head in the nominative: косяк двери. The `fitting` rows are preferred."""
-        nouns = variants.slots[slot]
-        found = np.where(fitting, self.grammar(nouns).noun & cells.ANY, 0)
-        rows, wanted, lacking = self._nearest_nominative(variants, nouns, found)
-        oblique = nouns[rows[lacking]]
-        made = pc.coalesce(self._each(self._noun, oblique, wanted[lacking]), self._lemmas(oblique))
-        return rows, pc.replace_with_mask(written(self.index, nouns[rows]), lacking, made)
-
-    def _nearest_nominative(self, variants: Variants, nouns: np.ndarray, found: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For each pair: its best row, the nominative of its usual number, and whether that row is in another form."""
-        is_singular, is_plural = can_be(found, SINGULAR), can_be(found, PLURAL)
-        mostly_plural = variants.total(is_plural) > variants.total(is_singular)
-        wanted = NOMINATIVE & np.where(mostly_plural, PLURAL, SINGULAR)
-        is_wanted, is_known = can_be(found, variants.by_row(wanted)), found != 0
-        # Where nothing is known of the cases, the noun's dictionary form is the best sign of a nominative.
-        may_be = is_lemma(self.index, nouns) & (not self.morphology.generates)
-        rows = variants.best(np.select([is_wanted, is_known, may_be], [3, 2, 1], 0))
-        return rows, wanted, is_known[rows] & ~is_wanted[rows]
+    def noun_phrases(self, adjectives: np.ndarray, nouns: np.ndarray, wanted: np.ndarray) -> tuple[pa.Array, pa.Array]:
+        """Adjectives and their nouns in the wanted cells. Either is null where it cannot be made."""
+        made = self._each(self._noun, nouns, wanted)
+        if self.morphology.generates:
+            # The adjective follows the noun that was made. Поле may be neuter, or a case of пол.
+            forms, which = distinct(made.fill_null(""))
+            found = [self.morphology.readings(form, "NOUN", "").noun for form in forms.tolist()]
+            wanted = wanted & np.array(found, np.int64).take(which)
+        return self._each(self._adjective, adjectives, wanted), made
 
     def _noun(self, word: WordForm, wanted: int) -> str | None:
         if self.morphology.generates:
@@ -133,14 +134,6 @@ class Inflector:
         # The lemma is the nominative singular, unless the corpus shows it to be a plural such as dvere.
         is_plural = word.lemma in self._attested(word, PLURAL) and not self._attested(word, SINGULAR)
         return word.lemma if wanted & (PLURAL if is_plural else SINGULAR) else None
-
-    def _narrowed(self, nouns: pa.Array, wanted: np.ndarray) -> np.ndarray:
-        """Those of the wanted cells that the nouns made for them are in. Поле may be neuter, or a case of пол."""
-        if not self.morphology.generates:
-            return wanted
-        forms, which = distinct(nouns.fill_null(""))
-        found = [self.morphology.readings(form, "NOUN", "").noun for form in forms.tolist()]
-        return wanted & np.array(found, np.int64).take(which)
 
     def _adjective(self, word: WordForm, wanted: int) -> str | None:
         if self.morphology.generates:
@@ -153,9 +146,8 @@ class Inflector:
 
     def _attested(self, word: WordForm, wanted: int) -> list[str]:
         """The word's forms in these cells, the commonest first."""
-        table = self.index.spelling_table
-        spellings = self.index.spellings_of(table["word"][[word.spelling]])
-        spellings = spellings[np.argsort(-table["frequency"][spellings], kind="stable")]
+        spellings = self.index.spellings_of(self._spellings["word"][[word.spelling]])
+        spellings = spellings[np.argsort(-self._spellings["frequency"][spellings], kind="stable")]
         rows = zip(self.index.texts(spellings).tolist(), self.index.features(spellings).tolist(), strict=True)
         found = [text for text, features in rows if "Case=" in features and cells.from_features(features) & wanted]
         return [text.lower() if word.form.islower() else text for text in found]
@@ -171,8 +163,8 @@ class Inflector:
     @cached_property
     def _changes(self) -> dict[str, list[tuple[int, tuple[str, str]]]]:
         """By a lemma's last letters: the cells of a nominative, and what that drops from the lemma and adds."""
-        spellings = self.index.spellings_of(np.flatnonzero(self.index.word_table["tag"] == CODE["ADJ"])[:_MODELS])
-        found = self.grammar(spellings).adjective & cells.ANY
+        spellings = self.index.spellings_of(np.flatnonzero(self._words["tag"] == CODE["ADJ"])[:_MODELS])
+        found = self.grammar(spellings).adjective & ANY
         is_model = can_be(found, NOMINATIVE) & ~can_be(found, cells.OBLIQUE)
         changes = defaultdict(list)
         for word, nominative in zip(self.words(spellings[is_model]), found[is_model].tolist(), strict=True):

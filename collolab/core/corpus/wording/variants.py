@@ -1,19 +1,22 @@
-"""The ways in which a corpus writes its pairs: their words, what stands around those, and their letter case."""
+"""The ways in which a corpus writes its pairs: their words, and what stands around those."""
 
 from collections.abc import Callable, Iterable
-from enum import Enum
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, best_of_runs, distinct_numbers, group, numpy, sums
+from collolab.core.base.arrays import TEXT, best_of_runs, group, numpy, sums
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import SENTENCE_START
 from collolab.core.corpus.search.matches import LEFT, Gap, fits, neighbours, pass_over, spellings_of
+from collolab.core.corpus.search.units import Level, Units
+from collolab.core.corpus.wording.inflecting import Inflector
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import Kind, Pattern, Search
-from collolab.core.linguistics.tagsets import CODE, RELATIONS
+from collolab.core.linguistics.tagsets import RELATIONS
 
 # A mark that is a word is its spelling, or one of these.
 NONE, UNCLEAR = -2, -1
@@ -23,39 +26,28 @@ _BEFORE_AN_OBJECT = Gap(("ADJ", "ADV", "DET", "NUM"), 50)
 _BEFORE_A_VERB = Gap(("VERB", "AUX", "ADV"), 2)
 # How far from its verb a particle is looked for, with a parse and without.
 _REACH = {True: 4, False: 2}
-# Fewer capitals than this, or more small letters, and a word may owe them to sentences' starts and to headings.
-_LEAST_CAPITALS, _MOST_SMALL = 3, 0.1
 # One for each row, or the same for all.
 Weights = np.ndarray | int
-
-
-class Mark(Enum):
-    """Each is found by the method of `Surroundings` that its value names."""
-
-    NEGATED = "is_negated"
-    PARTICLE = "particle"
-    ATTRIBUTIVE = "is_attributive"
-    SUBJECT = "is_subject"
-    PASSIVE = "is_passive"
-    DETERMINER = "determiner"
-    OBJECT_MARKER = "object_marker"
-    REVERSED = "is_reversed"
+# Each is found by the method of `Surroundings` that has its name.
+Mark = Literal["negated", "particle", "attributive", "subject", "passive", "determiner", "object_marker", "reversed"]
 
 
 def marks_of(pattern: Pattern, lang: str) -> list[Mark]:
-    grammar, kind, needed = language(lang), pattern.kind, {}
+    grammar, kind = language(lang), pattern.kind
     has_verb = kind in (Kind.OBJECT, Kind.SUBJECT, Kind.OBLIQUE)
-    if pattern.search is not Search.SEQUENCE:  # which has it all in its slots
-        needed = {
-            Mark.NEGATED: has_verb and grammar.negation,
-            Mark.PARTICLE: has_verb and grammar.particles,
-            Mark.ATTRIBUTIVE: kind is Kind.OBJECT and pattern.search is Search.PHRASE and not grammar.cases,
-            Mark.SUBJECT: kind is Kind.OBJECT and pattern.search is Search.PHRASE and grammar.intransitives,
-            Mark.PASSIVE: kind is Kind.OBLIQUE and not grammar.cases,
-            Mark.DETERMINER: (has_verb or kind is Kind.ATTRIBUTE) and grammar.articles,
-            Mark.OBJECT_MARKER: kind is Kind.OBJECT and grammar.object_markers,
-        }
-    needed[Mark.REVERSED] = not pattern.ordered
+    is_unparsed_object = kind is Kind.OBJECT and pattern.search is Search.PHRASE
+    needed: dict[Mark, object] = {
+        "negated": has_verb and grammar.negation,
+        "particle": has_verb and grammar.particles,
+        "attributive": is_unparsed_object and not grammar.cases,
+        "subject": is_unparsed_object and grammar.intransitives,
+        "passive": kind is Kind.OBLIQUE and not grammar.cases,
+        "determiner": (has_verb or kind is Kind.ATTRIBUTE) and grammar.articles,
+        "object_marker": kind is Kind.OBJECT and grammar.object_markers,
+    }
+    if pattern.search is Search.SEQUENCE:  # which has it all in its slots
+        needed.clear()
+    needed["reversed"] = not pattern.ordered
     return [mark for mark in needed if needed[mark]]
 
 
@@ -67,7 +59,7 @@ class Surroundings:
         self.words, self.verbs, self.nouns = words, words[0], words[-1]
 
     def mark(self, mark: Mark) -> np.ndarray:
-        return getattr(self, mark.value)().astype(np.int32, copy=False)
+        return getattr(self, mark)().astype(np.int32, copy=False)
 
     def _are(self, at: np.ndarray, forms: Iterable[str]) -> np.ndarray:
         return np.isin(self.index.spellings_at(at), self.index.spelling_table.rows(forms))
@@ -80,25 +72,25 @@ class Surroundings:
     def _follow(self, at: np.ndarray, *tags: str) -> np.ndarray:
         return neighbours(self.tags, at, LEFT, tags)
 
-    def is_reversed(self) -> np.ndarray:
+    def reversed(self) -> np.ndarray:
         return self.verbs > self.nouns
 
-    def is_negated(self) -> np.ndarray:
+    def negated(self) -> np.ndarray:
         edges = pass_over(self.tags, self.verbs, LEFT, _BEFORE_A_VERB)
         return self._are(edges - 1, [self.language.negation]) & (self.tags.take(edges) < SENTENCE_START)
 
-    def is_attributive(self) -> np.ndarray:
+    def attributive(self) -> np.ndarray:
         """Whether each verb stands between a determiner and its noun: the following year."""
         is_possessed = self._follow(self.verbs, "PRON") & self._are(self.verbs - 1, self.language.stop_words)
         return (self._follow(self.verbs, "DET", "ADJ") | is_possessed) & (self.nouns == self.verbs + 1)
 
-    def is_subject(self) -> np.ndarray:
+    def subject(self) -> np.ndarray:
         """Whether a parse has each noun as a subject: dijo el padre."""
         if not self.index.summary["parsed"]:
             return np.zeros(len(self.nouns), bool)
         return self.index.column("relations").take(self.nouns) == RELATIONS.index("nsubj")
 
-    def is_passive(self) -> np.ndarray:
+    def passive(self) -> np.ndarray:
         """Whether each verb is a participle, by its features or by a copula before it: is based on."""
         before = pass_over(self.tags, self.verbs, LEFT, Gap(("ADV",), 2)) - 1
         follows_copula = np.isin(self.index.spellings_at(before), spellings_of(self.index, *self.language.copulas))
@@ -136,14 +128,24 @@ class Surroundings:
         return np.where(has_one, self.index.spellings_at(edges - 1), NONE)
 
 
+@dataclass
 class Variants:
     """A row for each way in which a pair is written. Each pair has `lengths` rows, side by side."""
 
-    def __init__(
-        self, slots: list[np.ndarray], marks: dict[Mark, np.ndarray], counts: np.ndarray, lengths: np.ndarray
-    ) -> None:
-        self.slots, self.marks, self.counts, self.lengths = slots, marks, counts, lengths
-        self.starts = np.cumsum(lengths) - lengths
+    units: Units
+    pattern: Pattern
+    slots: list[np.ndarray]  # the spellings of the pattern's words
+    marks: dict[Mark, np.ndarray]
+    counts: np.ndarray
+    lengths: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.inflector = inflector = Inflector(self.units.index)
+        self.language, self.written, self.grammar = inflector.language, inflector.written, inflector.grammar
+        self.generates = inflector.morphology.generates
+        self.first, *self.between, self.last = self.slots
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.f = sums(self.counts, self.starts)
 
     def word(self, mark: Mark) -> np.ndarray:
         """The spelling of a mark that is a word, in each row."""
@@ -156,9 +158,12 @@ class Variants:
     def by_row(self, by_pair: np.ndarray) -> np.ndarray:
         return np.repeat(by_pair, self.lengths)
 
-    def total(self, rows: Weights = 1) -> np.ndarray:
+    def total(self, rows: Weights) -> np.ndarray:
         """How often each pair is written as in the marked rows."""
         return sums(self.counts * rows, self.starts)
+
+    def share(self, rows: np.ndarray) -> np.ndarray:
+        return self.total(rows) / self.f
 
     def best(self, preference: Weights = 0) -> np.ndarray:
         """Each pair's commonest row among those with the highest preference."""
@@ -170,48 +175,29 @@ class Variants:
         totals = sums((self.counts * weights).take(order), starts)
         return order[starts[best_of_runs(totals, np.searchsorted(starts, self.starts))]]
 
+    def forms(self, spellings: np.ndarray) -> np.ndarray:
+        return self.units.of(np.maximum(spellings, 0), Level.FORM)
+
+    def like(self, rows: np.ndarray, column: np.ndarray) -> np.ndarray:
+        """The rows that have the same form in this column as their pair's chosen row."""
+        forms = self.forms(column)
+        return forms == self.by_row(forms[rows])
+
+    def in_order(self, rows: np.ndarray, made: dict[int, pa.Array]) -> pa.Array:
+        """These rows as they are written, except for the words that were made for some of the slots."""
+        words = [made.get(slot) or self.written(column[rows]) for slot, column in enumerate(self.slots)]
+        if self.pattern.ordered:
+            return spaced(*words)
+        return pc.if_else(self.has("reversed")[rows], spaced(*words[::-1]), spaced(*words))
+
     def reworded(self, phrases: pa.Array, chosen: np.ndarray, word: Callable[["Variants"], pa.Array]) -> pa.Array:
         """The phrases, with what `word` makes of the variants of the chosen pairs in their places."""
         if not chosen.any():
             return phrases
         rows = np.flatnonzero(self.by_row(chosen))
-        marks = {mark: column[rows] for mark, column in self.marks.items()}
-        variants = Variants([column[rows] for column in self.slots], marks, self.counts[rows], self.lengths[chosen])
+        slots, marks = [column[rows] for column in self.slots], {mark: self.marks[mark][rows] for mark in self.marks}
+        variants = replace(self, slots=slots, marks=marks, counts=self.counts[rows], lengths=self.lengths[chosen])
         return pc.replace_with_mask(phrases, chosen, word(variants))
-
-
-def is_lemma(index: Index, spellings: np.ndarray) -> np.ndarray:
-    """Whether each form is its word's dictionary form."""
-    return index.spelling_table["is_lemma"].take(spellings).view(bool)
-
-
-def written(index: Index, spellings: np.ndarray) -> pa.Array:
-    """Forms as they stand inside a sentence, also where the match itself began one or was a heading.
-
-    A word that is absent, whose number is negative, gets null.
-    """
-    if (spellings < 0).all():
-        return pa.nulls(len(spellings), TEXT)
-    distinct, which = distinct_numbers(np.maximum(spellings, 0))
-    table = index.spelling_table
-    texts, usual = index.texts(distinct), index.texts(table["usual"].take(distinct))
-    has_capitals = ~numpy(pc.utf8_is_lower(usual))
-    has_capitals[has_capitals] = _keeps_capitals(index, table["word"].take(distinct[has_capitals]))
-    return pc.if_else(has_capitals, usual, pc.utf8_lower(texts)).take(pa.array(which, mask=spellings < 0))
-
-
-def _keeps_capitals(index: Index, words: np.ndarray) -> np.ndarray:
-    """Some taggers write every lemma in small letters, so a word's tag and its tokens count too: Korean, DNA."""
-    named = [CODE["PROPN"], CODE["X"]]
-    if language(index.lang).capitalised_nouns:
-        named.append(CODE["NOUN"])
-    spellings, table, vocabulary = index.spellings_of(words), index.spelling_table, index.word_table
-    starts = np.flatnonzero(np.isin(spellings, vocabulary["first_spelling"][words]))
-    in_small_letters = numpy(pc.utf8_is_lower(index.texts(spellings)))
-    small, total = sums(table["frequency"][spellings] * in_small_letters, starts), vocabulary["frequency"][words]
-    nearly_always = (total >= _LEAST_CAPITALS) & (small <= _MOST_SMALL * total)
-    in_its_lemma = ~numpy(pc.utf8_is_lower(vocabulary.text("lemma").take(words)))
-    return in_its_lemma | nearly_always | np.isin(vocabulary["tag"][words], named)
 
 
 def spaced(*words: pa.Array) -> pa.Array:

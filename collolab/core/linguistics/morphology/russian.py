@@ -1,21 +1,19 @@
 """Russian, from pymorphy3's dictionary."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from collolab.core.linguistics.keys import shared_start
 from collolab.core.linguistics.morphology import Morphology
 from collolab.core.linguistics.morphology import cells as table
-from collolab.core.linguistics.morphology.cells import KNOWN, Readings
-
-Place = tuple[int, int]  # a paradigm, and a form's number in it
-Grammemes = frozenset[str]
+from collolab.core.linguistics.morphology.cells import ANY, KNOWN, Readings
 
 _CASES = {"nomn": "Nom", "gent": "Gen", "gen2": "Gen", "datv": "Dat", "accs": "Acc", "acc2": "Acc", "ablt": "Ins"}
 _CASES |= {"loct": "Loc", "loc2": "Loc", "voct": "other"}
-_NUMBERS = {"sing": ("Sing",), "plur": ("Plur",)}
-_GENDERS = {"masc": ("Anim", "Inan"), "femn": ("Fem",), "neut": ("Neut",)}
+_OF_GRAMMEMES = {"sing": "Number=Sing", "plur": "Number=Plur"}
+_OF_GRAMMEMES |= {"masc": "Gender=Masc", "femn": "Gender=Fem", "neut": "Gender=Neut"}
+_FACTS = {"tran": table.TRANSITIVE, "intr": table.INTRANSITIVE, "anim": table.LIVING}
 _PARTS = {"NOUN": {"NOUN"}, "ADJ": {"ADJF", "PRTF"}, "VERB": {"VERB", "INFN", "GRND", "PRTF", "PRTS"}}
 # These tell a paradigm's sub-tables apart: a participle is not inflected into another tense or voice.
 _KEPT = {"NOUN", "ADJF", "PRTF", "Supr", "past", "pres", "actv", "pssv"}
@@ -48,91 +46,77 @@ def _with_yo() -> Any:
     return _dictionary().words.compile_replaces({"е": "ё"})
 
 
-class _Form(NamedTuple):
+@dataclass(eq=False)
+class _Form:
     """One place in a paradigm."""
 
+    paradigm: int
     prefix: str
     suffix: str
-    grammemes: Grammemes
+    grammemes: frozenset[str]
+
+    def is_a(self, tag: str) -> bool:
+        return not self.grammemes.isdisjoint(_PARTS.get(tag, ()))
+
+    def changed(self, word: str, target: "_Form") -> str:
+        return target.prefix + word[len(self.prefix) : len(word) - len(self.suffix)] + target.suffix
 
 
 @cache
 def _paradigm(number: int) -> list[_Form]:
-    return [_Form(prefix, suffix, tag.grammemes) for prefix, tag, suffix in _dictionary().build_paradigm_info(number)]
-
-
-def _form(place: Place) -> _Form:
-    return _paradigm(place[0])[place[1]]
+    forms = _dictionary().build_paradigm_info(number)
+    return [_Form(number, prefix, suffix, tag.grammemes) for prefix, tag, suffix in forms]
 
 
 @cache
-def _cells(grammemes: Grammemes) -> int:
-    def chosen(names: Mapping[str, tuple[str, ...]], otherwise: tuple[str, ...]) -> tuple[str, ...]:
-        return next((names[name] for name in names if name in grammemes), otherwise)
-
+def _cells(grammemes: frozenset[str]) -> int:
     cases = tuple(case for name, case in _CASES.items() if name in grammemes)
-    facts = {"tran": table.TRANSITIVE, "intr": table.INTRANSITIVE, "anim": table.LIVING}
-    flags = KNOWN | sum(flag for name, flag in facts.items() if name in grammemes)
+    facts = KNOWN | sum(_FACTS.get(name, 0) for name in grammemes)
     # A verb in the first or second person has no noun for its subject.
     if {"VERB", "indc"} <= grammemes and not {"1per", "2per"} & grammemes:
-        cases, flags = ("Nom",), flags | table.FINITE
-    return table.cells(cases, chosen(_NUMBERS, table.NUMBERS), chosen(_GENDERS, table.GENDERS)) | flags
+        cases, facts = ("Nom",), facts | table.FINITE
+    features = "|".join(_OF_GRAMMEMES[name] for name in _OF_GRAMMEMES.keys() & grammemes)
+    return table.cells(cases) & (table.from_features(features) or ANY) | facts
 
 
-def _listed(word: str) -> list[tuple[str, list[Place]]]:
-    """The dictionary's spellings of a word, with ё where it belongs, and their places."""
+def _listed(word: str) -> list[tuple[str, _Form]]:
+    """The dictionary's spellings of a word, with ё where it belongs, and their forms."""
     words = _dictionary().words
-    if "е" in word:
-        return words.similar_items(word, _with_yo())
-    return [(word, words[word])] if word in words else []
+    found = words.similar_items(word, _with_yo()) if "е" in word else [(word, words.get(word, ()))]
+    return [(spelling, _paradigm(number)[at]) for spelling, places in found for number, at in places]
 
 
 @lru_cache(100_000)
-def _guessed(ending: str, tag: str) -> tuple[Place, ...]:
+def _guessed(ending: str, tag: str) -> tuple[_Form, ...]:
     listed = _dictionary().prediction_suffixes_dawgs[0].get(ending, ())
-    found = [(count, number, at) for count, number, at in listed if _is((number, at), tag)]
+    found = [(count, number, at) for count, number, at in listed if _paradigm(number)[at].is_a(tag)]
     if not found:
         return _guessed(ending[1:], tag) if ending[1:] else ()
-    return tuple((number, at) for _, number, at in found if number == max(found)[1])
-
-
-def _is(place: Place, tag: str) -> bool:
-    return tag in _PARTS and not _PARTS[tag].isdisjoint(_form(place).grammemes)
+    return tuple(_paradigm(number)[at] for _, number, at in found if number == max(found)[1])
 
 
 @cache
-def _readings(places: tuple[Place, ...]) -> Readings:
-    return _readings_of(frozenset([_form(place).grammemes for place in places]))
-
-
-@cache
-def _readings_of(forms: frozenset[Grammemes]) -> Readings:
+def _readings(forms: frozenset[frozenset[str]], unknown: int = 0) -> Readings:
+    """`forms` holds each one's grammemes, and `unknown` the facts to leave out."""
     found = dict.fromkeys(_PARTS, 0)
     for tag, parts in _PARTS.items():
         fitting = [form for form in forms if form & parts]
         for form in [form for form in fitting if not form & _UNLIKELY] or fitting:
             # A participle's cells are those of its noun, and not of a subject.
-            found[tag] |= _cells(form) & ~table.ANY if tag == "VERB" and "PRTF" in form else _cells(form)
-    return Readings(*found.values())
-
-
-@lru_cache(100_000)
-def _guessed_readings(ending: str, tag: str) -> Readings:
-    return Readings(*(cells & ~KNOWN for cells in _readings(_guessed(ending, tag))))
+            found[tag] |= _cells(form) & ~ANY if tag == "VERB" and "PRTF" in form else _cells(form)
+    return Readings(*(cells & ~unknown for cells in found.values()))
 
 
 @cache
-def _forms_with(paradigm: int, grammemes: Grammemes, cells: int) -> list[_Form]:
-    """The forms that have these grammemes and, if any are given, one of these cells."""
-    forms = [form for form in _paradigm(paradigm) if grammemes <= form.grammemes]
-    return [form for form in forms if not cells or _cells(form.grammemes) & cells]
+def _forms_with(paradigm: int, grammemes: frozenset[str], cells: int) -> list[_Form]:
+    """The forms that have these grammemes and one of these cells."""
+    return [form for form in _paradigm(paradigm) if grammemes <= form.grammemes and _cells(form.grammemes) & cells]
 
 
 @cache
-def _in_cell(place: Place, wanted: int) -> _Form | None:
-    source = _form(place)
+def _in_cell(source: _Form, wanted: int) -> _Form | None:
     kept = source.grammemes & _KEPT
-    forms = _forms_with(place[0], kept, wanted) if wanted else []
+    forms = _forms_with(source.paradigm, kept, wanted)
     forms = [form for form in forms if form.prefix == source.prefix and form.grammemes & _KEPT == kept]
     # One paradigm holds низший and нижайший, or листы and листья.
     return max(
@@ -140,24 +124,18 @@ def _in_cell(place: Place, wanted: int) -> _Form | None:
     )
 
 
-def _changed(word: str, place: Place, target: _Form) -> str:
-    source = _form(place)
-    return target.prefix + word[len(source.prefix) : len(word) - len(source.suffix)] + target.suffix
-
-
-def _analyses(form: str, lemma: str, tag: str) -> list[tuple[str, Place]]:
-    """The form's spellings and places as a word of this class. The likely ones with the corpus's lemma come first."""
-    word = form.lower()
+def _analyses(word: str, lemma: str, tag: str) -> list[tuple[str, _Form]]:
+    """Its spellings and forms as a word of this class. The likely ones with the corpus's lemma come first."""
+    word = word.lower()
     if not (listed := _listed(word)):
-        return [(word, place) for place in _guessed(word[-_ENDING:], tag)]
-    found = [(spelling, place) for spelling, places in listed for place in places if _is(place, tag)]
+        return [(word, form) for form in _guessed(word[-_ENDING:], tag)]
 
-    def doubt(analysis: tuple[str, Place]) -> tuple[bool, bool]:
-        spelling, place = analysis
-        listed_lemma = _changed(spelling, place, _form((place[0], 0)))
-        return bool(_form(place).grammemes & _UNLIKELY), _plain(listed_lemma) != _plain(lemma.lower())
+    def doubt(analysis: tuple[str, _Form]) -> tuple[bool, bool]:
+        spelling, form = analysis
+        listed_lemma = form.changed(spelling, _paradigm(form.paradigm)[0])
+        return bool(form.grammemes & _UNLIKELY), _plain(listed_lemma) != _plain(lemma.lower())
 
-    return sorted(found, key=doubt) if len(found) > 1 else found
+    return sorted(((spelling, form) for spelling, form in listed if form.is_a(tag)), key=doubt)
 
 
 def _plain(word: str) -> str:
@@ -178,47 +156,46 @@ class Generator(Morphology):
 
     def readings(self, form: str, tag: str, features: str) -> Readings:
         word = form.lower()
-        if not (listed := _listed(word)):
-            found = _guessed_readings(word[-_ENDING:], tag)
+        if listed := _listed(word):
+            found = _readings(frozenset([one.grammemes for _, one in listed]))
         else:
-            found = _readings(tuple([place for _, places in listed for place in places]))
-        if features and tag == "NOUN" and (narrowed := found.noun & table.from_features(features) & table.ANY):
-            return found._replace(noun=narrowed | (found.noun & ~table.ANY))
+            found = _readings(frozenset([one.grammemes for one in _guessed(word[-_ENDING:], tag)]), KNOWN)
+        if features and tag == "NOUN" and (narrowed := found.noun & table.from_features(features) & ANY):
+            return found._replace(noun=narrowed | (found.noun & ~ANY))
         return found
 
     def inflect(self, form: str, lemma: str, tag: str, wanted: int) -> str | None:
-        for spelling, place in _analyses(form, lemma, tag):
-            if target := _in_cell(place, wanted):
-                return _spelt_like(form, _changed(spelling, place, target))
+        for spelling, source in _analyses(form, lemma, tag):
+            if target := _in_cell(source, wanted):
+                return _spelt_like(form, source.changed(spelling, target))
         return None
 
     def infinitive(self, form: str, lemma: str) -> str:
-        found = _conjugated(form, lemma, {"INFN"}) if _listed(form.lower()) else []
+        found = _conjugated(form, lemma, "INFN") if _listed(form.lower()) else []
         return found[0] if found and _plain(lemma) not in map(_plain, found) else lemma
 
     def conjugate_like(self, lemma: str, model: str) -> str | None:
         """Only in the past tense, which verbs of both aspects have."""
-        for _, place in _analyses(model, "", "VERB")[:1]:
-            if {"VERB", "past", "tran"} <= _form(place).grammemes:
-                wanted = _cells(_form(place).grammemes) & table.ANY
-                return next(iter(_conjugated(lemma, lemma, {"VERB", "past"}, wanted)), None)
+        for _, form in _analyses(model, "", "VERB")[:1]:
+            if {"VERB", "past", "tran"} <= form.grammemes:
+                return next(iter(_conjugated(lemma, lemma, "VERB past", _cells(form.grammemes) & ANY)), None)
         return None
 
     def clause(self, verb: str, lemma: str, subject: str, cells: int) -> str | None:
         """A state is told in the present, and an event in the past, verb first: сердце бьется, встал вопрос."""
         if verb == "есть" or lemma == "быть":  # these would give едят and суть
             return None
-        present = _conjugated(verb, lemma, {"VERB", "impf", "pres", "3per"}, cells)
+        present = _conjugated(verb, lemma, "VERB impf pres 3per", cells)
         # Of болят and болеют, only the corpus can tell which is meant.
         if verb in present or len(present) == 1:
             return f"{subject} {verb if verb in present else present[0]}"
-        past = _conjugated(verb, lemma, {"VERB", "past"}, cells)
+        past = _conjugated(verb, lemma, "VERB past", cells)
         return f"{past[0]} {subject}" if past else None
 
 
-def _conjugated(form: str, lemma: str, grammemes: set[str], cells: int = 0) -> list[str]:
+def _conjugated(form: str, lemma: str, grammemes: str, cells: int = KNOWN) -> list[str]:
     return [
-        _spelt_like(form, _changed(spelling, place, target))
-        for spelling, place in _analyses(form, lemma, "VERB")[:1]
-        for target in _forms_with(place[0], frozenset(grammemes), cells)
+        _spelt_like(form, source.changed(spelling, target))
+        for spelling, source in _analyses(form, lemma, "VERB")[:1]
+        for target in _forms_with(source.paradigm, frozenset(grammemes.split()), cells)
     ]
