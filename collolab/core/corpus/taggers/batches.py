@@ -3,21 +3,21 @@
 import gc
 import multiprocessing
 import os
+import re
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing
 from functools import cache, partial
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from itertools import chain, groupby, islice
 
 from threadpoolctl import ThreadpoolController
 
 from collolab.core.base.work import Workers
 from collolab.core.corpus.taggers import segmentation
-from collolab.core.corpus.taggers.base import Word
+from collolab.core.corpus.taggers.base import Sentence
 from collolab.core.corpus.taggers.choice import built_in, chosen_parser, describe, load_parser
+from collolab.core.corpus.taggers.segmentation import Passage
 from collolab.core.linguistics.languages import language
 
 # In characters: about half a second of work, which hides the cost of sending it and still lets a job cancel promptly.
@@ -29,19 +29,9 @@ _MOST_WORKERS = 16
 # On one core, by the tagger's name. A language that has none gets only lemmas.
 _TOKENS_A_SECOND = {"": 200_000, "english": 45_000, "russian": 50_000, "slovnet": 25_000, "spaCy": 15_000}
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class Stretch(NamedTuple):
-    """Of one text."""
-
-    text: str
-    ends_document: bool
-
-
-class Tagged(NamedTuple):
-    rows: bytes
-    characters: int
-    ends_document: bool
+_CONLLU_ROW = re.compile(rb"\d+\t(.*?)\t(.*?)\t(.*?)\t.*")
+_native_threads = cache(ThreadpoolController)
+Tagged = tuple[Passage, bytes]
 
 
 def tag_documents(
@@ -51,7 +41,7 @@ def tag_documents(
     executor: Executor | None = None,
     advance: Callable[[int], object] | None = None,
     parsed: bool = False,
-) -> Generator[bytes, None, None]:
+) -> Iterator[bytes]:
     """For each text in order, UTF-8 lines of form, tag and lemma between tabs, with an empty line after each sentence.
 
     Texts are read only a few batches ahead. `advance` is told how many more characters are done after each batch, also
@@ -59,69 +49,56 @@ def tag_documents(
     a parser's result is given whole, as CoNLL-U.
     """
     describe(lang, tagger)
-    work = partial(tag_batch, lang=lang, parser=chosen_parser(lang, tagger), parsed=parsed)
-    return _documents(_on_workers(work, _batches(texts), executor), advance)
+    passages = (Passage(str(number), text) for number, text in enumerate(texts))
+    by_text = groupby(tag_passages(passages, lang, tagger, executor, advance), lambda tagged: tagged[0].file)
+    documents = (b"".join(rows for _, rows in parts) for _, parts in by_text)
+    if chosen_parser(lang, tagger) and not parsed:
+        return (_CONLLU_ROW.sub(rb"\1\t\3\t\2", rows) for rows in documents)
+    return documents
 
 
-def tag_batch(batch: list[Stretch], lang: str, parser: str | None, parsed: bool) -> list[Tagged]:
-    paragraphs = [segmentation.paragraphs(stretch.text, lang) for stretch in batch]
-    model = load_parser(parser, lang) if parser else built_in(lang)
+def tag_passages(
+    passages: Iterable[Passage], lang: str, tagger: str | None, executor: Executor | None, advance: Callable | None
+) -> Iterator[Tagged]:
+    """Each passage, or each part of a long one, with its rows: three columns from a tagger, CoNLL-U from a parser."""
+    parts = (
+        passage._replace(data=text, opens=passage.opens and not number)
+        for passage in passages
+        for number, text in enumerate(segmentation.pieces(passage.data, BATCH_SIZE))
+    )
+    batches = segmentation.batched(parts, BATCH_SIZE, lambda part: len(part.data) + 1)
+    for batch in _on_workers(partial(_tag_batch, lang, chosen_parser(lang, tagger)), batches, executor):
+        if advance:
+            advance(sum(len(part.data) for part, _ in batch))
+        yield from batch
+
+
+def _tag_batch(lang: str, parser: str | None, batch: list[Passage]) -> list[Tagged]:
+    by_part = [segmentation.paragraphs(part.data, lang) for part in batch]
+    paragraphs = [*chain(*by_part)]
+    model, write = (load_parser(parser, lang), _conllu) if parser else (built_in(lang), _three_columns)
     # The matrices are small. On a busy machine, threads that wait for each other make them many times slower.
     with _native_threads().limit(limits=1):
-        read: Iterator[list[Any]] = iter(model.read(list(chain.from_iterable(paragraphs))))
-    write = _conllu if parser and parsed else _three_columns
-    tagged = []
-    for (text, ends_document), of_stretch in zip(batch, paragraphs, strict=True):
-        sentences = chain.from_iterable(islice(read, len(of_stretch)))
-        tagged.append(Tagged("".join(map(write, sentences)).encode(), len(text), ends_document))
-    return tagged
+        rows = map(write, paragraphs, model.read(paragraphs))
+        return [(part, "".join(islice(rows, len(own))).encode()) for part, own in zip(batch, by_part, strict=True)]
 
 
-@cache
-def _native_threads() -> ThreadpoolController:
-    return ThreadpoolController()
+def _three_columns(paragraph: str, sentences: list[Sentence]) -> str:
+    return "".join("\n".join(map("\t".join, sentence)) + "\n\n" for sentence in sentences)
 
 
-def _three_columns(sentence: list[Word]) -> str:
-    return "".join([f"{word[0]}\t{word[1]}\t{word[2]}\n" for word in sentence]) + "\n"
-
-
-def _conllu(sentence: list[Word]) -> str:
-    rows = []
-    for number, (form, tag, lemma, features, head, label, glued) in enumerate(sentence, 1):
-        spacing = "SpaceAfter=No" if glued else "_"
-        rows.append(f"{number}\t{form}\t{lemma}\t{tag}\t_\t{features or '_'}\t{head}\t{label or '_'}\t_\t{spacing}\n")
-    return "".join(rows) + "\n"
-
-
-def _documents(
-    batches: Generator[list[Tagged], None, None], advance: Callable[[int], object] | None
-) -> Generator[bytes, None, None]:
-    parts = []
-    with closing(batches):
-        for batch in batches:
-            if advance:
-                advance(sum(stretch.characters for stretch in batch))
-            for stretch in batch:
-                parts.append(stretch.rows)
-                if stretch.ends_document:
-                    yield b"".join(parts)
-                    parts.clear()
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[Stretch]]:
-    batch, size = [], 0
-    for text in texts:
-        left = len(text)
-        for piece in segmentation.pieces(text, BATCH_SIZE):
-            left -= len(piece)
-            batch.append(Stretch(piece, ends_document=not left))
-            size += len(piece) + 1
-            if size >= BATCH_SIZE:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+def _conllu(paragraph: str, sentences: list[Sentence]) -> str:
+    """Forms and spaces are taken from the paragraph as it was written."""
+    rows, start = [], 0
+    for sentence in sentences:
+        for number, (form, tag, lemma, features, head, label) in enumerate(sentence, 1):
+            end = start + len(form)
+            is_glued = paragraph[end : end + 1].strip()
+            cells = str(number), paragraph[start:end], lemma, tag, "_", features or "_", head, label or "_", "_"
+            rows.append("\t".join(cells) + ("\tSpaceAfter=No\n" if is_glued else "\t_\n"))
+            start = end if is_glued else end + 1
+        rows.append("\n")
+    return "".join(rows)
 
 
 def seconds_to_tag(tokens: int, lang: str, tagger: str | None) -> float:
@@ -137,7 +114,7 @@ def _cores() -> int:
     return min(cpu_count(), _MOST_WORKERS)
 
 
-def _on_workers(work: Callable, batches: Iterator, executor: Executor | None) -> Generator[list[Tagged], None, None]:
+def _on_workers(work: Callable, batches: Iterator, executor: Executor | None) -> Iterator[list[Tagged]]:
     if executor:
         yield from Workers(executor, 64).map(work, batches)
         return

@@ -1,16 +1,13 @@
 """Which tagger reads which language."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache
 from importlib.util import find_spec
 
 from collolab.core.base.errors import InputError, Note, require
-from collolab.core.corpus.taggers.base import Parser, Reading, Tagger, tag_by_shape
+from collolab.core.corpus.taggers.base import Reading, Tagger, remembered, tag_by_shape
 from collolab.core.corpus.taggers.hanover import Dutch, English, German
-from collolab.core.corpus.taggers.lemmatiser import Lemmatiser
 from collolab.core.corpus.taggers.pipelines import installed_pipelines
-from collolab.core.corpus.taggers.russian import Russian
-from collolab.core.corpus.taggers.russian_parser import RussianParser
+from collolab.core.corpus.taggers.russian import Russian, RussianParser
 from collolab.core.corpus.taggers.segmentation import paragraphs, word_list
 from collolab.core.corpus.taggers.spacy_parser import SpacyParser
 from collolab.core.linguistics.languages import language
@@ -18,14 +15,9 @@ from collolab.core.linguistics.languages import language
 # Named as the tagger, this keeps an installed pipeline from being used.
 BUILT_IN = "built-in"
 # By the names that languages give as their `tagger`.
-_TAGGERS: dict[str, tuple[Callable[[], Tagger], str]] = {
-    "russian": (Russian, "slovnet and pymorphy3"),
-    "english": (English, "HanTa"),
-    "german": (German, "HanTa"),
-    "dutch": (Dutch, "HanTa"),
-}
-# Parsers that come with the `text` extra, each with the tagger that it builds on.
-_PARSERS: dict[str, tuple[Callable[[], Parser], str]] = {"slovnet": (RussianParser, "russian")}
+_TAGGERS = {"": Tagger, "russian": Russian, "english": English, "german": German, "dutch": Dutch}
+# The one parser that comes with the `text` extra.
+_RUSSIAN_PARSER = "slovnet"
 _TEXT_EXTRA = ("HanTa", "natasha", "navec", "razdel", "simplemma", "slovnet")
 
 
@@ -37,12 +29,12 @@ def has_text_extra() -> bool:
 def parsers(lang: str | None) -> list[str]:
     """What can be named as the tagger to have this language parsed, the proposed one first. With no language, all."""
     if not lang:
-        return [*_PARSERS, *installed_pipelines()]
+        return [_RUSSIAN_PARSER, *installed_pipelines()]
     own = language(lang)
     prefix = own.pipeline.partition("_")[0] or own.code
     pipelines = [name for name in installed_pipelines() if name.startswith(f"{prefix}_")]
     pipelines.sort(key=lambda name: name != own.pipeline)
-    return [*(name for name, (_, tagger) in _PARSERS.items() if tagger == own.tagger), *pipelines]
+    return [_RUSSIAN_PARSER, *pipelines] if own.tagger == "russian" else pipelines
 
 
 def chosen_parser(lang: str, tagger: str | None) -> str | None:
@@ -55,20 +47,21 @@ def chosen_parser(lang: str, tagger: str | None) -> str | None:
 def describe(lang: str, tagger: str | None = None) -> str:
     """What will tag this language, in words for the researcher. Raises InputError if nothing can."""
     own, parser = language(lang), chosen_parser(lang, tagger)
-    if parser and parser not in _PARSERS:
+    if parser and parser != _RUSSIAN_PARSER:
         if parser not in (names := installed_pipelines()):
             installed = f"Installed: {', '.join(names)}." if names else "None is installed."
             raise InputError(f"There is no spaCy pipeline named '{parser}'. {installed}", setting="tagger")
         return f"tags, lemmas and relations from the spaCy pipeline {parser}"
-    if missing := next((module for module in _TEXT_EXTRA if not find_spec(module)), None):
-        require(missing, "text")
+    for module in _TEXT_EXTRA:
+        if not find_spec(module):
+            require(module, "text")
     if parser:
-        return f"tags, lemmas and relations from {_TAGGERS[_PARSERS[parser][1]][1]}"
+        return f"tags, lemmas and relations from {Russian.source}"
     if not own.spaces:
         remedy = f"To install one, run: collolab install {lang}" if own.pipeline else "Name one as the tagger."
         raise InputError(f"Words in {own.name} are not set off by spaces, and need a spaCy pipeline. {remedy}")
     if own.tagger:
-        return f"tags and lemmas from {_TAGGERS[own.tagger][1]}"
+        return f"tags and lemmas from {_TAGGERS[own.tagger].source}"
     found = "lemmas from simplemma, without tags" if word_list(lang) else "words as written, without tags or lemmas"
     return f"{found}, which suits the patterns bigram, trigram and window"
 
@@ -90,16 +83,15 @@ def advice(lang: str, tagger: str | None = None) -> Note | None:
 
 @cache
 def built_in(lang: str) -> Tagger:
-    name = language(lang).tagger
-    return _TAGGERS[name][0]() if name else Lemmatiser(lang)
+    return _TAGGERS[language(lang).tagger](lang)
 
 
 @cache
-def load_parser(name: str, lang: str) -> Parser:
+def load_parser(name: str, lang: str) -> Tagger:
     """Loaded once in each process."""
-    if name in _PARSERS:
-        return _PARSERS[name][0]()
-    return SpacyParser(name, language(lang), partial(lemmas, lang=lang))
+    if name == _RUSSIAN_PARSER:
+        return RussianParser(lang)
+    return SpacyParser(lang, name, lemmas)
 
 
 def lemmas(word: str, lang: str) -> list[Reading]:
@@ -107,7 +99,7 @@ def lemmas(word: str, lang: str) -> list[Reading]:
     return list(_readings(word, lang)) if has_text_extra() else []
 
 
-@lru_cache(100_000)
+@remembered
 def _readings(word: str, lang: str) -> tuple[Reading, ...]:
     word = " ".join(paragraphs(word))
     return tuple(dict.fromkeys(built_in(lang).readings(word))) if word and not tag_by_shape(word) else ()

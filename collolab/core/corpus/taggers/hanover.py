@@ -1,71 +1,78 @@
 """English, German and Dutch, with the Hanover Tagger."""
 
 import re
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
+from math import inf
+from typing import Any
 
 import numpy as np
 
 from collolab.core.base.errors import require
-from collolab.core.corpus.taggers import segmentation
-from collolab.core.corpus.taggers.base import REMEMBERED, TAGS, Reading, Tagger, Token, tag_by_shape
-from collolab.core.corpus.taggers.hanover_search import TagSearch
+from collolab.core.corpus.taggers.base import TAGS, Reading, Sentence, Tagger, Token, remembered, tag_by_shape
 from collolab.core.linguistics.tagsets import TAGSETS, stand_alone
 
 _PLAIN = str.maketrans("’‘“”„«»—–", '\'""""""--')
+# The last two tags, by HanTa's numbers.
+State = tuple[int, int]
+Scores = dict[State, float]
+_EMPTY, _START, _END, _UNKNOWN = range(4)
+# As in HanTa, a state is given up once it is more than 1 behind the best but so many.
+_BEAM, _MORPHEME_BEAM = 5, 3
 
 
 class Hanover(Tagger):
-    lang: str
+    source = "HanTa"
     model_file: str
 
-    def __init__(self) -> None:
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
         # By its full path: given a bare name, HanTa would unpickle a file of that name in the working folder.
         path = str(files(require("HanTa", "text")) / self.model_file)
         self.model = require("HanTa.HanoverTagger", "text").HanoverTagger(path)
         self.search = TagSearch(self.model)
-        self.token = lru_cache(REMEMBERED)(self._token)
-        self.coarse = cache(self._coarse)
+        self.token = remembered(self._token)
 
-    def split(self, paragraph: str) -> list[list[str]]:
-        return segmentation.sentences(paragraph, self.lang)
-
-    def tag(self, sentences: list[list[str]]) -> list[list[Token]]:
-        return [self._sentence(forms) for forms in sentences]
+    def tag(self, sentences: list[list[str]]) -> list[Sentence]:
+        tagged = []
+        for forms in sentences:
+            fine = self.search.tags(list(map(_plain, forms)))
+            tagged.append(list(map(self.token, forms, fine)))
+            self.revise(tagged[-1], fine)
+        return tagged
 
     def readings(self, word: str) -> list[Reading]:
         scored = self.model.tag_word(_plain(word), casesensitive=False)
         return [(lemma, tag) for _, tag, lemma in (self.token(word, fine) for fine, _ in scored)]
 
-    def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
+    def revise(self, tokens: Sentence, fine: list[str]) -> None:
         """Correct the tags that depend on their neighbours."""
-        return tokens
 
     def lemma(self, word: str, fine: str) -> str:
         return self.model.analyze(word, fine)[0]
 
-    def _sentence(self, forms: list[str]) -> list[Token]:
-        fine = self.search.tags(list(map(_plain, forms)))
-        return self.revise(list(map(self.token, forms, fine)), fine)
-
     def _token(self, form: str, fine: str) -> Token:
         if tag := tag_by_shape(form):
             return form, tag, form
-        return form, self.coarse(fine), self.lemma(_plain(form), fine) or form
-
-    def _coarse(self, fine: str) -> str:
-        beginnings = [(start, tag) for tag, starts in TAGS[self.lang].items() for start in starts.split()]
-        return max((pair for pair in beginnings if fine.startswith(pair[0])), default=("", "X"))[1]
+        return form, _coarse(fine, self.lang), self.lemma(_plain(form), fine) or form
 
 
-@lru_cache(REMEMBERED)
+@cache
+def _coarse(fine: str, lang: str) -> str:
+    beginnings = [(start, tag) for tag, starts in TAGS[lang].items() for start in starts.split()]
+    return max((pair for pair in beginnings if fine.startswith(pair[0])), default=("", "X"))[1]
+
+
+@remembered
 def _plain(form: str) -> str:
     """The form as the models' training texts would spell it."""
     return "x" if tag_by_shape(form) == "X" else form.translate(_PLAIN)
 
 
 class English(Hanover):
-    lang, model_file = "en", "morphmodel_en.pgz"
+    model_file = "morphmodel_en.pgz"
 
     def lemma(self, word: str, fine: str) -> str:
         if fine == "NP0":
@@ -80,7 +87,7 @@ class English(Hanover):
         is_word = lemma == word.lower() or simplemma.is_known(lemma, "en")
         return lemma if is_word else simplemma.lemmatize(word.lower(), "en")
 
-    def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
+    def revise(self, tokens: Sentence, fine: list[str]) -> None:
         # Capitals mark names only where the other words have none, which rules out headings.
         running_text = any(form.islower() and tag in ("NOUN", "VERB", "AUX") for form, tag, _ in tokens)
         for at, (form, tag, lemma) in enumerate(tokens):
@@ -93,7 +100,6 @@ class English(Hanover):
                 tokens[at] = form, "PROPN" if tag == "NOUN" else tag, lemma.title()
             elif _is_attributive_participle(fine[at - 1] if at else "", fine[at], fine[at + 1 : at + 2]):
                 tokens[at] = form, "ADJ", form.lower()
-        return tokens
 
 
 def _helps_a_verb(fine: str, after: list[str]) -> bool:
@@ -109,9 +115,9 @@ def _is_attributive_participle(before: str, fine: str, after: list[str]) -> bool
 
 
 class German(Hanover):
-    lang, model_file = "de", "morphmodel_ger.pgz"
+    model_file = "morphmodel_ger.pgz"
 
-    def revise(self, tokens: list[Token], fine: list[str]) -> list[Token]:
+    def revise(self, tokens: Sentence, fine: list[str]) -> None:
         """haben is a full verb in Angst haben. HanTa's tags are those of STTS, with brackets."""
         stts = TAGSETS["stts"]
         verbs = [tag == "AUX" and form.lower() in stts.full_verbs for form, tag, _ in tokens]
@@ -120,11 +126,10 @@ class German(Hanover):
             marks = [tag == "PUNCT" for _, tag, _ in tokens]
             for at in np.flatnonzero(stand_alone(np.array(verbs), np.array(helped), np.array(marks))):
                 tokens[at] = tokens[at][0], "VERB", tokens[at][2]
-        return tokens
 
 
 class Dutch(Hanover):
-    lang, model_file = "nl", "morphmodel_dutch.pgz"
+    model_file = "morphmodel_dutch.pgz"
 
     def lemma(self, word: str, fine: str) -> str:
         if not fine.startswith(("WW(od,prenom", "WW(vd,prenom")):
@@ -137,3 +142,108 @@ class Dutch(Hanover):
         spellings = [stem[:-1]] if stem[-2:] in ("tt", "dd") else [stem[:-1] + stem[-2:], stem]
         doubles = len(stem) > 3 and stem[-2] in "aeou" and stem[-3] not in "aeiou" and verb.endswith(stem[-2:] + "en")
         return spellings[0] if doubles else spellings[-1]
+
+
+class TagSearch:
+    """HanTa's model, searched as HanTa searches it, but without trying what cannot be.
+
+    HanTa tries every tag for every word, and every kind of morpheme for every part of a word. This leaves out those
+    whose probability is zero, and analyses with two unknown morphemes, which hardly ever win.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        # Each known morpheme's log probability under each of its kinds.
+        self._known: dict[str, dict[int, float]] = defaultdict(dict)
+        for kind, morphemes in model.LP_m_t.items():
+            for morpheme, score in morphemes.items():
+                self._known[morpheme][kind] = score
+        self._followers = {state: dict(own) for state, own in model.LP_trans_nonfinal.items()}
+        self._endings = set().union(*model.LP_s_t.values())
+        model.analyze_forward = remembered(self._analyses)
+        self._choices = remembered(self._possible_tags)
+        self._by_ending = remembered(self._open_kinds)
+
+    def _analyses(self, word: str) -> list[tuple[int, float]]:
+        """The tags that a word's morphemes allow, each with its log probability."""
+        # For each number of letters, the states that they can end in: by known morphemes alone, and with one guess.
+        sure: list[Scores] = [{(_EMPTY, _START): 0.0}, *({} for _ in word)]
+        guessed: list[Scores] = [{} for _ in sure]
+        for start in range(len(word)):
+            from_sure, from_guessed = _best_of(sure[start], _MORPHEME_BEAM), _best_of(guessed[start], _MORPHEME_BEAM)
+            for end in range(start + 1, len(word) + 1):
+                if known := self._known.get(word[start:end]):
+                    self._step(from_sure, known, sure[end])
+                    self._step(from_guessed, known, guessed[end])
+                if from_sure:
+                    self._step(from_sure, self._guesses(word[start:end], len(word)), guessed[end])
+        ends: Scores = {}
+        for state, score in [*sure[-1].items(), *guessed[-1].items()]:
+            for last, step in self.model.LP_trans_final.get(state, ()):
+                ends[state[1], last] = max(score + step, ends.get((state[1], last), -inf))
+        # The end of a word with some tag has that tag's number, negated.
+        scores: dict[int, float] = {}
+        for (_, last), score in ends.items():
+            scores[-last] = float(np.logaddexp(scores.get(-last, -inf), score))
+        return list(scores.items()) or [(_UNKNOWN, 0.0)]
+
+    def _step(self, states: Iterable[tuple[State, float]], kinds: dict[int, float], row: Scores) -> None:
+        """Extend each state by one morpheme, which is of any of these kinds."""
+        for state, score in states:
+            followers = self._followers.get(state, {})
+            for kind in kinds.keys() & followers.keys():
+                total = score + followers[kind] + kinds[kind]
+                if total > row.get((state[1], kind), -inf):
+                    row[state[1], kind] = total
+
+    def _guesses(self, part: str, word_length: int) -> dict[int, float]:
+        """The model judges an unknown morpheme by its length and at most four last letters, never by its first."""
+        ending = part[1:][-4:]
+        while ending and ending not in self._endings:
+            ending = ending[1:]
+        kinds = self._by_ending(ending.rjust(len(part), "\0"), word_length < 4, len(part) == word_length)
+        known = self._known.get(part)
+        return {kind: score for kind, score in kinds.items() if kind not in known} if known else kinds
+
+    def _open_kinds(self, ending: str, in_short_word: bool, is_whole_word: bool) -> dict[int, float]:
+        # Of the word's length the model asks no more than these two things.
+        word_length = 3 if in_short_word else len(ending) + 4
+        if is_whole_word:
+            word_length = len(ending)
+        scores = {kind: self.model.lp_m_t(ending, kind, word_length, False) for kind in self.model.LP_hapax_t}
+        return {kind: score for kind, score in scores.items() if score > -inf}
+
+    def _possible_tags(self, word: str, case_counts: bool) -> list[tuple[int, float]]:
+        """Each with the word's log probability under it."""
+        found = dict(self.model._tag_word(word, casesensitive=case_counts, conditional=True))
+        if found.keys() <= {_UNKNOWN}:
+            found = dict.fromkeys(self.model.LP_wtag, 0.0)
+        return [(tag, score) for tag, score in found.items() if tag != _END]
+
+    def tags(self, words: list[str]) -> list[str]:
+        """The likeliest tags, by Viterbi's algorithm."""
+        transitions = self.model.LP_trans_word
+        scores: Scores = {(_EMPTY, _START): 0.0}
+        origins: list[dict[State, State]] = []
+        for at, word in enumerate(words):
+            choices, states = self._choices(word, at > 0), _best_of(scores, _BEAM)
+            scores, origin = {}, {}
+            for state, score in states:
+                following, last = transitions[state], state[1]
+                for tag, emission in choices:
+                    total, reached = score + following.get(tag, -inf) + emission, (last, tag)
+                    if reached not in scores or total > scores[reached]:
+                        scores[reached], origin[reached] = total, state
+            origins.append(origin)
+        state, names = max(scores, key=lambda state: scores[state] + transitions[state].get(_END, -inf)), []
+        for origin in reversed(origins):
+            names.append(self.model.int2tag[state[1]])
+            state = origin[state]
+        return names[::-1]
+
+
+def _best_of(scores: Scores, beam: int) -> Iterable[tuple[State, float]]:
+    if len(scores) <= beam:
+        return scores.items()
+    least = sorted(scores.values())[-1 - beam] - 1
+    return [(state, score) for state, score in scores.items() if score >= least]

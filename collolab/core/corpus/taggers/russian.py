@@ -1,20 +1,28 @@
-"""Russian: razdel finds sentences and tokens, slovnet tags them, and pymorphy3's dictionary gives the lemmas."""
+"""Russian: razdel finds sentences and tokens, slovnet tags them, and pymorphy3's dictionary gives the lemmas.
 
+For relations, slovnet's parser is guided by those tags.
+"""
+
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
-from itertools import accumulate, chain
+from itertools import chain, groupby, islice
 from math import log10
 from typing import Any
 
 import numpy as np
 
 from collolab.core.base.errors import require
-from collolab.core.corpus.taggers.base import REMEMBERED, TAGS, Reading, Tagger, Token, tag_by_shape
+from collolab.core.corpus.taggers.base import TAGS, Reading, Sentence, Tagger, Token, remembered, tag_by_shape
 from collolab.core.linguistics.morphology.russian import analyser
 
 _TAGS, _GRAMMEMES = TAGS["ru"], TAGS["grammemes"]
 # So many tokens' layers fit the processor's cache.
 _TOKENS_AT_ONCE = 1024
+# The parser weighs every word against every other, so a longer sentence is parsed in stretches.
+_LONGEST_SENTENCE, _AT_ONCE = 300, 16
+_GOVERNS = {"NOUN": "Gen", "PROPN": "Gen", "VERB": "Acc"}
+_BY_CASE = 4
 
 
 @cache
@@ -28,13 +36,13 @@ def natasha_file(name: str) -> str:
     return str(distribution("natasha").locate_file(f"natasha/data/{name}"))
 
 
-@lru_cache(REMEMBERED)
+@remembered
 def _count(word: str) -> int:
     vocabulary, word = vectors().vocab, word.replace("ё", "е")
     return vocabulary.count(word) if word in vocabulary else 0
 
 
-@lru_cache(REMEMBERED // 4)
+@lru_cache(75_000)
 def parses(form: str) -> list[Any]:
     """The dictionary's analyses of a form, likeliest first."""
     return [] if tag_by_shape(form) else analyser().parse(form)
@@ -47,10 +55,13 @@ def agree(modifier: Any, noun: Any) -> bool:
     return one.case == other.case and one.number == other.number and same_gender
 
 
+@remembered
+def _forms(between_spaces: str) -> list[str]:
+    return [token.text for token in require("razdel", "text").tokenize(between_spaces)]
+
+
 class Russian(Tagger):
-    def __init__(self) -> None:
-        self.razdel = require("razdel", "text")
-        self.forms = lru_cache(REMEMBERED)(self._forms)
+    source = "slovnet and pymorphy3"
 
     @cached_property
     def network(self) -> "Network":
@@ -58,14 +69,11 @@ class Russian(Tagger):
         return Network(model.navec(vectors()).infer)
 
     def split(self, paragraph: str) -> list[list[str]]:
-        sentences = (sentence.text.split() for sentence in self.razdel.sentenize(paragraph))
-        return [list(chain.from_iterable(map(self.forms, sentence))) for sentence in sentences]
+        sentences = require("razdel", "text").sentenize(paragraph)
+        return [[*chain(*map(_forms, sentence.text.split()))] for sentence in sentences]
 
-    def _forms(self, between_spaces: str) -> list[str]:
-        return [token.text for token in self.razdel.tokenize(between_spaces)]
-
-    def tag(self, sentences: list[list[str]]) -> list[list[Token]]:
-        return list(map(reconciled, sentences, self.network.labels(sentences)))
+    def tag(self, sentences: list[list[str]]) -> list[Sentence]:
+        return list(map(_reconciled, sentences, self.network.labels(sentences)))
 
     def readings(self, word: str) -> list[Reading]:
         found: list[Reading] = []
@@ -76,12 +84,12 @@ class Russian(Tagger):
         return found
 
 
-def reconciled(forms: list[str], labels: list[str]) -> list[Token]:
+def _reconciled(forms: list[str], labels: list[str]) -> Sentence:
     opening = next((at for at, form in enumerate(forms) if form[0].isalpha()), 0)
     return _with_participles([_token(form, labels[at], at == opening) for at, form in enumerate(forms)])
 
 
-@lru_cache(REMEMBERED)
+@remembered
 def _token(form: str, label: str, opens_sentence: bool) -> Token:
     """Reconcile slovnet's label, such as NOUN|Case=Acc|Number=Sing, with what the dictionary allows."""
     tag, *features = label.split("|")
@@ -140,7 +148,7 @@ def _adjective(parse: Any) -> str:
     return (parse.inflect({"masc", "sing", "nomn"}) or parse).word
 
 
-def _with_participles(tokens: list[Token]) -> list[Token]:
+def _with_participles(tokens: Sentence) -> Sentence:
     """Read a participle as an adjective when it agrees with the noun after it: дрожащим голосом, not читающий книгу."""
     noun = None
     for at in reversed(range(len(tokens))):
@@ -167,7 +175,7 @@ class Network:
     def __init__(self, infer: Any) -> None:
         self._model, self._encoder = infer.model, infer.encoder
         self._labels = np.array(infer.decoder.tags_vocab.items, object)
-        self._ids = lru_cache(REMEMBERED)(self._word_and_shape)
+        self._ids = remembered(self._word_and_shape)
         # Each layer's weights for the word before, the word itself and the word after, side by side.
         self._kernels = [np.hstack(layer.conv.weight.array.transpose(2, 1, 0)) for layer in self._model.encoder.layers]
 
@@ -186,9 +194,9 @@ class Network:
         reach = len(self._kernels)
         padded = np.pad(tokens, reach)
         stretches = (padded[at : at + _TOKENS_AT_ONCE + 2 * reach] for at in range(0, len(tokens), _TOKENS_AT_ONCE))
-        labels = self._labels[np.concatenate([self._best(first, stretch) for stretch in stretches])].tolist()
-        starts = accumulate((len(own) + 1 for own in numbered), initial=1)
-        return [labels[start : start + len(own)] for start, own in zip(starts, numbered, strict=False)]
+        labels = iter(self._labels[np.concatenate([self._best(first, stretch) for stretch in stretches])])
+        # Each sentence has a gap before it.
+        return [list(islice(labels, 1, len(forms) + 1)) for forms in sentences]
 
     def _word_and_shape(self, form: str) -> tuple[int, int]:
         # The model's vocabulary spells ё as е.
@@ -205,3 +213,60 @@ class Network:
             values = (np.maximum(values, 0) - norm.mean.array) * (norm.weight.array / norm.std.array) + norm.bias.array
             values[tokens == 0] = 0
         return self._model.head(values).argmax(axis=1)
+
+
+class RussianParser(Russian):
+    @cached_property
+    def parser(self) -> Any:
+        model = require("slovnet", "text").Syntax.load(natasha_file("model/slovnet_syntax_news_v1.tar"), _AT_ONCE)
+        return model.navec(vectors()).infer
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        sentences, most = super().split(paragraph), _LONGEST_SENTENCE
+        return [forms[at : at + most] for forms in sentences for at in range(0, len(forms), most)]
+
+    def tag(self, sentences: list[list[str]]) -> list[Sentence]:
+        tagged: list[Sentence] = []
+        for forms, labels in zip(sentences, self.network.labels(sentences), strict=True):
+            tokens = zip(_reconciled(forms, labels), labels, strict=True)
+            tagged.append([(*token, label.partition("|")[2]) for token, label in tokens])
+        # Sentences of one length need no padding, which is faster and keeps a parse independent of the batch.
+        for _, alike in groupby(sorted(tagged, key=len), len):
+            while batch := list(islice(alike, _AT_ONCE)):
+                self._attach(batch)
+        return tagged
+
+    def _attach(self, sentences: list[Sentence]) -> None:
+        """Add to each token its head and relation."""
+        network, names = self.parser.model, self.parser.decoder.rels_vocab.items
+        (batch,) = self.parser.encoder([token[0].replace("ё", "е") for token in tokens] for tokens in sentences)
+        encoded = network.encoder(network.emb(batch.word_id, batch.shape_id), batch.pad_mask)
+        heads = (network.head(encoded) + np.stack(list(map(_priors, sentences)))).argmax(axis=-1)
+        labels = network.rel(encoded, heads).argmax(axis=-1)
+        for (sentence, at), head in np.ndenumerate(heads):
+            sentences[sentence][at] += str(head), names[labels[sentence, at]]
+
+
+def _priors(words: Sentence) -> np.ndarray:
+    """Log-odds of each word's heads, the root first. The network cannot tell a near head from a far one."""
+    places = np.arange(len(words))
+    priors = -np.log(np.abs(places[:, None] - places).clip(1))
+    np.fill_diagonal(priors, -np.inf)
+    for dependent, head in _by_case(words):
+        priors[dependent, head] += _BY_CASE
+    return np.pad(priors, [(0, 0), (1, 0)])
+
+
+def _by_case(words: Sentence) -> Iterator[tuple[int, int]]:
+    """Adjectives that agree with the noun after them, and nouns in the case that the word before them governs."""
+    tags = [word[1] for word in words]
+    cases = [word[3].partition("Case=")[2][:3] for word in words]
+    for noun, tag in enumerate(tags):
+        if tag in ("NOUN", "PROPN"):
+            for before in reversed(range(noun)):
+                if _GOVERNS.get(tags[before]) == cases[noun]:
+                    yield noun, before
+                if tags[before] not in ("ADJ", "DET"):
+                    break
+                if cases[before] == cases[noun]:
+                    yield before, noun

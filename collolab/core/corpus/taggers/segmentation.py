@@ -1,11 +1,12 @@
-"""Cutting plain text into pieces, paragraphs, sentences and tokens."""
+"""Cutting plain text into passages, paragraphs, sentences and tokens."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib.util import find_spec
 from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 from collolab.core.base.errors import require
 from collolab.core.linguistics.languages import language
@@ -31,6 +32,29 @@ _ITALICS = re.compile(r"(?<![\w*])([_*]{1,2})([^\s_*][^_*]{0,1000}?)(?<=\S)\1(?!
 _SOFT_BREAK = re.compile(r"(?<=[^\W\d_])[\u00ad¬][ \t]*\r?\n\s*")
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]+)[-‐][ \t]*\r?\n[ \t]*([^\W\d_]+)")
 _HYPHEN_AT_END = re.compile(r"[-‐][ \t]*\r?\n")
+Item = TypeVar("Item")
+
+
+class Passage(NamedTuple):
+    """Text of one file."""
+
+    file: str
+    data: str
+    opens: bool = True  # whether the file, or a document with `metadata`, starts here
+    metadata: dict[str, str] | None = None
+
+
+def batched(items: Iterable[Item], size: float, weight: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Each batch ends with the item that brings it to `size`, and nothing after that is read."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += weight(item)
+        if total >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def pieces(text: str, size: int) -> Iterator[str]:
@@ -78,7 +102,7 @@ def _rejoined(first: str, second: str, lang: str | None) -> str:
     hyphenated = f"{first}-{second}"
     if second[0].isupper() and not first.isupper():
         return hyphenated
-    name = word_list(lang) if lang and find_spec("simplemma") else None
+    name = lang and word_list(lang)
     if not name:
         return first + second
     is_word = partial(require("simplemma", "text").is_known, lang=name)
@@ -86,8 +110,11 @@ def _rejoined(first: str, second: str, lang: str | None) -> str:
     return hyphenated if is_compound or is_word(hyphenated) else first + second
 
 
+@cache
 def word_list(lang: str) -> str | None:
     """The name of simplemma's word list for a language, if it has one."""
+    if not find_spec("simplemma"):
+        return None
     supported = require("simplemma.strategies.dictionaries.dictionary_factory", "text").SUPPORTED_LANGUAGES
     name = language(lang).word_list or lang
     return name if name in supported else None

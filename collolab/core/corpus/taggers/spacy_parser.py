@@ -1,18 +1,17 @@
 """Parsing with any installed spaCy pipeline, and mending its usual slips."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import partial
 from importlib.metadata import entry_points
-from importlib.util import find_spec
 from typing import Any, cast
 
 import numpy as np
 
 from collolab.core.base.errors import InputError, is_out_of_memory, require
-from collolab.core.corpus.taggers.base import REMEMBERED, Parser, Reading, Word
+from collolab.core.corpus.taggers.base import Reading, Sentence, Tagger, Token, remembered
 from collolab.core.corpus.taggers.segmentation import word_list
-from collolab.core.linguistics.languages import Language
+from collolab.core.linguistics.languages import language
 
 _DASH = re.compile(r"[—―]+|-{2,}")
 # Typed for a dash, a hyphen has a word on one side at most: -Sí -dijo el cura-. It first opens a speech.
@@ -20,18 +19,17 @@ _OPENING_HYPHEN = re.compile(r"(?<!\w)[-–](?![\d-])")
 _DASH_OR_HYPHEN = re.compile(rf"{_DASH.pattern}|{_OPENING_HYPHEN.pattern}|[-–](?!\w)")
 
 
-class SpacyParser(Parser):
-    def __init__(self, name: str, language: Language, readings: Callable[[str], list[Reading]]) -> None:
-        """`readings` gives what a word can be out of context."""
-        self.language, self.readings = language, readings
-        self.word_list = word_list(language.code) if find_spec("simplemma") else None
-        self.slips = [(re.compile(slip), right) for slip, right in language.mended_lemmas]
-        self.lemma = lru_cache(REMEMBERED)(self._lemma)
+class SpacyParser(Tagger):
+    def __init__(self, lang: str, name: str, lemmas: Callable[[str, str], list[Reading]]) -> None:
+        """`lemmas` gives what a word of a language can be out of context."""
+        self.lang, self.language, self.lemmas = lang, language(lang), lemmas
+        self.word_list = word_list(lang)
+        self.lemma = remembered(self._lemma)
         self.nlp = _load(name)
 
-    def read(self, paragraphs: list[str]) -> list[list[list[Word]]]:
-        documents = self.nlp.pipe(map(self._as_in_news, paragraphs), batch_size=128)
-        return [list(self._sentences(*pair)) for pair in zip(documents, paragraphs, strict=True)]
+    def read(self, paragraphs: list[str]) -> Iterable[list[Sentence]]:
+        for document in self.nlp.pipe(map(self._as_in_news, paragraphs), batch_size=128):
+            yield [[self._token(token, sentence.start) for token in sentence] for sentence in document.sents]
 
     def _as_in_news(self, paragraph: str) -> str:
         """Pipelines were trained on news. They leave a dash on its word, and take the old Spanish á for a verb."""
@@ -41,20 +39,10 @@ class SpacyParser(Parser):
             paragraph = re.sub(rf"\b({'|'.join(modern)})\b", lambda old: modern[old[0]], paragraph)
         return paragraph
 
-    def _sentences(self, document: Any, paragraph: str) -> Iterator[list[Word]]:
-        """Forms and spaces are taken from the paragraph as it was written."""
-        start = 0
-        for sentence in document.sents:
-            words = []
-            for token in sentence:
-                end = start + len(token)
-                glued = paragraph[end : end + 1] not in ("", " ")
-                governor, features = token.head.i, str(token.morph)
-                head = 0 if governor == token.i else governor - sentence.start + 1
-                tag, lemma = self._reading(token, features)
-                words.append(Word(paragraph[start:end], tag, lemma, features, head, self._label(token), glued))
-                start = end if glued else end + 1
-            yield words
+    def _token(self, token: Any, sentence_start: int) -> Token:
+        governor, features = token.head.i, str(token.morph)
+        head = 0 if governor == token.i else governor - sentence_start + 1
+        return token.text, *self._reading(token, features), features, str(head), self._label(token)
 
     def _reading(self, token: Any, features: str = "") -> tuple[str, str]:
         tag = _tag(token)
@@ -71,31 +59,31 @@ class SpacyParser(Parser):
         lemma = guess.strip().partition(" ")[0] or form
         if tag in ("NOUN", "VERB", "ADJ") and self.word_list:
             lemma = self._checked(form, tag, lemma, _is_inflected(form, tag, features))
-        for slip, right in self.slips:
-            if found := slip.match(f"{tag} {form.lower()} {lemma} {features}"):
+        for slip, right in self.language.mended_lemmas:
+            if found := re.match(slip, f"{tag} {form.lower()} {lemma} {features}"):
                 return found.expand(right)
         return lemma
 
     def _checked(self, form: str, tag: str, lemma: str, is_inflected: bool) -> str:
         """A pipeline guesses lemmas from endings. The built-in tagger, or else the word list, corrects them."""
-        simplemma = require("simplemma", "text")
-        if analysed := [reading for reading, its_tag in self.readings(form) if its_tag == tag]:
-            # The word list knows no classes, so it can speak for a noun only where a capital shows one.
-            is_listed = tag == "NOUN" and self.language.capitalised_nouns and simplemma.is_known(form, self.word_list)
-            is_confirmed = lemma in analysed or (is_listed and simplemma.lemmatize(form, self.word_list) == lemma)
-            return lemma if is_confirmed else analysed[0]
-        if tag == "VERB" and not self._is_headword(lemma):
-            # The word list takes pronouns off a verb, though it does not list the whole: hallábase, decirte.
-            listed = (simplemma.lemmatize(word.lower(), self.word_list) for word in (form, lemma))
-            return next(filter(self._is_headword, listed), lemma)
-        is_doubtful = not simplemma.is_known(lemma, self.word_list) or (is_inflected and lemma.lower() == form.lower())
-        if is_doubtful and simplemma.is_known(form, self.word_list):
-            return simplemma.lemmatize(form if self.language.capitalised_nouns else form.lower(), self.word_list)
-        return lemma
+        simplemma, has_capitals = require("simplemma", "text"), self.language.capitalised_nouns
+        is_known = partial(simplemma.is_known, lang=self.word_list)
+        listed = partial(simplemma.lemmatize, lang=self.word_list)
 
-    def _is_headword(self, word: str) -> bool:
-        simplemma = require("simplemma", "text")
-        return simplemma.is_known(word, self.word_list) and simplemma.lemmatize(word, self.word_list) == word
+        def is_headword(word: str) -> bool:
+            return is_known(word) and listed(word) == word
+
+        if analysed := [reading for reading, its_tag in self.lemmas(form, self.lang) if its_tag == tag]:
+            # The word list knows no classes, so it can speak for a noun only where a capital shows one.
+            is_listed = tag == "NOUN" and has_capitals and is_known(form) and listed(form) == lemma
+            return lemma if lemma in analysed or is_listed else analysed[0]
+        if tag == "VERB" and not is_headword(lemma):
+            # The word list takes pronouns off a verb, though it does not list the whole: hallábase, decirte.
+            return next(filter(is_headword, [listed(form.lower()), listed(lemma.lower())]), lemma)
+        is_doubtful = not is_known(lemma) or (is_inflected and lemma.lower() == form.lower())
+        if is_doubtful and is_known(form):
+            return listed(form if has_capitals else form.lower())
+        return lemma
 
     def _label(self, token: Any) -> str:
         if _is_preposition(token):
@@ -111,7 +99,7 @@ class SpacyParser(Parser):
 
     def _adjective(self, participle: Any) -> str:
         """The participle's lemma as an adjective. A pipeline gives only the verb's, so the form mostly stands in."""
-        readings = self.readings(participle.text) if self.language.morphology else []
+        readings = self.lemmas(participle.text, self.lang) if self.language.morphology else []
         return next((lemma for lemma, tag in readings if tag == "ADJ"), participle.lower_)
 
 
