@@ -171,10 +171,10 @@ def test_a_cancelled_build_keeps_the_old_index_and_leaves_nothing_else(tmp_path,
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(tmp_path, corpus, monkeypatch):
-    def full(*arguments):
+    def full(*arguments, **named):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(indexing._Builder, "_append", full)
+    monkeypatch.setattr(indexing._NewIndex, "_append", full)
     with pytest.raises(InputError, match="the disk is full"):
         build_index([corpus], tmp_path / "index")
     assert list(tmp_path.iterdir()) == [corpus]

@@ -1,40 +1,41 @@
 """Building an index."""
 
+import errno
 import json
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from threading import Lock
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from collolab.core.base import work
 from collolab.core.base.arrays import changes
-from collolab.core.base.errors import Note
+from collolab.core.base.errors import InputError, Note
+from collolab.core.base.folders import temporary_folder
 from collolab.core.base.wording import counted
 from collolab.core.base.work import Progress, Workers, in_turn, part, silent
 from collolab.core.corpus import taggers
 from collolab.core.corpus.counting import pair_store
 from collolab.core.corpus.counting.counts import whole_pattern
 from collolab.core.corpus.index import shards
-from collolab.core.corpus.index.documents import Documents
-from collolab.core.corpus.index.finishing import POSITIONS, Unfinished, append, staged
-from collolab.core.corpus.index.shards import Bag
-from collolab.core.corpus.index.store import COLUMNS, FORMAT_VERSION, MANIFEST, Index, Summary
-from collolab.core.corpus.index.vocabulary import Sorted, Vocabulary
-from collolab.core.corpus.reading.blocks import SENTENCE_START, Tokens
+from collolab.core.corpus.index.store import COLUMNS, FORMAT_VERSION, MANIFEST, Index, Summary, is_index
+from collolab.core.corpus.index.vocabulary import Table, Vocabulary
+from collolab.core.corpus.reading.blocks import SENTENCE_START
+from collolab.core.corpus.reading.documents import document_table
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.reading.reader import Paths, Reader, some
 from collolab.core.corpus.search.matches import available, patterns_for
-from collolab.core.linguistics.guessing import guess_language
 from collolab.core.linguistics.languages import UNKNOWN, language
 from collolab.core.linguistics.tagsets import CODE, RELATIONS
 
+_POSITIONS = ("positions", "run_words", "run_starts")
 _READING_SHARE = 0.8
 # Up to so many tokens, a whole pattern is counted while the researcher waits.
 QUICKLY_COUNTED = 10**6
@@ -54,18 +55,46 @@ def build_index(
 
     An index that is not `lasting` serves this process alone, and leaves out what only repays itself over time.
     """
-    options, building = options or ReadOptions(), part(progress, 0, 0.7 if lasting else 1)
+    building = part(progress, 0, 0.7 if lasting else 1)
     with work.workers(scheduler) as workers, work.threads() as local:
-        reader = Reader(paths, options, workers, part(building, 0, _READING_SHARE))
-        with staged(Path(out)) as folder:
-            with ExitStack() as files:
-                manifest, tables = _Builder(folder, files, reader, local, building).build()
+        reader = Reader(paths, options or ReadOptions(), workers, part(building, 0, _READING_SHARE))
+        with _staged(Path(out)) as folder:
+            index = _NewIndex(folder, reader, Vocabulary(local.executor), building)
             if lasting:
-                Unfinished(folder, manifest, tables).finish(workers, part(progress, 0.7, 0.75))
-                tables.clear()
+                index.finish(workers, part(progress, 0.7, 0.75))
                 _count_ahead(folder, part(progress, 0.75, 1))
             progress(1, "Finishing")
-    return Index.open(out) if lasting else Unfinished(Path(out).resolve(), manifest, tables)
+    index.folder = Path(out).resolve()
+    return Index.open(out) if lasting else index
+
+
+@contextmanager
+def _staged(out: Path) -> Iterator[Path]:
+    """An index is written beside its place and renamed into it, so it is either whole or absent."""
+    if out.exists() and not is_index(out) and (out.is_file() or any(out.iterdir())):
+        raise InputError("exists and is not an index. Name a new or empty folder.", str(out))
+    if others := [
+        path.name for path in out.glob("[!.]*") if path.suffix not in (".bin", ".arrow") and path.name != MANIFEST
+    ]:
+        raise InputError(f"holds {some(others)} beside an index. Move that, or name another folder.", str(out))
+    out = out.resolve()
+    with _writing():
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with temporary_folder(out.parent, f".{out.name}.building-") as stage:
+            (stage / "new").mkdir()
+            yield stage / "new"
+            if out.exists():
+                out.rename(stage / "old")
+            (stage / "new").rename(out)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = "the disk is full" if error.errno == errno.ENOSPC else error.strerror or str(error)
+        raise InputError(f"The index cannot be written ({reason}).") from error
 
 
 def _count_ahead(folder: Path, progress: Progress) -> None:
@@ -76,157 +105,168 @@ def _count_ahead(folder: Path, progress: Progress) -> None:
             pair_store.write(index, pattern, whole_pattern(index, pattern, own))
 
 
-class _Held(NamedTuple):
-    """What some documents hold."""
+class _NewIndex(Index):
+    """Its tables and positions are written only when asked for. They would add a fifth to an extraction."""
 
-    forms: Bag
-    words: Bag
-    first_of_lemma: np.ndarray  # of each entry of `words`
+    def __init__(self, folder: Path, reader: Reader, vocabulary: Vocabulary, progress: Progress) -> None:
+        self.folder, self._lock = folder, Lock()
+        multiwords = self._write_tokens(reader, vocabulary)
+        if not reader.n:
+            raise reader.nothing_read()
+        progress(_READING_SHARE, "Sorting the vocabulary")
+        documents = document_table(reader.documents, reader.n)
+        notes = reader.side_tables.describe(documents)
+        numbers, spellings, words = vocabulary.sorted(language(reader.context.lang))
+        starts = np.cumsum([0, *documents["tokens"][:-1]])
+        bounds = shards.boundaries(starts, np.memmap(folder / "tags.bin", np.uint8, "r"), reader.n)
 
-    @classmethod
-    def of(cls, vocabulary: Sorted, spellings: Bag) -> "_Held":
-        forms = spellings.coarser(vocabulary.spellings["form"])
-        words = forms.coarser(vocabulary.spellings["word"])
-        return cls(forms, words, changes(vocabulary.words["first_word"].take(words.items)) | changes(words.documents))
+        def renumbered() -> Iterator[Any]:
+            for start, stop, merged in self._read("merged", bounds, part(progress, 0.85, 1), "Indexing the documents"):
+                tokens = numbers.take(merged)
+                self._append("tokens", tokens)
+                yield tokens, *shards.documents_in(starts, start, stop)
+            (folder / "merged.bin").unlink()
 
-
-class _Builder:
-    def __init__(self, folder: Path, files: ExitStack, reader: Reader, local: Workers, progress: Progress) -> None:
-        self.folder, self.reader, self.local, self.progress = folder, reader, local, progress
-        names = [name for name in COLUMNS if name not in POSITIONS]
-        self.files = {name: files.enter_context((folder / f"{name}.bin").open("w+b")) for name in names}
-        self.n = self.sentences = 0
-        self.given: set[str] = set()  # of the optional columns
-        self.multiwords: list[pa.Table] = []
-
-    def build(self) -> tuple[dict[str, Any], dict[str, pa.Table]]:
-        """Write the tokens and what each document holds, and give the manifest and the tables."""
-        vocabulary = Vocabulary(self.local.executor)
-        documents = self._read(vocabulary)
-        if not self.n:
-            raise self.reader.nothing_read()
-        self.progress(_READING_SHARE, "Sorting the vocabulary")
-        table, notes = self.reader.side_tables.described(documents.table(self.n))
-        words = vocabulary.sorted(language(self.reader.context.lang))
-        starts = np.array(documents.starts)
-        self.files["tags"].flush()
-        bounds = shards.boundaries(starts, np.memmap(self.folder / "tags.bin", np.uint8, "r"), self.n)
-        self._add_bags(words, starts, bounds)
-        if self.n > _LARGE:
+        self._write_bags(reader.workers.map(shards.bag_of_shard, renumbered()), len(documents), spellings, words)
+        if reader.n > _LARGE:
             pa.default_memory_pool().release_unused()
+        summary = self._summary(reader, documents, spellings, words, notes)
+        summary["multiwords"] = len(multiwords)
         manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
-        manifest |= {"options": asdict(self.reader.options), "summary": self._summary(table, words, notes)}
-        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
-        tables = {"documents": table, "words": pa.table(words.words), "spellings": pa.table(words.spellings)}
-        if self.multiwords:
-            tables["multiwords"] = pa.concat_tables(self.multiwords)
-        return manifest, tables
+        manifest |= {"options": asdict(reader.options), "summary": summary}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+        super().__init__(folder, manifest)
+        self._unwritten = {"words": pa.table(words), "spellings": pa.table(spellings)}
+        self._unwritten |= {"documents": pa.table(dict(documents)), "multiwords": pa.table(dict(multiwords))}
 
-    def _append(self, name: str, values: np.ndarray) -> None:
-        append(self.files[name], name, values)
+    def _append(self, name: str, values: Any, at: int | None = None) -> None:
+        """To a column, which is first cut or filled with zeros to the length `at`."""
+        values = np.ascontiguousarray(values, COLUMNS.get(name, COLUMNS["tokens"]))
+        with (self.folder / f"{name}.bin").open("ab") as file:
+            if at is not None:
+                file.truncate(at * values.itemsize)
+            file.write(values.data)
 
-    def _read(self, vocabulary: Vocabulary) -> Documents:
-        documents = Documents()
-        for tokens in self.reader:
-            documents.add(tokens.documents, self.n)
-            self._append("tags", tokens.tags)
-            self._append_optional(tokens)
-            sentences = np.flatnonzero(tokens.tags >= SENTENCE_START)
-            self._append("sentences", sentences + self.n)
-            self.n += len(tokens.ids)
-            self.sentences += len(sentences)
-            for numbers in vocabulary.add(tokens):
-                self._append("tokens", numbers)
-        for numbers in vocabulary.merge():
-            self._append("tokens", numbers)
-        # One more tag after the last token ends its sentence, so that no pattern needs to test for the end.
-        self._append("tags", np.array([SENTENCE_START | CODE["PUNCT"]]))
-        self._append("sentences", np.array([self.n]))
-        for name in self.given:
-            self.files[name].truncate(self.n * np.dtype(COLUMNS[name]).itemsize)
-        return documents
-
-    def _append_optional(self, tokens: Tokens) -> None:
-        """Blocks without such a column are gaps in its file, which read as zeros."""
-        for name, values in tokens.columns.items():
-            self.given.add(name)
-            self.files[name].seek(self.n * values.itemsize)
-            self._append(name, values)
-        if tokens.multiwords:
-            positions = pa.array(tokens.multiwords["position"].to_numpy() + self.n)
-            self.multiwords.append(tokens.multiwords.set_column(0, "position", positions))
-
-    def _renumbered(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> Iterator[Any]:
-        file = self.files["tokens"]
+    def _read(self, name: str, bounds: list[int], progress: Progress, stage: str) -> Iterator[Any]:
+        """Each shard's start, end and tokens. They are read and not mapped, so that they leave memory again."""
         for start, stop in pairwise(bounds):
-            self.progress(_READING_SHARE + 0.05 + 0.15 * start / self.n, "Indexing the documents")
-            file.seek(4 * start)
-            spellings = words.numbers.take(np.frombuffer(file.read(4 * (stop - start)), COLUMNS["tokens"]))
-            file.seek(4 * start)
-            self._append("tokens", spellings)
-            yield spellings, *shards.documents_in(starts, start, stop)
+            progress(start / bounds[-1], stage)
+            tokens = np.fromfile(self.folder / f"{name}.bin", COLUMNS["tokens"], stop - start, offset=4 * start)
+            yield start, stop, tokens
 
-    def _add_bags(self, words: Sorted, starts: np.ndarray, bounds: list[int]) -> None:
-        """Write what each document holds, and add the frequencies to the vocabulary."""
-        size = len(words.words["tag"])
-        words.spellings["documents"] = np.zeros(len(words.spellings["word"]), np.int32)
-        words.words |= {"documents": np.zeros(size, np.int32), "lemma_documents": np.zeros(size, np.int32)}
-        entries = np.zeros(len(starts), np.int64)
-        bags = self.reader.context.workers.map(shards.bag_of_shard, self._renumbered(words, starts, bounds))
-        for held in self.local.map(partial(_Held.of, words), shards.whole_documents(bags)):
-            self._add_bag(held, words, entries)
-        self._append("bag_starts", np.append(0, np.cumsum(entries)))
+    def _write_tokens(self, reader: Reader, vocabulary: Vocabulary) -> pd.DataFrame:
+        """Write the columns that have a value for each token or sentence, and give the multiwords."""
+        start, multiwords = 0, [pd.DataFrame()]
+        self._given: set[str] = set()
+        for tokens in reader:
+            self._given.update(tokens.columns)
+            for name in self._given:
+                self._append(name, tokens.columns.get(name, np.zeros(len(tokens.ids), np.uint8)), at=start)
+            self._append("sentences", start + np.flatnonzero(tokens.columns["tags"] >= SENTENCE_START))
+            if len(tokens.multiwords):
+                multiwords.append(tokens.multiwords.assign(position=start + tokens.multiwords["position"]))
+            for merged in vocabulary.add(tokens):
+                self._append("merged", merged)
+            start = reader.n
+        for merged in vocabulary.merge():
+            self._append("merged", merged)
+        # One more tag after the last token ends its sentence, so that no pattern needs to test for the end.
+        self._append("tags", [SENTENCE_START | CODE["PUNCT"]])
+        self._append("sentences", [reader.n])
+        return pd.concat(multiwords)
 
-    def _add_bag(self, held: _Held, words: Sorted, entries: np.ndarray) -> None:
-        one, bag = np.int32(1), held.words
-        np.add.at(words.spellings["documents"], held.forms.items, one)
-        np.add.at(words.words["documents"], bag.items, one)
-        np.add.at(words.words["lemma_documents"], bag.items[held.first_of_lemma], one)
-        np.add.at(entries, bag.documents, 1)
-        self._append("bag_words", bag.items)
-        self._append("bag_counts", bag.counts)
-        self._append("bag_firsts", held.first_of_lemma)
+    def _write_bags(self, bags: Iterator[shards.Bag], documents: int, spellings: Table, words: Table) -> None:
+        """Write what each document holds, and add to the vocabulary in how many documents each entry is."""
+        entries, one = np.zeros(documents + 1, np.int64), np.int32(1)
+        spellings["documents"] = np.zeros(len(spellings["word"]), np.int32)
+        words["documents"], words["lemma_documents"] = np.zeros((2, len(words["tag"])), np.int32)
+        for bag in shards.whole_documents(bags):
+            forms = bag.coarser(spellings["form"])
+            held = forms.coarser(spellings["word"])
+            is_first_of_lemma = changes(words["first_word"].take(held.items)) | changes(held.documents)
+            np.add.at(spellings["documents"], forms.items, one)
+            np.add.at(words["documents"], held.items, one)
+            np.add.at(words["lemma_documents"], held.items[is_first_of_lemma], one)
+            np.add.at(entries, held.documents + 1, 1)
+            self._append("bag_words", held.items)
+            self._append("bag_counts", held.counts)
+            self._append("bag_firsts", is_first_of_lemma)
+        self._append("bag_starts", np.cumsum(entries))
 
-    def _language(self, words: Sorted) -> tuple[str, list[Note]]:
-        common = np.argsort(-words.spellings["frequency"][:50_000])[:2000]
-        keys, counts = words.spellings["key"].take(common).to_pylist(), words.spellings["frequency"][common].tolist()
-        counted_keys = list(zip(keys, counts, strict=True))
-        lang = self.reader.context.lang or guess_language(counted_keys) or UNKNOWN
-        if lang == UNKNOWN and not self.reader.options.lang:
-            text = "The language was not recognised. Name it for tags and patterns that suit it."
-            return lang, [Note("language", text, "lang")]
-        warning = self.reader.language_note(counted_keys)
-        return lang, [warning] if warning else []
-
-    def _summary(self, documents: pa.Table, words: Sorted, notes: list[Note]) -> Summary:
-        reader, frequencies = self.reader, words.words["frequency"]
-        tags = np.bincount(words.words["tag"], frequencies, len(CODE))
+    def _summary(
+        self, reader: Reader, documents: pd.DataFrame, spellings: Table, words: Table, notes: list[Note]
+    ) -> Summary:
+        tags = np.bincount(words["tag"], words["frequency"], len(CODE))
         tagged = any(tags[code] for tag, code in CODE.items() if tag not in ("X", "PUNCT", "NUM", "SYM"))
-        lang, about_language = self._language(words)
-        notes = [*about_language, *reader.notes(), *notes]
-        if empty := documents["name"].filter(documents["tokens"].to_numpy() == 0).to_pylist():
+        common = np.argsort(-spellings["frequency"][:50_000])[:2000]
+        keys, counts = spellings["key"].take(common).to_pylist(), spellings["frequency"][common].tolist()
+        warning = reader.judge_language(list(zip(keys, counts, strict=True)))
+        lang = reader.context.lang or UNKNOWN
+        if lang == UNKNOWN and not reader.options.lang:
+            text = "The language was not recognised. Name it for tags and patterns that suit it."
+            warning = Note("language", text, "lang")
+        notes = [*filter(None, [warning]), *reader.notes(), *notes]
+        if empty := documents["name"][documents["tokens"] == 0].tolist():
             verb = "is" if len(empty) == 1 else "are"
             notes.append(Note("empty", f"{counted(len(empty), 'document')} {verb} empty: {some(empty)}."))
-        if reader.context.tagger and not tagged and (advice := taggers.advice(lang, reader.options.tagger)):
+        if reader.tagger and not tagged and (advice := taggers.advice(lang, reader.options.tagger)):
             notes.append(advice)
         return {
             "lang": lang,
-            "tokens": self.n,
-            "sentences": self.sentences,
+            "tokens": reader.n,
+            "sentences": (self.folder / "sentences.bin").stat().st_size // 8 - 1,
             "documents": len(documents),
-            "words": len(frequencies),
-            "format": reader.formats(),
+            "words": len(words["tag"]),
+            "format": reader.labels(),
             "encoding": str(reader.encodings),
-            "tagset": ", ".join(dict.fromkeys(found.notation.tagset.label for found in reader.recognitions.values())),
-            "tagger": reader.context.tagger,
+            "tagset": ", ".join(dict.fromkeys(format.tagset.label for format in reader.formats.values())),
+            "tagger": reader.tagger,
             "tags": {tag: int(tags[code]) for tag, code in CODE.items() if tags[code]},
             "tagged": tagged,
-            "parsed": "relations" in self.given,
+            "parsed": "relations" in self._given,
             "relations": list(RELATIONS[1:]),
-            "spacing": "glued" in self.given,
-            "features": "features" in words.spellings,
-            "multiwords": sum(map(len, self.multiwords)),
+            "spacing": "glued" in self._given,
+            "features": "features" in spellings,
             "skipped_sentences": reader.skipped,
             "notes": [note.text for note in notes],
             "note_kinds": [[note.kind, note.setting] for note in notes],
         }
+
+    def finish(self, workers: Workers, progress: Progress = silent) -> None:
+        with self._lock, _writing():
+            if not self._unwritten:
+                return
+            for name in _POSITIONS:
+                self._append(name, [], at=0)
+            word_of = self._unwritten["spellings"]["word"].to_numpy()
+            by_shard = (tokens for *_, tokens in self._read("tokens", [*self.shards], progress, "Indexing the words"))
+            for number, (positions, spellings, starts) in enumerate(workers.map(shards.invert, by_shard)):
+                words = word_of.take(spellings)
+                firsts = changes(words)
+                self._append("positions", positions)
+                self._append("run_words", words[firsts].astype(np.int64) | (number << 32))
+                self._append("run_starts", starts[firsts] + self.shards[number])
+            self._append("run_starts", [self.n])
+            for name, table in self._unwritten.items():
+                with pa.ipc.new_file(str(self.folder / f"{name}.arrow"), table.schema) as file:
+                    file.write_table(table)
+            self._unwritten = {}
+
+    def _finish_here(self) -> None:
+        with work.threads() as workers:
+            self.finish(workers)
+
+    def column(self, name: str) -> np.ndarray:
+        if name in _POSITIONS:
+            self._finish_here()
+        return super().column(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._finish_here()
+        return super().__reduce__()
+
+    def _table(self, name: str) -> pa.Table:
+        return self._unwritten.get(name) or super()._table(name)
+
+    def _refuse_successor(self) -> None:
+        """Its folder is its own."""

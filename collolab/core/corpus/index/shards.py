@@ -1,15 +1,13 @@
 """A shard is a stretch of a few million tokens: the unit in which an index is finished and searched."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from collolab.core.base.arrays import changes, runs, sums
+from collolab.core.base.arrays import changes, group, sums, tally
 
 SHARD_TOKENS = 2**21
-_LOW = 2**32 - 1
 
 
 def boundaries(document_starts: np.ndarray, tags: np.ndarray, n: int) -> list[int]:
@@ -35,37 +33,20 @@ class Bag(NamedTuple):
 
     @classmethod
     def of(cls, items: np.ndarray, first_document: int, lengths: np.ndarray) -> "Bag":
-        items = items.copy()
-        ends = np.cumsum(lengths)
-        if len(lengths) < len(items) / 100:
-            for start, end in zip((ends - lengths).tolist(), ends.tolist(), strict=True):
-                items[start:end].sort()
-        else:
-            packed = (np.repeat(np.arange(len(lengths)), lengths) << 32) | items
-            items = (np.sort(packed) & _LOW).astype(np.int32)
-        changed = changes(items)
-        changed[ends[ends < len(items)]] = True
-        starts = np.flatnonzero(changed)
-        entries = np.diff(np.searchsorted(starts, ends), prepend=0)
-        documents = np.repeat(np.arange(first_document, first_document + len(lengths), dtype=np.int32), entries)
-        return cls(documents, items[starts], np.diff(starts, append=len(items)))
+        """`lengths` says how many of the items each document has."""
+        documents = np.arange(first_document, first_document + len(lengths), dtype=np.int32)
+        return cls.tallied(documents.repeat(lengths), items)
+
+    @classmethod
+    def tallied(cls, documents: np.ndarray, items: np.ndarray, counts: np.ndarray | None = None) -> "Bag":
+        (documents, items), counts = tally([documents, items], counts)
+        return cls(documents, items, counts.astype(np.int64))
 
     def coarser(self, mapping: np.ndarray) -> "Bag":
         """The bag of words from the bag of forms. `mapping` keeps the order of the items."""
         items = mapping.take(self.items)
         starts = np.flatnonzero(changes(items) | changes(self.documents))
         return Bag(self.documents.take(starts), items.take(starts), sums(self.counts, starts))
-
-    def split(self, document: int) -> tuple["Bag", "Bag"]:
-        at = np.searchsorted(self.documents, document)
-        return Bag(*(column[:at] for column in self)), Bag(*(column[at:] for column in self))
-
-    def plus(self, other: "Bag") -> "Bag":
-        """Two parts of one document as one."""
-        joined = [np.concatenate(pair) for pair in zip(self, other, strict=True)]
-        order = np.argsort(joined[1], kind="stable")
-        starts, _ = runs(joined[1][order])
-        return Bag(joined[0][starts], joined[1][order][starts], np.add.reduceat(joined[2][order], starts))
 
 
 def bag_of_shard(task: tuple[np.ndarray, int, np.ndarray]) -> Bag:
@@ -77,14 +58,11 @@ def whole_documents(bags: Iterable[Bag]) -> Iterator[Bag]:
     """The shards' bags, with the parts of a document that spans several shards joined."""
     held = None
     for bag in bags:
-        if held and bag.documents[0] == held.documents[0]:
-            rest, bag = bag.split(bag.documents[0] + 1)
-            held = held.plus(rest)
-        if len(bag.items):
-            if held:
-                yield held
-            whole, held = bag.split(bag.documents[-1])
-            yield whole
+        if held and held.documents[-1] == bag.documents[0]:
+            bag = Bag.tallied(*map(np.concatenate, zip(held, bag, strict=True)))
+        elif held:
+            yield held
+        held = bag
     if held:
         yield held
 
@@ -96,17 +74,7 @@ def documents_in(document_starts: np.ndarray, start: int, stop: int) -> tuple[in
     return first, np.diff(inner, prepend=start, append=stop)
 
 
-@dataclass
-class Inverted:
-    positions: np.ndarray  # within the shard, sorted by spelling and so by word
-    spellings: np.ndarray  # those that occur
-    starts: np.ndarray  # where each one's positions start
-
-
-def invert(spellings: np.ndarray) -> Inverted:
-    """Sort a shard's tokens by spelling. This runs on a worker."""
-    packed = np.empty((len(spellings), 2), "<i4")
-    packed[:, 0], packed[:, 1] = np.arange(len(spellings), dtype=np.int32), spellings
-    packed.view("<i8").reshape(-1).sort()
-    starts = np.flatnonzero(changes(packed[:, 1]))
-    return Inverted(packed[:, 0].copy(), packed[starts, 1], starts)
+def invert(spellings: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A shard's positions sorted by spelling, the spellings that occur, and where each one's positions start."""
+    positions, starts = group([spellings])
+    return positions.astype(np.int32), spellings[positions[starts]], starts

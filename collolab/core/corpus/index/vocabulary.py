@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,11 +15,13 @@ from collolab.core.base.arrays import (
     TEXT,
     best_of_runs,
     changes,
+    contents,
     distinct,
     group,
     hashes,
     lookup_column,
     numpy,
+    stable_order,
     sums,
 )
 from collolab.core.corpus.reading import spellings
@@ -32,6 +34,9 @@ from collolab.core.linguistics.tagsets import CODE
 _LEAST_MERGE = 2_500_000
 # Spellings are spread over so many tables, which then fit the processor's cache and can be merged side by side.
 _TABLES = 32
+
+
+Table = dict[str, Any]
 
 
 class _Waiting(NamedTuple):
@@ -75,84 +80,81 @@ class Vocabulary:
         self._known[table], places = distinct(pa.concat_arrays(parts))
         return np.split(places * _TABLES + table, np.cumsum([len(part) for part in parts]))[1:-1]
 
-    def sorted(self, language: Language) -> "Sorted":
-        """Put each lemma's words, each word's forms and each form's spellings side by side."""
-        known = np.concatenate(
-            [np.arange(len(own), dtype=np.int32) * _TABLES + at for at, own in enumerate(self._known)]
-        )
-        texts = self._columns(language)
-        counts, tags, is_lemma = self._counts.take(known), numpy(texts["tag"]), numpy(texts["is_lemma"])
-        form_hashes, lemma_hashes = numpy(texts["form_hash"]), numpy(texts["lemma_hash"])
-        keys = texts["form_key"], texts["lemma_key"]
+    def sorted(self, language: Language) -> tuple[np.ndarray, Table, Table]:
+        """The final number of each spelling that `merge` numbered, and the tables of spellings and of words.
+
+        Each lemma's words, each word's forms and each form's spellings are put side by side.
+        """
+        known = np.concatenate([np.arange(len(own)) * _TABLES + at for at, own in enumerate(self._known)])
+        tables = list(self._threads.map(partial(self._unpacked, language), range(_TABLES)))
+        # This is where a build needs most memory, so each column frees its parts.
+        names = list(tables[0])
+        joined = self._threads.map(lambda name: _released(pa.concat_arrays([own.pop(name) for own in tables])), names)
+        texts = dict(zip(names, joined, strict=True))
+        tags, is_lemma, form_hashes, lemma_hashes = (numpy(texts.pop(name)) for name in names[-4:])
+        counts = self._counts.take(known)
+        keys = texts["key"], texts["lemma_key"]
         form_ids, lemma_ids = self._threads.map(_numbered, keys, (form_hashes, lemma_hashes))
-        lemma_ids = _by_frequency(lemma_ids, counts)
+        # Common lemmas come first, so that what most tokens refer to lies close together.
+        rarity = counts.sum() - np.bincount(lemma_ids, counts).take(lemma_ids)
         # Spellings that stood only in skipped sentences are dropped.
-        used = np.flatnonzero(counts)
-        order, form_starts = group([lemma_ids[used], tags[used], form_ids[used]])
-        order = used[order]
+        order = stable_order([rarity.astype(np.int64), lemma_ids, tags, form_ids])
+        order = order[counts[order] > 0]
 
         counts, tags, new_lemma = counts[order], tags[order], changes(lemma_ids[order])
         new_word = new_lemma | changes(tags)
-        word_starts = np.flatnonzero(new_word)
+        word_starts, form_starts = np.flatnonzero(new_word), np.flatnonzero(new_word | changes(form_ids[order]))
         first_words, spelled = np.flatnonzero(new_lemma[word_starts]), order[best_of_runs(counts, word_starts)]
-        del keys, form_ids, lemma_ids, used
-        rows = {"form": order, "lemma": spelled, "form_key": order, "lemma_key": spelled}
-        taken = self._threads.map(lambda name: _released(texts.pop(name).take(rows[name])), rows)
+        del keys, form_ids, lemma_ids, rarity
+        rows = {"text": order, "key": order, "lemma": spelled, "lemma_key": spelled}
+        forms, form_keys, lemmas, lemma_keys = self._threads.map(
+            lambda name: _released(texts.pop(name).take(rows[name])), rows
+        )
         numbers = np.zeros(len(self._counts), np.int32)
         numbers[known[order]] = np.arange(len(order))
         spelling_table = {
+            "text": forms,
+            "key": form_keys,
             "lookup": lookup_column(form_hashes.take(order)),
             "frequency": counts,
             "form": _over_runs(form_starts, form_starts, len(order)),
-            "usual": _over_runs(best_of_runs(counts, form_starts), form_starts, len(order)),
             "word": np.cumsum(new_word, dtype=np.int32) - 1,
             "is_lemma": is_lemma.take(order),
         }
         word_table = {
+            "lemma": lemmas,
+            "key": lemma_keys,
             "lookup": lookup_column(lemma_hashes.take(spelled)),
             "tag": tags[word_starts],
             "frequency": sums(counts, word_starts),
             "first_spelling": word_starts.astype(np.int32),
             "first_word": _over_runs(first_words, first_words, len(word_starts)),
         }
-        forms, lemmas, form_keys, lemma_keys = taken
-        spelling_table = {"text": forms, "key": form_keys} | spelling_table
-        if "features" in texts:
+        if len(contents(texts["features"])[0]):
             spelling_table["features"] = texts["features"].take(order)
             # Features part one text into several spellings, whose counts have to be added up.
-            by_text = _totals([spelling_table["form"], distinct(forms)[1]], counts)
-            spelling_table["usual"] = _over_runs(best_of_runs(by_text, form_starts), form_starts, len(order))
-        return Sorted(numbers, spelling_table, {"lemma": lemmas, "key": lemma_keys} | word_table)
-
-    def _columns(self, language: Language) -> dict[str, pa.Array]:
-        """All tables end to end. This is where a build needs most memory, so each column frees its parts."""
-        tables = list(self._threads.map(partial(self._unpacked, language), range(_TABLES)))
-        if any("features" in table for table in tables):
-            for table in tables:
-                table.setdefault("features", pa.repeat(pa.scalar("", TEXT), len(table["form"])))
-
-        def joined(name: str) -> tuple[str, pa.Array]:
-            return name, _released(pa.concat_arrays([table.pop(name) for table in tables]))
-
-        return dict(self._threads.map(joined, list(tables[0])))
+            counts = pd.Series(counts).groupby([spelling_table["form"], distinct(forms)[1]]).transform("sum").to_numpy()
+        spelling_table["usual"] = _over_runs(best_of_runs(counts, form_starts), form_starts, len(order))
+        return numbers, spelling_table, word_table
 
     def _unpacked(self, language: Language, table: int) -> dict[str, pa.Array]:
-        forms, lemmas, tags, features = spellings.unpack(self._known[table])
+        """Five columns of text, and then four of numbers."""
+        tags, forms, lemmas, features = spellings.unpack(self._known[table])
         self._known[table] = pa.array([], TEXT)
         if language.dotless_i:
             lemmas = _with_dotless_i(lemmas, tags)
         form_keys, lemma_keys = keys_of(_with_dotless_i(forms, tags) if language.dotless_i else forms), keys_of(lemmas)
-        columns = {
-            "form": forms,
+        return {
+            "text": forms,
+            "key": form_keys,
             "lemma": lemmas,
-            "form_key": form_keys,
             "lemma_key": lemma_keys,
+            "features": features,
             "tag": pa.array(tags),
             "is_lemma": pc.equal(form_keys, lemma_keys).cast(pa.uint8()),
             "form_hash": pa.array(hashes(form_keys), pa.int32()),
             "lemma_hash": pa.array(hashes(lemma_keys), pa.int32()),
         }
-        return columns if features is None else columns | {"features": features}
 
 
 def _with_dotless_i(words: pa.Array, tags: np.ndarray) -> pa.Array:
@@ -169,13 +171,6 @@ def _released(result: pa.Array) -> pa.Array:
     return result
 
 
-@dataclass
-class Sorted:
-    numbers: np.ndarray  # the final number of each spelling that `merge` numbered
-    spellings: dict[str, Any]
-    words: dict[str, Any]
-
-
 def _numbered(keys: pa.Array, hashed: np.ndarray) -> np.ndarray:
     """Equal numbers for equal keys. Sorting by hash and comparing neighbours is quicker than one large table."""
     order, starts = group([hashed])
@@ -189,19 +184,3 @@ def _numbered(keys: pa.Array, hashed: np.ndarray) -> np.ndarray:
 
 def _over_runs(values: np.ndarray, starts: np.ndarray, size: int) -> np.ndarray:
     return np.repeat(values.astype(np.int32), np.diff(starts, append=size))
-
-
-def _totals(columns: list[np.ndarray], counts: np.ndarray) -> np.ndarray:
-    """For each row, the sum of the counts of all rows that equal it."""
-    order, starts = group(columns)
-    totals = np.empty(len(counts), np.int64)
-    totals[order] = np.repeat(sums(counts[order], starts), np.diff(starts, append=len(order)))
-    return totals
-
-
-def _by_frequency(lemmas: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Number common lemmas first, so that what most tokens refer to lies close together."""
-    order, _ = group([counts.sum() - np.bincount(lemmas, counts).astype(np.int64)])
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order))
-    return ranks.take(lemmas)

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
+from itertools import chain, repeat, takewhile
 
 from collolab.core.base.archives import OFFICE_FILE, Member
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import MAX_TABLE_BYTES, detect_encoding, undecodable
+from collolab.core.corpus.taggers.segmentation import batched
 
 CHUNK_BYTES = 16 * 2**20
 SAMPLE_BYTES = 2**16
@@ -25,21 +25,27 @@ def without_endings(file: str) -> str:
 
 @dataclass
 class Input:
-    """The chunks of a workbook, a Word file and a PDF are their bytes as they stand."""
+    """The chunks of a workbook, a Word file, a PDF and Parquet are their bytes as they stand."""
 
     name: str
     head: bytes
     chunks: Iterator[bytes]
-    member: Member | None = None  # of a file that is not read from start to end, in place of chunks
+    member: Member | None = None  # of Parquet, which is not read from start to end
+
+    def ends_with(self, *endings: str) -> bool:
+        return self.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz").endswith(endings)
+
+    def peek(self, size: int) -> bytes:
+        """At least so many of the first bytes, or else all. They are still to be read."""
+        read = next(batched(self.chunks, size, len), [])
+        self.chunks = chain(read, self.chunks)
+        return b"".join(read)
 
     def whole(self) -> bytes:
-        data = bytearray()
-        for chunk in self.chunks:
-            data += chunk
-            if len(data) > MAX_TABLE_BYTES:
-                cause = f"is larger than {MAX_TABLE_BYTES // 2**20} MB, the limit for a table or a document."
-                raise InputError(cause, self.name)
-        return bytes(data)
+        if len(data := self.peek(MAX_TABLE_BYTES + 1)) > MAX_TABLE_BYTES:
+            cause = f"is larger than {MAX_TABLE_BYTES // 2**20} MB, the limit for a table or a document."
+            raise InputError(cause, self.name)
+        return data
 
 
 @dataclass
@@ -56,14 +62,13 @@ class Encodings:
         return next(iter(self.used), "utf-8")
 
     def open(self, member: Member) -> Input:
+        raw = takewhile(bool, map(member.read, chain([len(member.head)], repeat(CHUNK_BYTES))))
         if member.head.startswith(PARQUET):
-            # Two chunks, so that no sample of files goes on to the next and closes this one.
-            return Input(member.name, member.head, iter([member.head, b""]), member)
-        raw = chain([member.read(len(member.head))], iter(partial(member.read, CHUNK_BYTES), b""))
+            return Input(member.name, member.head, raw, member)
         if member.head.startswith((*OFFICE_FILE, PDF)):
             return Input(member.name, member.head, raw)
         chunks = _with_line_feeds(self._as_utf8(raw, member.name))
-        head = next(chunks).removeprefix(codecs.BOM_UTF8)
+        head = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if b"\0" in head:
             raise InputError("is not a text file.", member.name)
         return Input(member.name, head, chain([head], chunks))

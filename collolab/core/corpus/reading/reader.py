@@ -4,10 +4,11 @@ import re
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 from collolab.core.base.archives import Files
 from collolab.core.base.errors import InputError, Note
@@ -15,26 +16,26 @@ from collolab.core.base.files import check_encoding
 from collolab.core.base.wording import counted
 from collolab.core.base.work import Progress, Workers, silent
 from collolab.core.corpus import MANIFEST
-from collolab.core.corpus.reading.blocks import Block, Piece, Tokens, blocks
-from collolab.core.corpus.reading.formats import FORMATS, format_of
-from collolab.core.corpus.reading.formats.base import Context, Format, Loss, Recognition
-from collolab.core.corpus.reading.formats.unreadable import Unreadable
+from collolab.core.corpus.reading import blocks
+from collolab.core.corpus.reading.documents import SideTables
+from collolab.core.corpus.reading.formats import format_of
+from collolab.core.corpus.reading.formats.base import Context, Format, Loss, Unreadable
 from collolab.core.corpus.reading.inputs import SAMPLE_BYTES, Encodings, Input
 from collolab.core.corpus.reading.options import ReadOptions
-from collolab.core.corpus.reading.side_tables import SideTables
+from collolab.core.corpus.taggers.batches import tag_passages
+from collolab.core.corpus.taggers.choice import chosen_parser, describe
+from collolab.core.corpus.taggers.segmentation import Passage, batched
 from collolab.core.linguistics import tagsets
-from collolab.core.linguistics.guessing import contradicting_language, guess_language, language_code
-from collolab.core.linguistics.keys import word_keys
-from collolab.core.linguistics.languages import language
+from collolab.core.linguistics.guessing import contradicting_language, guess_language
+from collolab.core.linguistics.keys import word_key
+from collolab.core.linguistics.languages import UNKNOWN, language
 
 Paths = Sequence[Path | str] | Path | str
 # Encyclopaedias have an article called License, so this is narrow.
 _ABOUT_THE_CORPUS = re.compile(r"/((?i:readme)|LICEN[CS]E|licen[cs]e|COPYING|CHANGELOG|CONTRIBUTING)(\.(txt|md|rst))?$")
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese letters, whose words only a tagger can find.
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 _SECONDS_TO_SETTLE = 5
-
-
-def parse(block: Block) -> Tokens:
-    return FORMATS[block.notation.format].parse(block)
 
 
 def some(names: Sequence[str]) -> str:
@@ -52,55 +53,58 @@ def duration(seconds: float) -> str:
 class Reader:
     def __init__(self, paths: Paths, options: ReadOptions, workers: Workers, progress: Progress = silent) -> None:
         check_encoding(options.encoding)
-        lang = language_code(options.lang)
         self.paths = [Path(paths)] if isinstance(paths, str | Path) else list(dict.fromkeys(map(Path, paths)))
-        self.options, self.progress = options, progress
-        self.context = Context(options, workers, self._advance, lang)
-        self.encodings = Encodings(options.encoding, language(lang).code_pages)
-        self.files = Files(self.paths, language(lang).code_pages, not_beside=MANIFEST)
+        self.options, self.workers, self.progress = options, workers, progress
+        self.context = Context(options)
+        code_pages = language(self.context.lang).code_pages
+        self.encodings = Encodings(options.encoding, code_pages)
+        self.files = Files(self.paths, code_pages, not_beside=MANIFEST)
         self.side_tables = SideTables(options.text_column)
-        self.recognitions: dict[Format, Recognition] = {}
-        self.unknown_tags: Counter[str] = Counter()
-        self.skipped = self._lines_before = self._tokens = self._tagged = 0
-        self._limit, self._first_file = options.max_tokens or sys.maxsize, ""
+        self.formats: dict[type[Format], Format] = {}
+        self.tagger: str | None = None  # what tagged raw text, in words
+        self.documents: list[blocks.Document] = []
+        self.n = self.skipped = self._tagged = 0
+        self._limit, self._is_cut, self._first_file = options.max_tokens or sys.maxsize, False, ""
+        self._unknown_tags: Counter[str] = Counter()
         self._first_tagged: tuple[float, float] | None = None  # when, and with what share
         self._first_fault: InputError | None = None
         self._unreadable: InputError | None = None
 
-    def __iter__(self) -> Iterator[Tokens]:
-        for tokens in self.context.workers.map(parse, self._all_blocks()):
-            room = self._limit - self._tokens
-            self.check(tokens)
-            if self._tokens > self._limit:
-                tokens.keep_first(room)
+    def __iter__(self) -> Iterator[blocks.Tokens]:
+        for format, pieces in self.runs():
+            for tokens in self.workers.map(format.parse, self.in_blocks(format, pieces)):
+                self.check(tokens)
+                if self.n + len(tokens.ids) > self._limit:
+                    tokens.keep_first(self._limit - self.n)
+                    self._is_cut = True
+                self.documents += [one._replace(start=one.start + self.n) for one in tokens.documents]
+                self.n += len(tokens.ids)
                 yield tokens
-                return
-            yield tokens
+                if self._is_cut:
+                    return
 
-    def _all_blocks(self) -> Iterator[Block]:
-        for format, recognition, inputs in self.runs():
-            yield from self.blocks(recognition, format.pieces(inputs, recognition.notation, self.context))
-
-    def blocks(self, recognition: Recognition, pieces: Iterable[Piece]) -> Iterator[Block]:
-        words = word_keys(row[recognition.notation.columns.index("word")] for row in recognition.rows)
-        in_sample = guess_language(Counter(words).items())
-        # A few blocks are always read ahead, and tagging large ones past the limit would take minutes.
-        for block in blocks(recognition.notation, pieces, small=not recognition.tags and bool(self.options.max_tokens)):
-            # Raw text's language is known only once some of it has been read.
-            block.lang = self.context.lang or in_sample
-            yield block
-
-    def runs(self) -> Iterator[tuple[Format, Recognition, Iterator[Input]]]:
-        """Neighbouring files of one format, whose notation is worked out once."""
-        for format, run in groupby(self._recognised(), lambda pair: pair[0]):
+    def runs(self) -> Iterator[tuple[Format, Iterator[Any]]]:
+        """The pieces of neighbouring files of one format, which is examined once."""
+        for kind, run in groupby(self._recognised(), lambda pair: pair[0]):
             inputs: Iterator[Input] = (file for _, file in run)
-            if format not in self.recognitions:
-                sample = _sample(inputs)
-                self._refuse_mixture(format, sample[0].name)
-                self.recognitions[format], inputs = format.examine(sample, self.options), chain(sample, inputs)
-            yield format, self.recognitions[format], inputs
+            if kind not in self.formats:
+                # A file has to be read before the next is opened, so a long one ends the sample.
+                sample = [next(inputs)] if kind.is_raw_text else next(batched(inputs, SAMPLE_BYTES, _sampled_size))
+                self._refuse_mixture(kind, sample[0].name)
+                format, inputs = kind(self.context), chain(sample, inputs)
+                format.examine(sample)
+                self.formats[kind] = format
+            yield self.formats[kind], self.formats[kind].pieces(inputs)
 
-    def _recognised(self) -> Iterator[tuple[Format, Input]]:
+    def in_blocks(self, format: Format, pieces: Iterator[Any]) -> Iterator[blocks.Block]:
+        """Many small files go into one block, so that they take the same fast path as a large one."""
+        # A few blocks are always read ahead, and tagging large ones past the limit would take minutes.
+        share = 0.02 if self.options.max_tokens and not format.tags else 0.9
+        if format.is_raw_text:
+            pieces = self._tag(pieces)
+        return batched(pieces, share * blocks.BLOCK_BYTES, lambda piece: len(piece.data))
+
+    def _recognised(self) -> Iterator[tuple[type[Format], Input]]:
         format = None
         waiting: list[Input] = []
         for file in self.side_tables.without_them(self._inputs()):
@@ -109,7 +113,7 @@ class Reader:
                 waiting.append(Input(file.name, b"", iter([])))
                 continue
             try:
-                format = format_of(file.head, file.name, self.options)
+                format = format_of(file, self.options)
             except Unreadable as error:
                 self.context.losses[Loss.UNREADABLE].append(f"{file.name} is {error.what}")
                 self._unreadable = self._unreadable or error
@@ -137,32 +141,42 @@ class Reader:
             yield file
 
     def _reported(self, chunk: bytes) -> bytes:
-        if not self.context.tagger:
-            self.progress(max(self.files.share(), self._tokens / self._limit), "Reading the corpus")
+        if not self.tagger:
+            self.progress(max(self.files.share(), self.n / self._limit), "Reading the corpus")
         return chunk
+
+    def _tag(self, passages: Iterator[Passage]) -> Iterator[blocks.Piece]:
+        first = next(batched(passages, 20_000, lambda passage: len(passage.data) + 1), [])
+        lang = self.context.lang = self.context.lang or _language_of(first)
+        self.tagger = describe(lang, self.options.tagger)
+        self.context.is_parsed = bool(chosen_parser(lang, self.options.tagger))
+        # Taggers are pure Python, so on one machine they need processes of their own rather than these threads.
+        executor = self.workers.executor if self.workers.remote else None
+        for passage, rows in tag_passages(chain(first, passages), lang, self.options.tagger, executor, self._advance):
+            yield blocks.Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
 
     def _advance(self, characters: int) -> None:
         """Tagging is far slower than reading, so the share that has been read is scaled by the share tagged."""
         self._tagged += characters
         share = self.files.share() * min(self._tagged / max(self.context.characters, 1), 1)
-        share, now, stage = max(share, self._tokens / self._limit), time.monotonic(), "Tagging the text"
+        share, now, stage = max(share, self.n / self._limit), time.monotonic(), "Tagging the text"
         # Loading the tagger is no part of its pace.
         then, earlier = self._first_tagged = self._first_tagged or (now, share)
         if now - then > _SECONDS_TO_SETTLE and share > earlier:
             stage += f": {duration((now - then) * (1 - share) / (share - earlier))} left"
         self.progress(share, stage)
 
-    def formats(self) -> str:
+    def labels(self) -> str:
         """What has been read, in words."""
-        tagged = [format.label for format in self.recognitions if not format.is_raw_text]
+        tagged = [format.label for format in self.formats if not format.is_raw_text]
         return ", ".join([*tagged, *self.context.kinds])
 
     def nothing_read(self) -> InputError:
         names = some([path.name for path in self.paths]) or "The corpus"
         return self._unreadable or InputError(" ".join(["holds no tokens.", *map(str, self.notes())]), names)
 
-    def _refuse_mixture(self, format: Format, file: str) -> None:
-        first, self._first_file = next(iter(self.recognitions), format), self._first_file or file
+    def _refuse_mixture(self, format: type[Format], file: str) -> None:
+        first, self._first_file = next(iter(self.formats), format), self._first_file or file
         if first.is_raw_text != format.is_raw_text:
             cause = (
                 f"reads as {format.label}, but {self._first_file} as {first.label}. Tagged and untagged files cannot "
@@ -170,57 +184,52 @@ class Reader:
             )
             raise InputError(cause, file, setting="include")
 
-    def check(self, tokens: Tokens) -> None:
-        """Raise or count a block's faults. Only here, with the blocks in order, is a line's number known."""
-        for number, (part, lines) in enumerate(zip(tokens.parts, tokens.lines, strict=True)):
-            if part.opens:
-                self._lines_before = 0
-            if tokens.fault and tokens.fault.part == number and not self._first_fault:
-                line = self._lines_before + tokens.fault.line if part.metadata is None else None
-                self._first_fault = InputError(tokens.fault.cause, part.file, line, tokens.fault.setting)
-                self.context.refuse_unless_skipped(self._first_fault)
-            self._lines_before += lines
+    def check(self, tokens: blocks.Tokens) -> None:
+        """Raise or count the faults of the next block."""
+        if tokens.faults and not self._first_fault:
+            self._first_fault = tokens.faults[0]
+            self.context.refuse_unless_skipped(self._first_fault)
         self.skipped += tokens.skipped
-        self.unknown_tags += tokens.unknown_tags
-        self._tokens += len(tokens.ids)
+        self._unknown_tags += tokens.unknown_tags
         # A researcher's own map may leave tags out.
-        allowed = 0.999 if self.options.tag_map else 1 - tagsets.KNOWN_ENOUGH
-        if self.unknown_tags.total() > allowed * self._tokens:
-            raise tagsets.unknown_tagset(self.unknown_tags, self._tokens, tokens.parts[-1].file)
+        allowed, n = 0.999 if self.options.tag_map else 1 - tagsets.KNOWN_ENOUGH, self.n + len(tokens.ids)
+        if self._unknown_tags.total() > allowed * n:
+            raise tagsets.unknown_tagset(self._unknown_tags, n, (tokens.documents or self.documents)[-1].file)
 
     def notes(self) -> list[Note]:
         losses = self.context.losses
         notes = [Note(loss.name.lower(), loss.value.format(some(losses[loss]))) for loss in Loss if loss in losses]
-        if self._tokens > self._limit:
+        if self._is_cut:
             notes.append(Note("limit", f"Took only the first {self._limit:,} tokens, as asked, in whole sentences."))
         if self.skipped:
             text = f"Skipped {counted(self.skipped, 'malformed sentence')}. The first: {self._first_fault}"
             notes.append(Note("skipped", text))
-        if unknown := self.unknown_tags:
+        if unknown := self._unknown_tags:
             tags = some([tag[:20] for tag, _ in unknown.most_common()])
             notes.append(Note("tags", f"Unknown tags on {counted(unknown.total(), 'token')} were read as X: {tags}."))
         return notes
 
-    def language_note(self, counted_keys: Iterable[tuple[str, int]]) -> Note | None:
-        """A warning, if these words of the corpus are plainly not in the language that was named."""
-        named = language_code(self.options.lang)
-        if not named or not (other := contradicting_language(counted_keys, named)):
+    def judge_language(self, counted_keys: list[tuple[str, int]]) -> Note | None:
+        """Recognise the language by these words. Gives a warning if they are plainly not in the one that was named."""
+        lang = self.context.lang = self.context.lang or guess_language(counted_keys)
+        if not (lang and self.options.lang and (other := contradicting_language(counted_keys, lang))):
             return None
         text = (
-            f"The text seems to be in {language(other).name}, but is read as {language(named).name or named}. "
+            f"The text seems to be in {language(other).name}, but is read as {language(lang).name or lang}. "
             "The language decides tags, patterns and wording."
         )
         return Note("language", text, "lang")
 
 
-def _sample(inputs: Iterator[Input]) -> list[Input]:
-    """The first files. A file has to be read before the next is opened, so a long one ends the sample."""
-    sample, size = [], 0
-    for file in inputs:
-        read = list(islice(file.chunks, 2))
-        file.chunks = chain(read, file.chunks)
-        sample.append(file)
-        size += len(file.head) + 100
-        if len(read) > 1 or size >= SAMPLE_BYTES:
-            break
-    return sample
+def _sampled_size(file: Input) -> int:
+    return len(file.peek(SAMPLE_BYTES)) + 100
+
+
+def _language_of(passages: list[Passage]) -> str:
+    """An unknown language is read without tags, which is enough for the patterns that need none."""
+    text = word_key(" ".join(passage.data[:20_000] for passage in passages))
+    lang = guess_language(Counter(re.findall(r"\w+", text)).items())
+    if not lang and len(_UNSPACED.findall(text)) > len(text) / 4:
+        cause = "is text without tags, and its language is not clear. Name it, so that it can be tagged."
+        raise InputError(cause, passages[0].file if passages else None, setting="lang")
+    return lang or UNKNOWN

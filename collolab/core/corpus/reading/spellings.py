@@ -1,7 +1,6 @@
 """A spelling is a distinct form, lemma, coarse tag and features. A token is stored as its spelling's number."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, contents, distinct, holding, join, numpy, slices
-from collolab.core.corpus.reading.blocks import Notation
+from collolab.core.corpus.reading.blocks import places_of
 from collolab.core.corpus.taggers.segmentation import LIGATURES
-from collolab.core.linguistics.tagsets import COARSE, CODE, NO_TAG, TagSet
+from collolab.core.linguistics.tagsets import COARSE, CODE, NO_TAG, TagSet, stand_alone
 
 _NO_LEMMA = r"^(|[_*]|--?|\?+|<.+>|.*\|.*|@card@|@ord@|\[number\]|-PRON-|UNKNOWN|UNK)$"
 _IS_MARK = bytes(byte in b"|?_-*@[<U" for byte in range(256))
@@ -20,10 +19,8 @@ _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&#39;": "'
 _FEATURES = {"Animacy", "Case", "Definite", "Degree", "Gender", "Number", "NumType", "Poss", "PronType", "VerbForm"}
 _FIRST_LETTER = ord("A")
 _TAG_LETTERS = pa.array([chr(_FIRST_LETTER + code) for code in range(len(COARSE))], TEXT)
-
-
-def places_of(data: "bytes | bytearray | pa.Buffer", character: str) -> np.ndarray:
-    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
+_OPENS_NOUN_PHRASE = [CODE[tag] for tag in ("DET", "ADJ", "NOUN", "PROPN", "PRON", "NUM", "SYM")]
+Cells = dict[str, pa.Array]  # columns by their roles
 
 
 def matching(strings: pa.Array, expression: str) -> np.ndarray:
@@ -53,59 +50,89 @@ class CellTable:
         return pc.ascii_trim_whitespace(self.span(rows, column, column).view(TEXT))
 
 
-@dataclass
-class Spellings:
-    packed: pa.Array
+class Spellings(NamedTuple):
     tags: np.ndarray
-    own_tags: pa.DictionaryArray
-    unknown: np.ndarray  # of each distinct own tag, whether the tag set lacks it
-
-    def unknown_tags(self, counts: np.ndarray) -> Counter[str]:
-        totals = np.bincount(numpy(self.own_tags.indices), counts, len(self.unknown))
-        names = self.own_tags.dictionary
-        return Counter({names[at].as_py(): int(totals[at]) for at in np.flatnonzero(self.unknown & (totals > 0))})
-
-    def tagged(self, expression: str) -> np.ndarray:
-        """Whose tag, as the corpus has it, matches the regular expression."""
-        return matching(self.own_tags.dictionary, f"(?i)^({expression})$").take(numpy(self.own_tags.indices))
-
-
-class Unpacked(NamedTuple):
     forms: pa.Array
     lemmas: pa.Array
-    tags: np.ndarray
-    features: pa.Array | None = None
+    features: "pa.Array | str"
 
     def packed(self) -> pa.Array:
         """One string each, with tabs between a letter for the tag, the form, the lemma and the features."""
-        return join(_TAG_LETTERS.take(self.tags), self.forms, self.lemmas, self.features or "", between="\t")
+        return join(_TAG_LETTERS.take(self.tags), *self[1:], between="\t")
 
 
-def pack(cells: dict[str, pa.Array], notation: Notation) -> Spellings:
-    """The spellings of distinct tokens, from their cells by role."""
-    forms = cells["word"]
-    tagged = "tag" in cells and notation.tagset.rules
-    own_tags = pc.dictionary_encode(cells["tag"] if tagged else pa.repeat(pa.scalar("", TEXT), len(forms)))
-    names = own_tags.dictionary.to_pylist()
-    coarse = [notation.tagset.coarse(name) for name in names]
-    unknown = np.array([not tag and name not in NO_TAG for name, tag in zip(names, coarse, strict=True)], bool)
-    tags = np.array([CODE[tag or "X"] for tag in coarse], np.uint8)[numpy(own_tags.indices)]
-    _refine(tags, forms, notation.tagset)
-    features = _kept_features(cells["features"]) if "features" in cells else None
-    packed = Unpacked(forms, _lemmas(cells), tags, features).packed()
-    return Spellings(
-        _replaced(packed, LIGATURES | _ENTITIES if notation.escaped else LIGATURES), tags, own_tags, unknown
-    )
-
-
-def unpack(packed: pa.Array) -> Unpacked:
+def unpack(packed: pa.Array) -> Spellings:
     table, rows = CellTable(packed), np.arange(len(packed))
-    forms, lemmas, features = (table.span(rows, column, column).view(TEXT) for column in (1, 2, 3))
-    tags = table.first_bytes() - np.uint8(_FIRST_LETTER)
-    return Unpacked(forms, lemmas, tags, features if len(contents(features)[0]) else None)
+    texts = (table.span(rows, column, column).view(TEXT) for column in (1, 2, 3))
+    return Spellings(table.first_bytes() - np.uint8(_FIRST_LETTER), *texts)
 
 
-def _lemmas(cells: dict[str, pa.Array]) -> pa.Array:
+class SpeltTokens:
+    """A block's tokens, as `ids` of `packed` spellings. One that its neighbours revise gets a spelling at the end."""
+
+    def __init__(self, cells: Cells, ids: np.ndarray, starts: np.ndarray, tagset: TagSet, escaped: bool) -> None:
+        """`ids` says which of the distinct `cells` each token has, and `starts` whether it starts a sentence."""
+        forms, is_tagged = cells["word"], "tag" in cells and tagset.rules
+        own_tags, own_ids = distinct(cells["tag"] if is_tagged else pa.repeat("", len(forms)))
+        names = own_tags.to_pylist()
+        coarse = list(map(tagset.coarse, names))
+        tags = np.array([CODE[tag or "X"] for tag in coarse], np.uint8)[own_ids]
+        # Corpora that are sold with gaps have @ for each missing word, and tag it as a preposition.
+        doubtful = np.flatnonzero((tags == CODE["X"]) | (tags == CODE["ADP"]))
+        tags[doubtful[~matching(forms.take(doubtful), r"[\pL\pN]")]] = CODE["PUNCT"]
+
+        def listed(tag: str, words: tuple[str, ...]) -> np.ndarray:
+            """Which of the distinct cells have this coarse tag and one of these forms."""
+            found = tags == CODE[tag]
+            found[found] = numpy(pc.is_in(pc.utf8_lower(forms.filter(found)), pa.array(words, TEXT)))
+            return found
+
+        def tagged(expression: str) -> np.ndarray:
+            """Which tokens have such a tag in the corpus."""
+            return matching(own_tags, f"(?i)^({expression})$").take(own_ids).take(ids)
+
+        if tagset.auxiliaries:
+            tags[listed("VERB", tagset.auxiliaries)] = CODE["AUX"]
+        packed = Spellings(tags, forms, _lemmas(cells), _kept_features(cells)).packed()
+        self.packed = _replaced(packed, LIGATURES | _ENTITIES if escaped else LIGATURES)
+        self.ids, self.tags = ids, tags.take(ids)
+
+        self.unknown_tags: Counter[str] = Counter()
+        if unknown := [at for at, name in enumerate(names) if not coarse[at] and name not in NO_TAG]:
+            counts = np.bincount(own_ids.take(ids), minlength=len(names)).tolist()
+            self.unknown_tags.update({names[at]: counts[at] for at in unknown})
+        if tagset.preposition_before_noun:
+            # to school, but not to go
+            places = np.flatnonzero(tagged(tagset.preposition_before_noun)[:-1] & ~starts[1:])
+            self.retag(places[np.isin(self.tags[places + 1], _OPENS_NOUN_PHRASE)], "ADP")
+        if tagset.full_verbs:
+            verbs, starts_clause = listed("AUX", tagset.full_verbs).take(ids), starts | (self.tags == CODE["PUNCT"])
+            self.retag(np.flatnonzero(stand_alone(verbs, tagged(tagset.helped), starts_clause)), "VERB")
+
+    def retag(self, places: np.ndarray, tag: str) -> None:
+        self.tags[places] = CODE[tag]
+        self._respell(places, self._at(places)._replace(tags=self.tags[places]))
+
+    def join_particles(self, verbs: np.ndarray, particles: np.ndarray) -> None:
+        """stellt ... vor has the lemma vorstellen. Some corpora give it so already."""
+        own, lemmas = self._at(verbs), []
+        columns = own.forms, own.lemmas, pc.utf8_lower(self._at(particles).forms)
+        for form, lemma, prefix in zip(*(column.to_pylist() for column in columns), strict=True):
+            is_joined = lemma.startswith(prefix) and not form.lower().startswith(prefix)
+            lemmas.append(lemma if is_joined else prefix + lemma)
+        self._respell(verbs, own._replace(lemmas=pa.array(lemmas, TEXT)))
+
+    def _at(self, places: np.ndarray) -> Spellings:
+        return unpack(self.packed.take(self.ids[places]))
+
+    def _respell(self, places: np.ndarray, revised: Spellings) -> None:
+        added, which = distinct(revised.packed())
+        self.ids = self.ids.copy()
+        self.ids[places] = len(self.packed) + which
+        self.packed = pa.concat_arrays([self.packed, added])
+
+
+def _lemmas(cells: Cells) -> pa.Array:
     """The form stands in for a lemma that is missing, unknown or ambiguous."""
     forms = cells["word"]
     if "lemma" not in cells and "lempos" not in cells:
@@ -120,24 +147,15 @@ def _lemmas(cells: dict[str, pa.Array]) -> pa.Array:
     return pc.replace_with_mask(lemmas, doubtful, pc.if_else(matching(plain, _NO_LEMMA), forms.filter(doubtful), plain))
 
 
-def _kept_features(cells: pa.Array) -> pa.Array | None:
-    bundles, which = distinct(cells)
+def _kept_features(cells: Cells) -> "pa.Array | str":
+    if "features" not in cells:
+        return ""
+    bundles, which = distinct(cells["features"])
     kept = [
         "|".join(feature for feature in bundle.split("|") if feature.partition("=")[0] in _FEATURES)
         for bundle in bundles.to_pylist()
     ]
-    return pa.array(kept, TEXT).take(which) if any(kept) else None
-
-
-def _refine(tags: np.ndarray, forms: pa.Array, tagset: TagSet) -> None:
-    """What only the form can tell: punctuation that has no tag, and auxiliaries that are tagged as verbs."""
-    # Corpora that are sold with gaps have @ for each missing word, and tag it as a preposition.
-    doubtful = np.flatnonzero((tags == CODE["X"]) | (tags == CODE["ADP"]))
-    tags[doubtful[~matching(forms.take(doubtful), r"[\pL\pN]")]] = CODE["PUNCT"]
-    if tagset.auxiliaries:
-        verbs = np.flatnonzero(tags == CODE["VERB"])
-        listed = pc.is_in(pc.utf8_lower(forms.take(verbs)), pa.array(tagset.auxiliaries, TEXT))
-        tags[verbs[numpy(listed)]] = CODE["AUX"]
+    return pa.array(kept, TEXT).take(which)
 
 
 def _replaced(strings: pa.Array, replacements: dict[str, str]) -> pa.Array:

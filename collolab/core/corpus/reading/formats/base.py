@@ -4,17 +4,18 @@ import html
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
-from typing import NamedTuple
+from typing import Any
 
 from collolab.core.base.errors import InputError
-from collolab.core.base.work import Workers
-from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Notation, Piece, Tokens, pieces
+from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Tokens, pieces
 from collolab.core.corpus.reading.inputs import Input
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.linguistics import tagsets
+from collolab.core.linguistics.guessing import guess_language, language_code
+from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.languages import Language, language
 
 DOCUMENT_TAGS = ("doc", "text", "document", "article", "file")
 SENTENCE_TAGS = ("s", "sent", "sentence")
@@ -22,7 +23,6 @@ PARAGRAPH_TAGS = ("p", "para", "paragraph", "head", "title", "item", "u", "sp", 
 # Where nothing marks sentences, these end them.
 FINAL_MARKS = (".", "!", "?", "…", "...", "?!", "。")
 TAG = r"""</?[A-Za-z][\w:.-]*(?:\s+[\w:.-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s<>"']+))*\s*/?>"""
-_TAG = re.compile(TAG)
 _ESCAPED_TAG = re.compile(r"&lt;/?[A-Za-z][^\n<>]{0,1000}?&gt;")
 _BREAKING = re.compile(rf"</?(?:{'|'.join([*DOCUMENT_TAGS, *SENTENCE_TAGS, *PARAGRAPH_TAGS])}|br|li|h\d?)\b", re.I)
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[\da-fA-F]{1,6});")
@@ -39,26 +39,25 @@ class Loss(Enum):
     CUT_SHORT = "A broken last letter was dropped from {}."
 
 
-class Passage(NamedTuple):
-    """Text of one file. As in a Piece, `opens` says whether a file or a document starts here."""
+class Unreadable(InputError):
+    """In a folder or an archive such a file is left out, with a note that says what it is."""
 
-    file: str
-    text: str
-    opens: bool = True
-    metadata: Metadata | None = None
+    def __init__(self, what: str, advice: str, file: str) -> None:
+        super().__init__(f"is {what}, which cannot be read as a corpus. {advice}", file)
+        self.what = what
 
 
-@dataclass
 class Context:
-    options: ReadOptions
-    workers: Workers
-    advance: Callable[[int], None]  # told how many characters of raw text have been tagged
-    lang: str | None = None  # as named, or as found at the corpus's start
-    tagger: str | None = None  # what tagged raw text, in words
-    characters: int = 0  # of raw text, read so far
-    text_columns: list[str] = field(default_factory=list)
-    kinds: dict[str, None] = field(default_factory=dict)  # of the files of raw text, such as PDF
-    losses: dict[Loss, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """What the formats of one corpus are told, and what they find."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.lang = language_code(options.lang)  # as named, or as found
+        self.is_parsed = False  # whether raw text goes through a parser
+        self.characters = 0  # read so far
+        self.text_columns: list[str] = []
+        self.kinds: dict[str, None] = {}  # of the files of raw text, such as PDF
+        self.losses: dict[Loss, list[str]] = defaultdict(list)
 
     def refuse_unless_skipped(self, fault: InputError) -> None:
         if self.options.skip_malformed:
@@ -69,40 +68,69 @@ class Context:
         raise InputError(cause, fault.file, fault.line, "skip_malformed")
 
 
-@dataclass
-class Recognition:
-    """What the start of a corpus shows."""
-
-    notation: Notation
-    tags: Counter[str] = field(default_factory=Counter)
-    rows: list[list[str]] = field(default_factory=list)  # the first rows, for a format with columns
-
-
 class Format(ABC):
+    """One corpus's files in one format. `examine` sets how they are written, and the object then goes to workers."""
+
     name: str
     label: str
     is_raw_text = False
+    columns: tuple[str, ...] = ()  # their roles
+    tagset = tagsets.TAGSETS["ud"]
+    separator = "\t"
+    document_tags: Sequence[str] = ("doc",)
+    blank_lines = False  # whether sentences end at empty lines, rather than as the format has it
+    escaped = False  # whether &amp; stands for &
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.options = context, context.options
+        # What the first files hold.
+        self.tags: Counter[str] = Counter()
+        self.rows: list[list[str]] = []
+
+    @staticmethod
+    @abstractmethod
+    def recognises(file: Input) -> bool:
+        """By its head and name. It is asked of every file, so it has to be quick."""
 
     @abstractmethod
-    def recognises(self, head: bytes, name: str) -> bool:
-        """Whether a file that starts so is in this format. It is asked of every file, so it has to be quick."""
+    def examine(self, sample: list[Input]) -> None:
+        """Look at the heads of the first files."""
 
     @abstractmethod
-    def examine(self, sample: list[Input], options: ReadOptions) -> Recognition:
-        """Work out the notation from the heads of the first files."""
+    def parse(self, block: Block) -> Tokens: ...
 
-    def pieces(self, inputs: Iterable[Input], notation: Notation, context: Context) -> Iterator[Piece]:
-        """Cut files into pieces of whole sentences."""
-        for file in inputs:
-            yield from pieces(file.name, file.chunks, self.last_boundary)
-
+    @abstractmethod
     def last_boundary(self, data: Bytes) -> int:
         """Where the last whole sentence ends, or 0."""
-        return data.rfind(b"\n") + 1
 
-    @abstractmethod
-    def parse(self, block: Block) -> Tokens:
-        """Read a block. This runs on a worker."""
+    def pieces(self, inputs: Iterable[Input]) -> Iterator[Any]:
+        """Pieces of whole sentences, or of raw text Passages. `context.characters` counts what has been read."""
+        for file in inputs:
+            for piece in self.cut(file):
+                self.context.characters += len(piece.data)
+                yield piece
+
+    def cut(self, file: Input) -> Iterator[Any]:
+        return pieces(file, self.last_boundary)
+
+    def language(self) -> Language:
+        words = word_keys(row[self.columns.index("word")] for row in self.rows)
+        return language(self.context.lang or guess_language(Counter(words).items()))
+
+    def choose_tags(self, columns: Mapping[Any, Iterable[str]], named: str | None) -> Any:
+        """The first of the columns that a tag set knows best. Universal tags win a tie, as they need no mapping."""
+        best, merit = next(iter(columns), ""), (-1.0, False)
+        self.tagset, self.tags = tagsets.UNTAGGED, Counter()
+        for name, cells in columns.items():
+            if tags := tagsets.counted(cells):
+                tagset = tagsets.choose(tags, named, self.options.tag_map)
+                if (its_merit := (round(tagset.known_share(tags), 1), tagset.name == "ud")) > merit:
+                    best, merit, self.tagset, self.tags = name, its_merit, tagset, tags
+        return best
+
+    def choose_document_tags(self, elements: Collection[str]) -> None:
+        named = self.options.document_tag or next((tag for tag in DOCUMENT_TAGS if tag in elements), "doc|text")
+        self.document_tags = named.split("|")
 
 
 def sample_lines(sample: list[Input]) -> list[str]:
@@ -114,25 +142,6 @@ def sample_lines(sample: list[Input]) -> list[str]:
     return lines
 
 
-class TagColumn(NamedTuple):
-    name: str
-    tagset: tagsets.TagSet
-    tags: Counter[str]
-
-    def merit(self) -> tuple[float, bool]:
-        """Of two columns that are known equally well, one of universal tags needs no mapping."""
-        return round(self.tagset.known_share(self.tags), 1), self.tagset.name == "ud"
-
-
-def likeliest_tags(columns: Mapping[str, Iterable[str]], options: ReadOptions) -> TagColumn:
-    """The first of the columns that a tag set knows best."""
-    found = []
-    for name, cells in columns.items():
-        if tags := tagsets.counted(cells):
-            found.append(TagColumn(name, tagsets.choose(tags, options.tagset, options.tag_map), tags))
-    return max(found, key=TagColumn.merit, default=TagColumn(next(iter(columns), ""), tagsets.UNTAGGED, Counter()))
-
-
 def attributes(tag: str) -> Metadata:
     return {name: html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(tag)}
 
@@ -141,10 +150,5 @@ def without_markup(text: str) -> str:
     """Running text without its tags and entities. Tags such as <p> still part sentences."""
     # Text that was extracted from Wikipedia has its tags escaped, and their entities escaped twice.
     text = _ESCAPED_TAG.sub(lambda tag: html.unescape(tag[0]), text).replace("&amp;", "&")
-    text = _TAG.sub(lambda tag: "\n\n" if _BREAKING.match(tag[0]) else "", text)
+    text = re.sub(TAG, lambda tag: "\n\n" if _BREAKING.match(tag[0]) else "", text)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
-def document_tag(elements: Collection[str], options: ReadOptions) -> str:
-    """The element that holds a document, or alternatives with | between them."""
-    return options.document_tag or next((tag for tag in DOCUMENT_TAGS if tag in elements), "doc|text")

@@ -1,23 +1,22 @@
 """CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, which names its columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, changes, distinct
+from collolab.core.base.arrays import TEXT, changes
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Notation, Piece, Tokens
-from collolab.core.corpus.reading.formats.base import Context, Format, Recognition, likeliest_tags, sample_lines
+from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Piece, Tokens
+from collolab.core.corpus.reading.formats.base import Format, sample_lines
+from collolab.core.corpus.reading.formats.lines import Lines, whole_numbers
 from collolab.core.corpus.reading.inputs import Input
-from collolab.core.corpus.reading.lines import Lines, whole_numbers, wrong_width
-from collolab.core.corpus.reading.options import ReadOptions
-from collolab.core.corpus.reading.spellings import CellTable, matching
+from collolab.core.corpus.reading.spellings import Cells, CellTable, matching
 
 _USUAL_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
-USUAL_ROLES = ("id", "word", "lemma", "tag", "-", "features", "head", "relation", "-", "spacing")
+_USUAL_ROLES: tuple[str, ...] = ("id", "word", "lemma", "tag", "-", "features", "head", "relation", "-", "spacing")
 _DECLARATION = re.compile(rb"\s*#\s*global\.columns\s*=(.*)")
 _FIRST_TOKEN = re.compile(rb"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)\t[^\t\n]*\t[^\t\n]*\t", re.M)
 _MARKUP = re.compile(rb"^</?(?:s|doc|text)[ >]", re.M)
@@ -28,49 +27,73 @@ _BLANK_LINE = re.compile(rb".*\n[ \t]*\n", re.S)
 
 class Conllu(Format):
     name, label = "conllu", "CoNLL-U"
+    columns = _USUAL_ROLES
 
-    def recognises(self, head: bytes, name: str) -> bool:
-        if ".conllu" in name[-11:] or _DECLARATION.match(head):
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        head = file.head
+        if ".conllu" in file.name[-11:] or _DECLARATION.match(head):
             return True
         numbered = head.startswith(b"1\t") or (not head.startswith(b"<") and b"\n1\t" in head)
         return bool(numbered and _FIRST_TOKEN.search(head) and not _MARKUP.search(head))
 
-    def examine(self, sample: list[Input], options: ReadOptions) -> Recognition:
+    def examine(self, sample: list[Input]) -> None:
         first = next((file for file in sample if file.head), sample[0])
-        names = _names(first)
-        rows = [line.split("\t") for line in sample_lines(sample)]
-        rows = [row for row in rows if len(row) >= len(_roles(first, "UPOS")) and row[names.index("ID")].isdecimal()]
+        names, width = _names(first), len(_roles(first, "UPOS"))
+        rows = (line.split("\t") for line in sample_lines(sample))
+        self.rows = [row for row in rows if len(row) >= width and row[names.index("ID")].isdecimal()]
         # The treebank's own tags serve where there are no universal ones, or where the researcher names their tag set.
-        named = [dict(zip(names, map(str.strip, row), strict=False)) for row in rows]
+        named = [dict(zip(names, map(str.strip, row), strict=False)) for row in self.rows]
         columns = {name: [row.get(name, "") for row in named] for name in ("UPOS", "XPOS")}
-        column, tagset, tags = likeliest_tags(columns, options)
-        return Recognition(Notation(self.name, _roles(first, column), tagset, tags_in=column), tags, rows)
+        self.tags_in = self.choose_tags(columns, self.options.tagset)
+        self.columns = _roles(first, self.tags_in)
 
     def last_boundary(self, data: Bytes) -> int:
         return found.end() if (found := _BLANK_LINE.match(data)) else 0
 
-    def pieces(self, inputs: Iterable[Input], notation: Notation, context: Context) -> Iterator[Piece]:
-        for file in inputs:
-            if file.head and _roles(file, notation.tags_in) != notation.columns:
-                raise InputError("names other columns than the files before it.", file.name, 1, "include")
-            yield from super().pieces([file], notation, context)
+    def cut(self, file: Input) -> Iterator[Piece]:
+        if file.head and _roles(file, self.tags_in) != self.columns:
+            raise InputError("names other columns than the files before it.", file.name, 1, "include")
+        return super().cut(file)
 
     def parse(self, block: Block) -> Tokens:
-        lines = _Rows(block)
-        rows = lines.of_tokens()
-        cells, which = lines.cells(rows, "id")
+        lines = Lines(self, block)
+        table = CellTable(lines.all)
+
+        def cells_of(rows: np.ndarray, *roles: str) -> tuple[Cells, np.ndarray]:
+            """The distinct cells of those roles that the file has, and which of them each row holds."""
+            places = {role: at for at, role in enumerate(self.columns) if role in roles}
+            first, last = min(places.values(), default=0), max(places.values(), default=0)
+            spans, which = lines.distinct_text(table.span(rows, first, last), rows)
+            parted = CellTable(spans)
+            return {role: parted.cells(np.arange(len(spans)), at - first) for role, at in places.items()}, which
+
+        rows = _token_rows(lines, table)
+        cells, which = cells_of(rows, "id")
         ids = pc.utf8_ltrim(cells["id"], "\ufeff")
-        # Ranges such as 1-2 and empty nodes such as 3.1 are no tokens.
-        lines.refuse(
-            rows[~matching(ids, r"^([1-9]\d{0,8}|\d+[-.]\d+)$")[which]], "does not start with a word's number."
-        )
+        is_numbered = matching(ids, r"^([1-9]\d{0,8}|\d+[-.]\d+)$")[which]
+        lines.refuse(rows[~is_numbered], "does not start with a word's number.")
         numbers = whole_numbers(ids).take(which)
-        multiwords = lines.multiwords(rows[numbers < 0])
-        glued = lines.glued(rows, multiwords)
+
+        # Ranges such as 1-2 and empty nodes such as 3.1 are no tokens.
+        others = rows[numbers < 0]
+        cells, which = cells_of(others, "id", "word")
+        lengths = np.array(list(map(_range_length, cells["id"].to_pylist())), np.int32)[which]
+        texts = cells["word"].take(which).to_pandas()
+        lines.multiwords = pd.DataFrame({"line": others, "length": lengths, "text": texts})[lengths > 1]
+
+        glued = np.zeros(len(lines.all), bool)
+        if "spacing" in self.columns:
+            at = self.columns.index("spacing")
+            glued[rows] = matching(table.span(rows, at, at), "SpaceAfter=No")
+        # What a multiword's row says holds for its last token.
+        glued[(others + lengths).clip(0, len(glued) - 1)] |= glued[others]
+
         rows, numbers = rows[numbers > 0], numbers[numbers > 0]
-        parse = lines.parse(rows, *lines.cells(rows, "head", "relation"), numbers)
-        cells, which = lines.cells(rows, "word", "lemma", "tag", "features")
-        return lines.tokens(rows, cells, which, parse, glued=glued[rows], multiwords=multiwords)
+        if glued[rows].any():
+            lines.columns["glued"] = glued[rows]
+        lines.add_parse(rows, *cells_of(rows, "head", "relation"), numbers)
+        return lines.tokens(rows, *cells_of(rows, "word", "lemma", "tag", "features"))
 
 
 def _names(file: Input) -> list[str]:
@@ -83,67 +106,40 @@ def _names(file: Input) -> list[str]:
 
 def _roles(file: Input, tags_in: str) -> tuple[str, ...]:
     """Up to the last column that is read. Any number may follow it."""
-    by_name = dict(zip(_USUAL_NAMES.split(), USUAL_ROLES, strict=True)) | {"UPOS": "-", tags_in: "tag"}
+    by_name = dict(zip(_USUAL_NAMES.split(), _USUAL_ROLES, strict=True)) | {"UPOS": "-", tags_in: "tag"}
     return tuple(" ".join(by_name.get(name, "-") for name in _names(file)).rstrip(" -").split())
 
 
-class _Rows(Lines):
-    def __init__(self, block: Block) -> None:
-        super().__init__(block)
-        self.table, self.roles = CellTable(self.all), block.notation.columns
+def _range_length(number: str) -> int:
+    found = re.fullmatch(r"(\d{1,9})-(\d{1,9})", number)
+    return int(found[2]) - int(found[1]) + 1 if found else 0
 
-    def of_tokens(self) -> np.ndarray:
-        """Mark sentences and documents, and give the lines that are neither empty nor comments."""
-        widths, least = self.table.widths, len(self.roles)
-        is_row = np.ones(self.count, bool)
-        odd = np.flatnonzero(self.table.first_bytes() - np.uint8(ord("0")) > 9)
-        # Files that were joined have a mark of byte order between them.
-        texts = self.all.take(odd)
-        is_row[odd] = ~matching(texts, r"^(\xef\xbb\xbf)?(#|\s*$)")
-        self.breaks[odd] |= matching(texts, r"^(\xef\xbb\xbf)?\s*$")
-        self._mark_documents(odd[matching(texts, r"^[^#\t]*#\s*(newdoc|meta::|doc[._])")])
-        expected = f"CoNLL-U has {least}"
-        self.refuse(np.flatnonzero(is_row & (widths < least)), lambda line: wrong_width(widths[line], expected))
-        rows = np.flatnonzero(is_row & (widths >= least))
-        # A stray tab would shift a row's cells. One at the row's end does no harm.
-        wide = rows[widths[rows] > least]
-        filled = np.full(self.count, least)
-        filled[wide] = CellTable(pc.ascii_rtrim_whitespace(self.all.take(wide).view(TEXT))).widths
-        uneven = changes(np.maximum(filled[rows], least)) & ~changes(self.sentence[rows])
-        self.refuse(rows[uneven], "has not as many columns as the line above it.")
-        return rows
 
-    def _mark_documents(self, comments: np.ndarray) -> None:
-        metadata: Metadata = {}
-        for line in comments.tolist():
-            text = self.text(line).lstrip("\ufeff").strip()
-            if found := _NEWDOC.fullmatch(text):
-                metadata = {"id": found[1]} if found[1] else {}
-                self.open_document(line, metadata)
-            elif found := _METADATA.fullmatch(text):
-                metadata[found[1]] = found[2]
+def _token_rows(lines: Lines, table: CellTable) -> np.ndarray:
+    """Mark sentences and documents, and give the lines that are neither empty nor comments."""
+    widths, least = table.widths, len(lines.format.columns)
+    is_row = table.first_bytes() - np.uint8(ord("0")) <= 9
+    odd = np.flatnonzero(~is_row)
+    # Files that were joined have a mark of byte order between them.
+    texts = lines.all.take(odd)
+    is_row[odd] = ~matching(texts, r"^(\xef\xbb\xbf)?(#|\s*$)")
+    lines.breaks[odd] |= matching(texts, r"^(\xef\xbb\xbf)?\s*$")
+    metadata: Metadata = {}
+    for line in odd[matching(texts, r"^[^#\t]*#\s*(newdoc|meta::|doc[._])")]:
+        text = lines.text(line).lstrip("\ufeff").strip()
+        if found := _NEWDOC.fullmatch(text):
+            metadata = {"id": found[1]} if found[1] else {}
+            lines.open_document(line, metadata)
+        elif found := _METADATA.fullmatch(text):
+            metadata[found[1]] = found[2]
 
-    def cells(self, rows: np.ndarray, *roles: str) -> tuple[dict[str, pa.Array], np.ndarray]:
-        """The distinct cells of those roles that the file has, and which of them each row holds."""
-        places = {role: self.roles.index(role) for role in roles if role in self.roles}
-        first, last = min(places.values(), default=0), max(places.values(), default=0)
-        spans, which = distinct(self.table.span(rows, first, last))
-        table = CellTable(self.checked_text(spans, rows, which))
-        return {role: table.cells(np.arange(len(spans)), at - first) for role, at in places.items()}, which
-
-    def multiwords(self, rows: np.ndarray) -> pa.Table:
-        """Of rows that are no tokens, those such as `1-2 del`."""
-        cells, which = self.cells(rows, "id", "word")
-        ranges = [re.fullmatch(r"(\d{1,9})-(\d{1,9})", number) for number in cells["id"].to_pylist()]
-        lengths = np.array([int(found[2]) - int(found[1]) + 1 if found else 0 for found in ranges], np.int32)[which]
-        return pa.table({"line": rows, "length": lengths, "text": cells["word"].take(which)}).filter(lengths > 1)
-
-    def glued(self, rows: np.ndarray, multiwords: pa.Table) -> np.ndarray:
-        """Whether no space follows each line's token. What a multiword's row says holds for its last token."""
-        glued = np.zeros(self.count, bool)
-        if "spacing" in self.roles:
-            at = self.roles.index("spacing")
-            glued[rows] = matching(self.table.span(rows, at, at), "SpaceAfter=No")
-        lines = multiwords["line"].to_numpy()
-        glued[np.minimum(lines + multiwords["length"].to_numpy(), self.count - 1)] |= glued[lines]
-        return glued
+    narrow = np.flatnonzero(is_row & (widths < least))
+    lines.refuse_width(narrow, widths[narrow], "CoNLL-U has")
+    rows = np.flatnonzero(is_row & (widths >= least))
+    # A stray tab would shift a row's cells. One at the row's end does no harm.
+    filled = widths[rows]
+    wide = filled > least
+    filled[wide] = CellTable(pc.ascii_rtrim_whitespace(lines.all.take(rows[wide]).view(TEXT))).widths
+    uneven = changes(filled.clip(least)) & ~changes(lines.sentence[rows])
+    lines.refuse(rows[uneven], "has not as many columns as the line above it.")
+    return rows

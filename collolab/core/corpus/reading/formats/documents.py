@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from html import unescape
 from html.parser import HTMLParser
-from typing import Any, NamedTuple
+from typing import Any
 
 from collolab.core.base.archives import OFFICE_FILE, UNPACK_ALLOWANCE
 from collolab.core.base.errors import InputError, require
-from collolab.core.corpus.reading.inputs import PDF
+from collolab.core.corpus.reading.inputs import PDF, Input
 
 _HTML = re.compile(rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*){0,9}<(?:!doctype html|html[\s>])", re.I | re.S)
 _SUBTITLES = re.compile(rb"\s*(?:WEBVTT|\[Script Info\]|\d+ *\n\d+:\d\d:\d\d[,.]\d+ *-->)")
@@ -29,24 +29,19 @@ _PAUSE_MS = 3000
 _PDF_LOCK = threading.Lock()
 
 
-class DocumentKind(NamedTuple):
-    label: str
-    text: Callable[[Any], str]  # from the file's bytes if it is binary, and otherwise from its characters
-
-
-def kind_of(head: bytes, name: str) -> DocumentKind | None:
-    """None for plain text, and for what is no document."""
-    name = name[-16:].lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")
+def kind_of(file: Input) -> tuple[str, Callable[[Any], str]] | None:
+    """A document's label, and what gives its text, from its bytes if it is binary and else from its characters."""
+    head = file.head
     if head.startswith(PDF):
-        return DocumentKind("PDF", _pdf)
-    if head.startswith(OFFICE_FILE) and (name.endswith(".docx") or b"word/" in head[:4000]):
-        return DocumentKind("Word", _word)
-    if _HTML.match(head, 0, 2000) or (name.endswith((".html", ".htm", ".xhtml")) and b"<" in head):
-        return DocumentKind("HTML", _html)
+        return "PDF", _pdf
+    if head.startswith(OFFICE_FILE) and (file.ends_with(".docx") or b"word/" in head[:4000]):
+        return "Word", _word
+    if _HTML.match(head, 0, 2000) or (file.ends_with(".html", ".htm", ".xhtml") and b"<" in head):
+        return "HTML", _html
     if _SUBTITLES.match(head):
-        return DocumentKind("Subtitles", _subtitles)
-    if name.endswith((".md", ".markdown")) and head.strip():
-        return DocumentKind("Markdown", _markdown)
+        return "Subtitles", _subtitles
+    if file.ends_with(".md", ".markdown") and head.strip():
+        return "Markdown", _markdown
     return None
 
 

@@ -2,163 +2,157 @@
 
 import codecs
 import re
-from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import replace
-from itertools import chain
+from itertools import groupby
+from operator import itemgetter
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from collolab.core.base.archives import OFFICE_FILE
 from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.files import undecodable
-from collolab.core.corpus import taggers
-from collolab.core.corpus.reading.blocks import Block, Notation, Piece, Tokens
+from collolab.core.corpus.reading.blocks import Block, Tokens
 from collolab.core.corpus.reading.formats import base, documents, tei
-from collolab.core.corpus.reading.formats.base import Context, Loss, Passage, Recognition
-from collolab.core.corpus.reading.formats.conllu import USUAL_ROLES, Conllu
+from collolab.core.corpus.reading.formats.base import Loss
+from collolab.core.corpus.reading.formats.conllu import Conllu
 from collolab.core.corpus.reading.formats.vertical import Vertical
 from collolab.core.corpus.reading.inputs import PDF, Input
-from collolab.core.corpus.reading.options import ReadOptions
-from collolab.core.corpus.taggers import segmentation
-from collolab.core.linguistics import tagsets
-from collolab.core.linguistics.guessing import guess_language
-from collolab.core.linguistics.keys import word_key
+from collolab.core.corpus.taggers.segmentation import Passage, pieces
 
-# Long texts go to the tagger in passages of about this many characters, so that few rows wait in memory.
+# A long text is passed on in passages of about this many characters.
 _PASSAGE = 100_000
-# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese letters, whose words only a tagger can find.
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 _DOCUMENT_TAG = re.compile(rf"^(<(?:{'|'.join(base.DOCUMENT_TAGS)})(?: [^\n<>]*)?>)", re.M)
-_PARSED = re.compile(rb"\n*1(?:\t[^\t\n]*){9}")
 _TEI = re.compile(rb"\s*(?:<[?!].{0,4000}?)?<(?:TEI|teiCorpus)[\s>.].*?<text[\s>]", re.S)
 _TEI_WORD = re.compile(rb"<(?:\w+:)?w[\s>]")
+# As in spa_news_2023_300K-sentences.txt. The tables of words and their neighbours are not read.
+_PART = re.compile(r"_\d+[KM]?-(sentences|sources|inv_so|inv_w|words\w*|co_[ns]|sim_\w+|meta|import)\.(?:txt|sql)")
+_NUMBERED_SENTENCES = re.compile(rb"1\t[^\t\n]* [^\t\n]*\n2\t[^\t\n]+(\n|$)")
+_ROWS = {
+    "sentences": r"^(?:(?P<sentence>\d+)\t)?(?P<text>.*)",
+    "inv_so": r"^(?P<source>\d+)\t(?P<sentence>\d+)",
+    "sources": r"^(?P<source>\d+)\t(?P<url>[^\t]*)\t?(?P<date>[^\t]*)",
+}
 
 
 class PlainText(Vertical):
     name, label, is_raw_text = "text", "Plain text", True
+    columns, blank_lines = ("word", "tag", "lemma"), True
 
-    def recognises(self, head: bytes, name: str) -> bool:
+    @staticmethod
+    def recognises(file: Input) -> bool:
         return True
 
-    def examine(self, sample: list[Input], options: ReadOptions) -> Recognition:
-        return Recognition(Notation(self.name, ("word", "tag", "lemma"), tagsets.TAGSETS["ud"], blank_lines=True))
+    def examine(self, sample: list[Input]) -> None:
+        """The tagger writes the rows."""
 
-    def passages(self, file: Input, context: Context) -> Iterator[Passage]:
-        """The file's text, of which `context.characters` counts as much as has been read from the file."""
-        if not is_document(file.head, file.name):
-            context.kinds[self.label] = None
-            yield from _plain_passages(file, context)
+    def parse(self, block: Block) -> Tokens:
+        return Conllu(self.context).parse(block) if self.context.is_parsed else super().parse(block)
+
+    def pieces(self, inputs: Iterable[Input]) -> Iterator[Passage]:
+        for file in inputs:
+            yield from self.cut(file)
+
+    def cut(self, file: Input) -> Iterator[Passage]:
+        if not is_document(file):
+            self.context.kinds[self.label] = None
+            yield from self._plain_passages(file)
             return
         try:
             with in_file(file.name):
-                passages = _document(file, context)
+                passages = self._document(file)
         except InputError as error:
             # A library that is missing is no fault of the file.
             if isinstance(error.__cause__, ImportError):
                 raise
-            context.refuse_unless_skipped(error)
-            context.losses[Loss.DAMAGED].append(file.name)
+            self.context.refuse_unless_skipped(error)
+            self.context.losses[Loss.DAMAGED].append(file.name)
             return
-        context.characters += sum(len(passage.text) for passage in passages)
+        self.context.characters += sum(len(passage.data) for passage in passages)
         yield from passages
 
-    def pieces(self, inputs: Iterable[Input], notation: Notation, context: Context) -> Iterator[Piece]:
-        return tagged(self.all_passages(inputs, context), context)
+    def _document(self, file: Input) -> list[Passage]:
+        if not (kind := documents.kind_of(file)):
+            self.context.kinds["TEI without tags"] = None
+            return list(tei.passages(file))
+        label, text_of = kind
+        text = text_of(file.whole() if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(self.decoded(file)))
+        self.context.kinds[label] = None
+        if label == "PDF" and not text:
+            self.context.losses[Loss.SCANS].append(file.name)
+        return [Passage(file.name, text)]
 
-    def all_passages(self, inputs: Iterable[Input], context: Context) -> Iterator[Passage]:
-        return self.cut(passage for file in inputs for passage in self.passages(file, context))
+    def _plain_passages(self, file: Input) -> Iterator[Passage]:
+        rest, opens = "", True
+        for text in self.decoded(file):
+            self.context.characters += len(text)
+            *whole, rest = pieces(rest + text, _PASSAGE)
+            for piece in whole:
+                yield from _in_documents(file.name, piece, opens)
+                opens = False
+        yield from _in_documents(file.name, rest, opens)
 
-    def cut(self, passages: Iterable[Passage]) -> Iterator[Passage]:
-        for passage in passages:
-            for number, text in enumerate(segmentation.pieces(passage.text, _PASSAGE)):
-                yield passage._replace(text=text, opens=passage.opens and not number)
+    def decoded(self, file: Input) -> Iterator[str]:
+        held, line = b"", 1
+        for chunk in file.chunks:
+            chunk = held + chunk
+            try:
+                text, used = codecs.utf_8_decode(chunk, "strict", False)
+            except UnicodeDecodeError as error:
+                raise undecodable("utf-8", file.name, line + chunk.count(b"\n", 0, error.start)) from error
+            held, line = chunk[used:], line + chunk.count(b"\n")
+            yield text
+        if held:
+            self.context.losses[Loss.CUT_SHORT].append(file.name)
 
-    def parse(self, block: Block) -> Tokens:
-        """A parser writes CoNLL-U, and a tagger three columns."""
-        if _PARSED.match(block.data):
-            return Conllu().parse(replace(block, notation=replace(block.notation, columns=USUAL_ROLES)))
-        return super().parse(block)
 
-
-def is_document(head: bytes, name: str) -> bool:
+def is_document(file: Input) -> bool:
     """Whether the file holds running text, and more than that."""
-    return bool(documents.kind_of(head, name) or (_TEI.match(head) and not _TEI_WORD.search(head)))
+    return bool(documents.kind_of(file) or (_TEI.match(file.head) and not _TEI_WORD.search(file.head)))
 
 
-def _document(file: Input, context: Context) -> list[Passage]:
-    if not (kind := documents.kind_of(file.head, file.name)):
-        context.kinds["TEI without tags"] = None
-        return list(tei.passages(file))
-    text = kind.text(file.whole() if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(decoded(file, context)))
-    context.kinds[kind.label] = None
-    if file.head.startswith(PDF) and not text:
-        context.losses[Loss.SCANS].append(file.name)
-    return [Passage(file.name, text)]
-
-
-def _plain_passages(file: Input, context: Context) -> Iterator[Passage]:
-    rest, opens = "", True
-    for text in decoded(file, context):
-        context.characters += len(text)
-        *whole, rest = segmentation.pieces(rest + text, _PASSAGE)
-        for piece in whole:
-            yield from _in_documents(Passage(file.name, piece, opens))
-            opens = False
-    yield from _in_documents(Passage(file.name, rest, opens))
-
-
-def _in_documents(passage: Passage) -> Iterator[Passage]:
+def _in_documents(file: str, text: str, opens: bool) -> Iterator[Passage]:
     """Plain corpora often have a few tags, such as <p>, and <doc id="1"> before each document."""
-    before, *parts = _DOCUMENT_TAG.split(passage.text)
-    if before.strip() or not parts:
-        yield passage._replace(text=base.without_markup(before))
-    for tag, text in zip(parts[::2], parts[1::2], strict=True):
-        yield Passage(passage.file, base.without_markup(text), True, base.attributes(tag))
+    before, *parts = _DOCUMENT_TAG.split(text)
+    yield Passage(file, base.without_markup(before), opens)
+    for tag, body in zip(parts[::2], parts[1::2], strict=True):
+        yield Passage(file, base.without_markup(body), True, base.attributes(tag))
 
 
-def tagged(passages: Iterator[Passage], context: Context) -> Iterator[Piece]:
-    first, size = [], 0
-    for passage in passages:
-        first.append(passage)
-        if (size := size + len(passage.text) + 1) > 20_000:
-            break
-    lang = context.lang = context.lang or _language_of(first)
-    context.tagger = taggers.describe(lang, context.options.tagger)
-    waiting: deque[Passage] = deque()
+class Leipzig(PlainText):
+    """Downloads of the Leipzig Corpora Collection: numbered sentences, and tables that say where each is from."""
 
-    def texts() -> Iterator[str]:
-        for passage in chain(first, passages):
-            waiting.append(passage._replace(text=""))
-            yield passage.text
+    name, label = "leipzig", "Leipzig's numbered sentences"
 
-    # Taggers are pure Python, so on one machine they need processes of their own rather than these threads.
-    executor = context.workers.executor if context.workers.remote else None
-    results = taggers.tag_documents(texts(), lang, context.options.tagger, executor, context.advance, parsed=True)
-    with closing(results):
-        for rows in results:
-            passage = waiting.popleft()
-            yield Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        return bool(_PART.search(file.name) or _NUMBERED_SENTENCES.match(file.head))
 
-
-def _language_of(passages: list[Passage]) -> str:
-    """An unknown language is read without tags, which is enough for the patterns that need none."""
-    text = word_key(" ".join(passage.text[:20_000] for passage in passages))
-    lang = guess_language(Counter(re.findall(r"\w+", text)).items())
-    if not lang and len(_UNSPACED.findall(text)) > len(text) / 4:
-        cause = "is text without tags, and its language is not clear. Name it, so that it can be tagged."
-        raise InputError(cause, passages[0].file if passages else None, setting="lang")
-    return lang or "und"
+    def pieces(self, inputs: Iterable[Input]) -> Iterator[Passage]:
+        self.context.kinds[self.label] = None
+        for _, files in groupby(inputs, lambda file: _PART.split(file.name)[0]):
+            tables = {}
+            for file in files:
+                part = found[1] if (found := _PART.search(file.name)) else "sentences"
+                if part in _ROWS:
+                    lines = pa.array("".join(self.decoded(file)).split("\n"), pa.large_string())
+                    tables[part] = pa.table(pc.extract_regex(lines, _ROWS[part]).drop_null()).to_pandas()
+                if part == "sentences":
+                    name = file.name
+            if "sentences" in tables:
+                self.context.characters += int(tables["sentences"]["text"].str.len().sum())
+                yield from _by_source(name, **tables)
 
 
-def decoded(file: Input, context: Context) -> Iterator[str]:
-    held, line = b"", 1
-    for chunk in file.chunks:
-        chunk = held + chunk
-        try:
-            text, used = codecs.utf_8_decode(chunk, "strict", False)
-        except UnicodeDecodeError as error:
-            raise undecodable("utf-8", file.name, line + chunk.count(b"\n", 0, error.start)) from error
-        held, line = chunk[used:], line + chunk.count(b"\n")
-        yield text
-    if held:
-        context.losses[Loss.CUT_SHORT].append(file.name)
+def _by_source(
+    file: str, sentences: pd.DataFrame, inv_so: pd.DataFrame | None = None, sources: pd.DataFrame | None = None
+) -> Iterator[Passage]:
+    """The sentences of one web page make a document."""
+    if inv_so is None or sources is None:
+        yield Passage(file, "\n\n".join(sentences["text"]))
+        return
+    origins = inv_so.merge(sources).drop_duplicates("sentence")
+    rows = sentences[sentences["text"] != ""].merge(origins, "left").fillna("").sort_values("source", kind="stable")
+    for (url, date), page in groupby(rows[["url", "date", "text"]].itertuples(False, None), itemgetter(0, 1)):
+        yield Passage(file, "\n\n".join(text for *_, text in page), True, {"url": url, "date": date})

@@ -1,17 +1,17 @@
 """TEI, or any XML whose words stand in <w> elements. It is read as a stream, into vertical rows or running text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from lxml import etree
 
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import BLOCK_BYTES, MAX_SENTENCE_BYTES, Metadata, Notation, Piece
-from collolab.core.corpus.reading.formats.base import PARAGRAPH_TAGS, Context, Passage, Recognition, likeliest_tags
+from collolab.core.corpus.reading.blocks import BLOCK_BYTES, MAX_SENTENCE_BYTES, Metadata, Piece
+from collolab.core.corpus.reading.formats.base import PARAGRAPH_TAGS
 from collolab.core.corpus.reading.formats.vertical import Vertical
 from collolab.core.corpus.reading.inputs import Input
-from collolab.core.corpus.reading.options import ReadOptions
+from collolab.core.corpus.taggers.segmentation import Passage
 
 _TAGGED = re.compile(rb"<(?:\w+:)?w[ >][^\n<]*(?:</|<\w)|<(?:TEI|teiCorpus|bncDoc)[\s>.]")
 _DOCUMENTS = {"TEI", "TEI.2", "bncDoc"}
@@ -33,11 +33,13 @@ _DEEPEST = 256
 
 class Tei(Vertical):
     name, label = "tei", "TEI XML"
+    columns = ("word", "lemma", "tag")
 
-    def recognises(self, head: bytes, name: str) -> bool:
-        return head.lstrip().startswith(b"<") and bool(_TAGGED.search(head))
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        return file.head.lstrip().startswith(b"<") and bool(_TAGGED.search(file.head))
 
-    def examine(self, sample: list[Input], options: ReadOptions) -> Recognition:
+    def examine(self, sample: list[Input]) -> None:
         rows = []
         for file in sample:
             reading = _Reading(file.name, _TAG_ATTRIBUTES)
@@ -45,21 +47,17 @@ class Tei(Vertical):
             with suppress(InputError, etree.XMLSyntaxError):
                 reading.parser.feed(file.head.lstrip())
             reading.end_passage()
-            rows += [row.split("\t") for passage in reading.passages for row in passage.text.split("\n") if "\t" in row]
+            rows += [row.split("\t") for passage in reading.passages for row in passage.data.split("\n") if "\t" in row]
         columns = {name: [row[at] for row in rows] for at, name in enumerate(_TAG_ATTRIBUTES, 2)}
-        attribute, tagset, tags = likeliest_tags(columns, options)
-        return Recognition(Notation(self.name, ("word", "lemma", "tag"), tagset, tags_in=attribute), tags)
+        self.tags_in = self.choose_tags(columns, self.options.tagset)
 
-    def pieces(self, inputs: Iterable[Input], notation: Notation, context: Context) -> Iterator[Piece]:
-        for file in inputs:
-            has_words = False
-            for passage in passages(file, (notation.tags_in,)):
-                has_words |= "\t" in passage.text
-                yield Piece(file.name, f"{passage.text}\n".encode(), passage.opens, passage.metadata)
-            if file.head and not has_words:
-                raise InputError(
-                    "has no <w> elements. Read it as text, to have it tagged.", file.name, setting="format"
-                )
+    def cut(self, file: Input) -> Iterator[Piece]:
+        has_words = False
+        for _, rows, opens, metadata in passages(file, (self.tags_in,)):
+            has_words |= "\t" in rows
+            yield Piece(file.name, f"{rows}\n".encode(), opens, metadata)
+        if file.head and not has_words:
+            raise InputError("has no <w> elements. Read it as text, to have it tagged.", file.name, setting="format")
 
 
 def passages(file: Input, tag_attributes: tuple[str, ...] = ()) -> Iterator[Passage]:

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, repeat
 from typing import Any
 
 import pandas as pd
@@ -13,20 +13,17 @@ import pyarrow as pa
 from collolab.core.base import tables
 from collolab.core.base.archives import OFFICE_FILE, Member
 from collolab.core.base.errors import InputError, in_file
-from collolab.core.base.files import MAX_TABLE_BYTES, File
-from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS
-from collolab.core.corpus.reading.formats.base import Context, Passage, without_markup
+from collolab.core.base.files import File
+from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, pieces
+from collolab.core.corpus.reading.formats.base import Unreadable, without_markup
 from collolab.core.corpus.reading.formats.raw_text import PlainText, is_document
-from collolab.core.corpus.reading.formats.unreadable import Unreadable
 from collolab.core.corpus.reading.formats.vertical import Vertical
-from collolab.core.corpus.reading.inputs import PARQUET, Input
+from collolab.core.corpus.reading.inputs import Input
+from collolab.core.corpus.taggers.segmentation import Passage
 from collolab.core.linguistics import tagsets
 
 TEXT_HEADINGS = ("text", "content", "body", "sentence", "текст")
-_TABLE_NAME = re.compile(r"\.(csv|tsv)(\.(gz|bz2|xz))?$", re.I)
-_JSON_LINES_NAME = re.compile(r"\.(jsonl|ndjson)(\.(gz|bz2|xz))?$", re.I)
 _JSON_LINE = re.compile(rb'\s*\{ *".*\}[ \t]*(\n\s*\{|\s*$)')
-_NO_WORKBOOKS = (".doc", ".odt", ".ppt", ".pptx", ".epub")
 _RECORDS_AT_ONCE = 1000
 _MOST_TAGS = 200
 
@@ -34,16 +31,17 @@ _MOST_TAGS = 200
 class TextTable(PlainText):
     name, label = "table", "Table with a column of text"
 
-    def recognises(self, head: bytes, name: str) -> bool:
-        return head.startswith(PARQUET) or is_json_lines(head, name) or is_table(head, name)
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        return bool(file.member) or is_table(file)
 
-    def passages(self, file: Input, context: Context) -> Iterator[Passage]:
+    def cut(self, file: Input) -> Iterator[Passage]:
         if not file.head:
             yield Passage(file.name, "")
             return
-        column = tables.column_name(context.options.text_column or "")
+        context, column = self.context, tables.column_name(self.options.text_column or "")
         with in_file(file.name):
-            for table, weight in self._parts(file, column, context):
+            for table, weight in self._parts(file, column):
                 if table.shape[1] > MAX_METADATA_FIELDS:
                     raise InputError(f"has more than {MAX_METADATA_FIELDS} columns, the limit.")
                 if not column and _holds_tokens(table.head(_RECORDS_AT_ONCE)):
@@ -60,16 +58,16 @@ class TextTable(PlainText):
                     metadata = {"line": str(line), **dict(zip(others.columns, row, strict=True))}
                     yield Passage(file.name, without_markup(text), True, metadata)
 
-    def _parts(self, file: Input, column: str, context: Context) -> Iterable[tuple[pd.DataFrame, float]]:
+    def _parts(self, file: Input, column: str) -> Iterable[tuple[pd.DataFrame, float]]:
         """Each with how many times its own text counts as read."""
         if file.member:
-            context.kinds["Parquet"] = None
+            self.context.kinds["Parquet"] = None
             return _batches(file.member)
-        if is_json_lines(file.head, file.name):
-            context.kinds["JSON Lines"] = None
+        if is_json_lines(file):
+            self.context.kinds["JSON Lines"] = None
             return zip(_records(file), repeat(1))
-        context.kinds[self.label] = None
-        return [(read_whole(file, [column] if column else []), 1)]
+        self.context.kinds[self.label] = None
+        return [(read_cells(file.name, file.whole(), [column] if column else []), 1)]
 
 
 def _batches(member: Member) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -91,46 +89,28 @@ def _batches(member: Member) -> Iterator[tuple[pd.DataFrame, float]]:
         raise InputError(f"is a Parquet file that cannot be read ({error}).") from error
 
 
-def is_table(head: bytes, name: str) -> bool:
-    if head.startswith(OFFICE_FILE):
-        return not is_document(head, name) and not name.lower().endswith(_NO_WORKBOOKS)
+def is_table(file: Input) -> bool:
+    if file.head.startswith(OFFICE_FILE):
+        return not is_document(file) and not file.ends_with(".doc", ".odt", ".ppt", ".pptx", ".epub")
     # A vertical file may be called .tsv too, but its cells are single words.
-    return bool(_TABLE_NAME.search(name[-12:])) and not Vertical().recognises(head, name)
+    return file.ends_with(".csv", ".tsv") and not Vertical.recognises(file)
 
 
-def is_json_lines(head: bytes, name: str) -> bool:
-    return bool(_JSON_LINES_NAME.search(name[-12:]) or _JSON_LINE.match(head))
+def is_json_lines(file: Input) -> bool:
+    return file.ends_with(".jsonl", ".ndjson") or bool(_JSON_LINE.match(file.head))
 
 
-def read_whole(file: Input, required: list[str]) -> pd.DataFrame:
-    return tables.read_table(File(file.name, file.whole(), "utf-8"), required)
+def read_cells(name: str, data: bytes, required: Sequence[str] = ()) -> pd.DataFrame:
+    return tables.read_table(File(name, data, "utf-8"), required)
 
 
 def _records(file: Input) -> Iterator[pd.DataFrame]:
     """Some lines at a time, labelled with their numbers."""
-    records = {}
-    for number, line in enumerate(_lines(file), 1):
-        if line.strip():
-            records[number] = _record(line, number)
-        if len(records) == _RECORDS_AT_ONCE:
-            yield _as_table(records)
-            records = {}
-    if records:
-        yield _as_table(records)
-
-
-def _as_table(records: dict[int, dict[str, str]]) -> pd.DataFrame:
-    return pd.DataFrame(list(records.values()), list(records), dtype="str").fillna("")
-
-
-def _lines(file: Input) -> Iterator[bytes]:
-    rest = b""
-    for chunk in file.chunks:
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from lines
-        if len(rest) > MAX_TABLE_BYTES:
-            raise InputError(f"has a line longer than {MAX_TABLE_BYTES // 2**20} MB, the limit.")
-    yield rest
+    for piece in pieces(file, lambda data: data.rfind(b"\n") + 1):
+        lines = enumerate(bytes(piece.data).splitlines(), piece.line)
+        records = ((number, _record(line, number)) for number, line in lines if line.strip())
+        while some := dict(islice(records, _RECORDS_AT_ONCE)):
+            yield pd.DataFrame(list(some.values()), list(some), dtype="str").fillna("")
 
 
 def _record(line: bytes, number: int) -> dict[str, str]:

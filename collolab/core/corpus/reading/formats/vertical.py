@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from enum import IntEnum
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import TEXT, distinct, numpy
-from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Notation, Tokens
-from collolab.core.corpus.reading.formats import base, columns
+from collolab.core.base.arrays import numpy
+from collolab.core.base.errors import InputError
+from collolab.core.corpus.reading.blocks import Block, Bytes, Tokens
+from collolab.core.corpus.reading.formats import base
+from collolab.core.corpus.reading.formats.lines import Lines, whole_numbers
 from collolab.core.corpus.reading.inputs import Input
-from collolab.core.corpus.reading.lines import Lines, whole_numbers, wrong_width
-from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.reading.spellings import CellTable, matching
 from collolab.core.linguistics import tagsets
+from collolab.core.linguistics.keys import word_keys
 
 # A token such as <3 or <b> has tabs after it, and a tag has none outside its attributes.
 _MARKUP = r"""^[\s\x{feff}]*<(/?[A-Za-z_][\w:.-]*(/|\s[^\t]*|( [^\t"]*"[^"]*")+ */?)?|[?!][^\t]*)>\s*$"""
@@ -25,9 +26,7 @@ _MARKUP_LINE = re.compile(_MARKUP.replace(r"\x{feff}", "\ufeff"), re.ASCII)
 _NUMBERED_TEXT = r"^@@\d+\s*$"
 # How the files of the CoNLL shared tasks do.
 _DOCSTART = "-DOCSTART-"
-_ELEMENT = re.compile(r"\W*<([\w:.-]+)")
 _SENTENCE_TAGS, _PARAGRAPH_TAGS = "|".join(base.SENTENCE_TAGS), "|".join(base.PARAGRAPH_TAGS)
-_FINAL_MARKS = pa.array(base.FINAL_MARKS, TEXT)
 _SENTENCE_MARK = re.compile(rb"</?(?:%s)[ >]" % _SENTENCE_TAGS.encode())
 _MARKED_BOUNDARY = re.compile(rb".*\n(?:</(?:%s)>[ \t]*\n|(?=<(?:%s)[ >]))" % (2 * (_SENTENCE_TAGS.encode(),)), re.S)
 _IMPLIED_BOUNDARIES = [
@@ -37,16 +36,21 @@ _IMPLIED_BOUNDARIES = [
 ]
 _LEAST_ROWS = 10
 _VERTICAL_NAME = re.compile(r"\.(vert|vrt|tt)(\.\w+)?$")
-
-
-class LineKind(IntEnum):
-    TOKEN, FINAL_TOKEN, INLINE, BLANK, PARAGRAPH, SENTENCE, DOCUMENT, DOCUMENT_END, MALFORMED = range(9)
+_ROWS = 2000
+_MOST_TAGS = 450
+_LEMPOS = r".+-[a-z]"
+_PLACEHOLDER = r"[-_*?=–—]*|[XO]|N/?A|(?i:none|null|<unknown>)"
+_COMMON_RELATIONS = r"(?i)nsubj|d?obj|amod|root|punct|det|case|advmod|nmod|obl|conj|prep|pobj|nk|sb|mo|oa"
+# The kinds of line.
+_TOKEN, _FINAL_TOKEN, _INLINE, _GAP, _SENTENCE, _DOCUMENT, _DOCUMENT_END, _MALFORMED = range(8)
 
 
 class Vertical(base.Format):
     name, label = "vertical", "Vertical (one token a line)"
 
-    def recognises(self, head: bytes, name: str) -> bool:
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        head = file.head
         # The usual case is settled without a look at single lines, which counts in a folder of many small files.
         if head.count(b"\t", 0, 1000) > 20 + 4 * head.count(b" ", 0, 1000):
             return True
@@ -60,28 +64,60 @@ class Vertical(base.Format):
         if tabbed > len(rows) / 2:
             return True
         single = all(b" " not in row and b"><" not in row for row in rows)
-        return (single and bool(b"<s>" in lines or _VERTICAL_NAME.search(name))) or bool(_other_separator(rows))
+        return (single and bool(b"<s>" in lines or _VERTICAL_NAME.search(file.name))) or bool(_other_separator(rows))
 
-    def examine(self, sample: list[Input], options: ReadOptions) -> base.Recognition:
+    def examine(self, sample: list[Input]) -> None:
         lines = base.sample_lines(sample)
-        elements = {found[1] for line in lines if (found := _ELEMENT.match(line)) and _MARKUP_LINE.match(line)}
-        tokens = [
-            line for line in lines if line.strip() and not (_MARKUP_LINE.match(line) or line.startswith(_DOCSTART))
-        ]
-        is_tabbed = any("\t" in line.strip() for line in tokens[:60])
-        separator = "\t" if is_tabbed else _other_separator([line.encode() for line in tokens[:60]]) or "\t"
-        rows = _full_rows(tokens, separator)
-        if options.columns:
-            roles = columns.checked(options.columns, len(rows[0]) if rows else len(options.columns), sample[0].name)
+        markup = set(filter(_MARKUP_LINE.match, lines))
+        self.choose_document_tags(re.findall(r"(?m)^\W*<([\w:.-]+)", "\n".join(markup)))
+        tokens = [line for line in lines if line.strip() and line not in markup and not line.startswith(_DOCSTART)]
+        if not any("\t" in line.strip() for line in tokens[:60]):
+            self.separator = _other_separator([line.encode() for line in tokens[:60]]) or "\t"
+        self.rows = rows = _full_rows(tokens, self.separator)
+        if named := self.options.columns:
+            self.columns = _checked(named, len(rows[0] if rows else named), sample[0].name)
         else:
-            roles = columns.recognise(rows, options)
-        tag_columns = {role: [row[at] for row in rows] for at, role in enumerate(roles) if role == "tag"}
-        _, tagset, tags = base.likeliest_tags(tag_columns, options)
-        document_tag = base.document_tag(elements, options)
-        blank_lines = _has_blank_lines(lines, rows, roles.index("word"))
-        return base.Recognition(
-            Notation(self.name, roles, tagset, separator, document_tag, blank_lines, True), tags, rows
-        )
+            self.columns = self._recognise_columns()
+        cells = dict(zip(self.columns, zip(*rows, strict=True), strict=False))
+        self.choose_tags({"tag": cells.get("tag", ())}, self.options.tagset)
+        # Empty lines may part the sentences, or only paragraphs or files.
+        gaps = sum(not above.strip() and bool(line.strip()) for above, line in pairwise(lines))
+        stops = sum(word in base.FINAL_MARKS for word in cells.get("word", ()))
+        self.blank_lines, self.escaped = gaps > max(len(rows) / 100, stops / 2), True
+
+    def _recognise_columns(self) -> tuple[str, ...]:
+        """Tags and a parse are known by their cells. The first other column and one like it are word and lemma."""
+        columns = dict(enumerate(zip(*self.rows[:_ROWS], strict=True)))
+        numeric = [at for at, column in columns.items() if _share(column, r"\d{1,9}") > 0.9]
+        roles = {}
+        relations = [at for at, column in columns.items() if _share(column, _COMMON_RELATIONS) > 0.4]
+        heads = [at for at in numeric if "0" in columns[at]]
+        if heads and relations:
+            roles = {heads[0]: "head", relations[0]: "relation"}
+            roles |= {at: "id" for at in numeric[:1] if at < heads[0] and columns[at][0] == "1"}
+        free = [at for at in columns if at not in (*numeric, *roles) and _share(columns[at], _PLACEHOLDER) < 1] or [0]
+
+        # No tag set varies as words do, and trying each on them would delay every start.
+        few_valued = {at: columns[at] for at in free if free[1:] and len(set(columns[at])) <= _MOST_TAGS}
+        likeliest = self.choose_tags(few_valued, None if self.options.tagset == "none" else self.options.tagset)
+        if self.tagset.known_share(self.tags) > 0.5:
+            roles[likeliest] = "tag"
+            free.remove(likeliest)
+
+        word, *others = free
+        like_word = [at for at in others if _begin_alike(columns[word], columns[at])]
+        if like_word:
+            # The word in small letters may have a column too, before the lemma's.
+            lemma = min(like_word, key=lambda at: word_keys(columns[at]) == word_keys(columns[word]))
+            is_lempos = _share(columns[lemma], _LEMPOS) > 0.9
+            if not is_lempos and len(set(columns[lemma])) > len(set(columns[word])):
+                word, lemma = lemma, word
+            roles[lemma] = "lempos" if is_lempos else "lemma"
+        if "tag" not in roles.values():
+            # Tags of an unknown kind must not be dropped in silence.
+            roles |= dict.fromkeys([at for at in others if at not in like_word][:1], "tag")
+        roles[word] = "word"
+        return tuple(roles.get(at, "-") for at in range(max(len(columns), 1)))
 
     def last_boundary(self, data: Bytes) -> int:
         boundaries = [_MARKED_BOUNDARY] if _SENTENCE_MARK.search(data, 0, 2**20) else _IMPLIED_BOUNDARIES
@@ -89,30 +125,65 @@ class Vertical(base.Format):
         return next((found.end() for boundary, at in tries if (found := boundary.match(data, at))), 0)
 
     def parse(self, block: Block) -> Tokens:
-        notation, lines = block.notation, Lines(block)
+        lines = Lines(self, block)
         # Hashing whole lines is the fastest way to the few distinct ones, on which all else is done.
-        texts, which = distinct(lines.all)
-        texts = lines.checked_text(texts, None, which)
-        table = CellTable(texts, notation.separator)
-        kinds = _kinds(texts, table, notation)
-        of_tokens = np.flatnonzero(kinds == LineKind.TOKEN.value)
-        cells = {role: table.cells(of_tokens, at) for at, role in enumerate(notation.columns) if role != "-"}
-        if not notation.blank_lines:
-            kinds[of_tokens[numpy(pc.is_in(cells["word"], _FINAL_MARKS))]] = LineKind.FINAL_TOKEN
+        texts, which = lines.distinct_text(lines.all)
+        table = CellTable(texts, self.separator)
+        kinds = self._kinds(texts, table)
+        of_tokens, numbering = np.flatnonzero(kinds == _TOKEN), np.cumsum(kinds == _TOKEN, dtype=np.int32) - 1
+        cells = {role: table.cells(of_tokens, at) for at, role in enumerate(self.columns) if role != "-"}
+        if not self.blank_lines:
+            kinds[of_tokens[numpy(pc.is_in(cells["word"], pa.array(base.FINAL_MARKS)))]] = _FINAL_TOKEN
 
         kinds = kinds.take(which)
         _mark_structure(lines, kinds)
-        expected = f"the other tokens have {len(notation.columns)}"
-        malformed = np.flatnonzero(kinds == LineKind.MALFORMED.value)
-        lines.refuse(malformed, lambda line: wrong_width(table.widths[which[line]], expected))
-        rows = np.flatnonzero(kinds <= LineKind.FINAL_TOKEN.value)
-        numbering = np.zeros(len(texts), np.int32)
-        numbering[of_tokens] = np.arange(len(of_tokens))
+        malformed = np.flatnonzero(kinds == _MALFORMED)
+        lines.refuse_width(malformed, table.widths[which[malformed]], "the other tokens have")
+        rows = np.flatnonzero(kinds <= _FINAL_TOKEN)
         ids = numbering.take(which.take(rows))
-        if "head" not in cells:
-            return lines.tokens(rows, cells, ids)
-        numbers = whole_numbers(cells["id"]).take(ids) if "id" in cells else None
-        return lines.tokens(rows, cells, ids, lines.parse(rows, cells, ids, numbers))
+        if "head" in cells:
+            lines.add_parse(rows, cells, ids, whole_numbers(cells["id"]).take(ids) if "id" in cells else None)
+        return lines.tokens(rows, cells, ids)
+
+    def _kinds(self, texts: pa.Array, table: CellTable) -> np.ndarray:
+        """What each distinct line is. Only those that are not plainly tokens meet a regular expression."""
+        width, first_bytes = len(self.columns), table.first_bytes()
+        # 0xEF starts a mark of byte order, as between joined files.
+        doubtful = (table.widths != width) | (first_bytes <= ord(" ")) | np.isin(first_bytes, list(b"<@-\xef"))
+        odd = texts.filter(doubtful)
+        is_markup = matching(odd, _MARKUP)
+
+        def element(names: str, slash: str = "/?") -> np.ndarray:
+            return is_markup & matching(odd, rf"^[^<]*<{slash}({names})[\s/>]")
+
+        documents = "|".join(map(re.escape, self.document_tags))
+        filled = numpy(pc.count_substring(pc.ascii_rtrim_whitespace(odd), self.separator)) + 1
+        cases = {
+            _DOCUMENT: element(documents, "") | matching(odd, f"{_NUMBERED_TEXT}|^{_DOCSTART}"),
+            _DOCUMENT_END: element(documents, "/"),
+            _SENTENCE: element(_SENTENCE_TAGS),
+            _GAP: element(_PARAGRAPH_TAGS) | matching(odd, r"^[\s\x{feff}]*$"),
+            _INLINE: is_markup,
+            _MALFORMED: (table.widths[doubtful] < width) | (filled > width),
+        }
+        kinds = np.zeros(len(texts), np.uint8)
+        kinds[doubtful] = np.select(list(cases.values()), list(cases), _TOKEN)
+        return kinds
+
+
+def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
+    """Where a file marks its sentences, nothing else ends one."""
+    marks = kinds == _SENTENCE
+    lines.breaks |= marks
+    if not (marked := np.logical_or.reduceat(marks, lines.piece_starts)).all():
+        implied = kinds == _GAP
+        implied[1:] |= kinds[:-1] == _FINAL_TOKEN
+        lines.breaks |= implied & np.repeat(~marked, np.diff(lines.piece_starts, append=len(kinds)))
+    for line in np.flatnonzero(kinds == _DOCUMENT).tolist():
+        text = lines.text(line)
+        lines.open_document(line, {"id": text.strip()[2:]} if text.startswith("@@") else base.attributes(text))
+    for line in np.flatnonzero(kinds == _DOCUMENT_END).tolist():
+        lines.open_document(line, None)
 
 
 def _other_separator(rows: list[bytes]) -> str | None:
@@ -136,13 +207,6 @@ def _are_tags(cells: Counter[str]) -> bool:
     return tagset.known_share(cells) > tagsets.KNOWN_ENOUGH and (not is_doubtful or cells.total() >= _LEAST_ROWS)
 
 
-def _has_blank_lines(lines: list[str], rows: list[list[str]], word_column: int) -> bool:
-    """Whether empty lines part the sentences, and not only paragraphs or files."""
-    gaps = sum(not above.strip() and bool(line.strip()) for above, line in pairwise(lines))
-    stops = sum(row[word_column] in base.FINAL_MARKS for row in rows)
-    return gaps > max(len(rows) / 100, stops / 2)
-
-
 def _full_rows(tokens: list[str], separator: str) -> list[list[str]]:
     """The rows of the usual width. Empty cells at their ends are padding."""
     rows = [[cell.strip() for cell in line.split(separator)] for line in tokens]
@@ -153,45 +217,24 @@ def _full_rows(tokens: list[str], separator: str) -> list[list[str]]:
     return [row[:width] for row in rows]
 
 
-def _kinds(texts: pa.Array, table: CellTable, notation: Notation) -> np.ndarray:
-    """What each distinct line is. Only those that are not plainly tokens meet a regular expression."""
-    width = len(notation.columns)
-    first_bytes = table.first_bytes()
-    # 0xEF starts a mark of byte order, as between joined files.
-    doubtful = (table.widths != width) | (first_bytes <= ord(" ")) | np.isin(first_bytes, list(b"<@-\xef"))
-    odd = texts.filter(doubtful)
-
-    def element(names: str, slash: str = "/?") -> np.ndarray:
-        return is_markup & matching(odd, rf"^[^<]*<{slash}({names})[\s/>]")
-
-    is_markup = matching(odd, _MARKUP)
-    documents = "|".join(map(re.escape, notation.document_tag.split("|")))
-    filled = numpy(pc.count_substring(pc.ascii_rtrim_whitespace(odd), notation.separator)) + 1
-    cases = {
-        LineKind.BLANK: matching(odd, r"^[\s\x{feff}]*$"),
-        LineKind.DOCUMENT: element(documents, "") | matching(odd, f"{_NUMBERED_TEXT}|^{_DOCSTART}"),
-        LineKind.DOCUMENT_END: element(documents, "/"),
-        LineKind.SENTENCE: element(_SENTENCE_TAGS),
-        LineKind.PARAGRAPH: element(_PARAGRAPH_TAGS),
-        LineKind.INLINE: is_markup,
-        LineKind.MALFORMED: (table.widths[doubtful] < width) | (filled > width),
-    }
-    kinds = np.zeros(len(texts), np.uint8)
-    kinds[doubtful] = np.select(list(cases.values()), list(cases), LineKind.TOKEN)
-    return kinds
+def _checked(roles: Sequence[str], width: int, file: str) -> tuple[str, ...]:
+    """The researcher's own list of roles, which may leave out the last columns."""
+    if repeated := [role for role, count in Counter(roles).items() if count > 1 and role != "-"]:
+        raise InputError(f"Only one column can hold the {repeated[0]}.")
+    if "word" not in roles:
+        raise InputError("One column has to hold the word.")
+    if ("head" in roles) != ("relation" in roles):
+        raise InputError("The columns head and relation are of use only together.")
+    if len(roles) > width:
+        raise InputError(f"has {width} columns, but {len(roles)} were named.", file)
+    return (*roles, *["-"] * (width - len(roles)))
 
 
-def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
-    """Where a file marks its sentences, nothing else ends one."""
-    marks = kinds == LineKind.SENTENCE.value
-    lines.breaks |= marks
-    if not (marked := np.logical_or.reduceat(marks, lines.part_starts)).all():
-        implied = (kinds == LineKind.BLANK.value) | (kinds == LineKind.PARAGRAPH.value)
-        implied[1:] |= kinds[:-1] == LineKind.FINAL_TOKEN.value
-        lines.breaks |= implied & np.repeat(~marked, lines.part_lengths)
-    for line in np.flatnonzero((kinds == LineKind.DOCUMENT.value) | (kinds == LineKind.DOCUMENT_END.value)).tolist():
-        lines.open_document(line, _metadata(lines.text(line)) if kinds[line] == LineKind.DOCUMENT.value else None)
+def _share(column: Sequence[str], expression: str) -> float:
+    return sum(map(bool, map(re.compile(expression).fullmatch, column))) / len(column)
 
 
-def _metadata(line: str) -> Metadata:
-    return {"id": line.strip()[2:]} if line.startswith("@@") else base.attributes(line)
+def _begin_alike(words: Sequence[str], lemmas: Sequence[str]) -> bool:
+    pairs = zip(word_keys(words), word_keys(lemmas), strict=True)
+    alike = [word[:1] == lemma[:1] for word, lemma in pairs if lemma not in ("<unknown>", "_")]
+    return sum(alike) >= len(alike) / 2
