@@ -15,7 +15,7 @@ from collocations.access import project_view
 from collocations.models import Project
 from collolab.core.base.export import jsonable
 from collolab.core.base.wording import sentence
-from collolab.core.charts.gold import deviation_against_mean, settling_curve
+from collolab.core.charts.ratings import deviation_against_mean, settling_curve
 from collolab.core.judgements.gold.labels import LABEL, label_columns, means_by_label
 from collolab.core.judgements.gold.reliability import by_background, groupings
 from collolab.core.judgements.gold.scores import METHODS

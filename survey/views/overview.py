@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from collocations.access import View, project_view
 from collocations.models import Project, Role
 from collolab.core.base.columns import Column, Row, column, glossary
-from collolab.core.charts.survey import coverage_chart, dropout_chart, time_chart
+from collolab.core.charts.ratings import coverage_chart, dropout_chart, time_chart
 from collolab.web.pages import confirm, page, reporting
 from collolab.web.tables import Table
 from survey import judging, runs, services

@@ -21,7 +21,7 @@ FRAME = pd.DataFrame({"phrase": ["Ёж", MARKUP, "дом"], "f": [1200, 3, 70], 
 @login_not_required
 def sample(request):
     columns = [Column("phrase", "Phrase", kind="phrase"), Column("f", "Count", "How often."), Column("mi", "MI")]
-    bars = figure([{"type": "bar", "x": [plain(text) for text in FRAME["phrase"]], "y": FRAME["mi"]}], y="MI")
+    bars = figure("survey", [{"type": "bar", "x": [plain(text) for text in FRAME["phrase"]], "y": FRAME["mi"]}], y="MI")
     context = {"tables": [Table("words", FRAME, columns, "Words", page_size=2)], "bars": bars, "simulated": True}
     return pages.page(request, "sample.html", context)
 

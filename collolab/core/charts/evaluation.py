@@ -1,18 +1,20 @@
-"""Charts that compare measures."""
+"""Charts that compare measures, and the weights of RRsum."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.association.measures import FUSION, label, lower_is_stronger
 from collolab.core.base.wording import number
-from collolab.core.charts.style import ACCENT, GREY, Figure, figure, look, measure_colour, plain, text_width
+from collolab.core.charts.style import Figure, figure, look, measure_colour, plain, text_width
 from collolab.core.metrics.conclusion import ENOUGH_RATED
+from collolab.core.metrics.tuning import PAPER, Tuning
 from collolab.core.metrics.verdict import Standings
 
 _ROW, _CELL, _BARS = 30, 36, 200
 _BANDS, _MOST_DOTS = 10, 2000
+_ACCENT, _GREY = "#17616e", "#7f7f7f"
 
 
 def chart_label(measure: str) -> str:
@@ -23,24 +25,21 @@ def chart_label(measure: str) -> str:
 
 def leaderboard(averages: pd.DataFrame, title: str) -> Figure:
     """One metric's averages: a dot and its 95% interval per measure, the highest on top."""
-    baseline = averages.loc[averages["measure"].eq("freq"), "value"].tolist()
-    colours = averages["measure"].map(measure_colour)
-    return _intervals(averages.assign(colour=colours, inside=colours), title, baseline)
+    baseline = averages.loc[averages["measure"].eq("freq"), "value"]
+    rows = averages.assign(colour=averages["measure"].map(measure_colour), is_hollow=False)
+    return _intervals(rows, title, baseline)
 
 
 def differences(measures: Sequence[str], standings: Standings) -> Figure:
     """How far each measure is behind the best. Those that are ruled out have hollow dots."""
-    rows = pd.DataFrame({"measure": measures}).assign(
-        value=standings.difference,
-        low=standings.low,
-        high=standings.high,
-        colour=np.where(standings.may_be_best, ACCENT, GREY),
-        inside=np.where(standings.may_be_best, ACCENT, "white"),
+    rows = pd.DataFrame(
+        {"measure": measures, "value": standings.difference, "low": standings.low, "high": standings.high}
     )
+    rows = rows.assign(colour=np.where(standings.may_be_best, _ACCENT, _GREY), is_hollow=~standings.may_be_best)
     return _intervals(rows, "Difference from the best", [0], look("intervals.key"))
 
 
-def _intervals(rows: pd.DataFrame, title: str, rules: list[float], key: Sequence[dict] = ()) -> Figure:
+def _intervals(rows: pd.DataFrame, title: str, rules: Iterable[float], key: Sequence[dict] = ()) -> Figure:
     """A row for each measure. Dotted `rules` run through all rows, and `key` holds the traces of a legend."""
     rows = rows.sort_values("value", ascending=False, kind="stable")
     names, traces, figures = list(map(chart_label, rows["measure"])), [*key], []
@@ -48,19 +47,21 @@ def _intervals(rows: pd.DataFrame, title: str, rules: list[float], key: Sequence
         outline, tip = {"color": row["colour"]}, f"{plain(names[at])}: {number(row['value'], 3)}"
         if pd.notna(row["low"]):
             tip += f" ({number(row['low'], 2)} to {number(row['high'], 2)})"
-        marker = {"color": row["inside"], "line": outline}
+        marker = {"color": "white" if row["is_hollow"] else row["colour"], "line": outline}
         traces.append(look("intervals.bar", x=[row["low"], row["high"]], y=[at, at], line=outline))
         traces.append(look("intervals.dot", x=[row["value"]], y=[at], marker=marker, hovertext=tip))
         figures.append(look("intervals.figure", y=at, text=number(row["value"], 2)))
-    layout = look(
-        "intervals.layout",
-        height=80 + (_ROW + 6) * len(rows) + (_ROW if key else 0),
+    return figure(
+        "intervals",
+        traces,
+        x=title,
+        least_width=text_width(names) + _BARS,
+        height=80 + (_ROW + 6) * len(rows) + _ROW * bool(key),
         showlegend=bool(key),
         yaxis=_named_axis(names) | {"range": [len(rows) - 0.5, -0.5]},
         annotations=figures,
         shapes=[look("parts.rule", x0=x, x1=x) for x in rules],
     )
-    return figure(traces, title, least_width=text_width(names) + _BARS, **layout)
 
 
 def heat_map(
@@ -73,8 +74,10 @@ def heat_map(
     if signed:
         cells |= look("heat_map.signed")
     height = 20 + text_width(names) + _ROW * len(rows)  # in a narrow page the names stand upright
-    layout = look("heat_map.layout", height=height, xaxis=_named_axis(names), yaxis=_named_axis(rows))
-    return figure([cells], least_width=text_width(rows) + _CELL * len(names), **layout)
+    width = text_width(rows) + _CELL * len(names)
+    return figure(
+        "heat_map", [cells], height=height, least_width=width, xaxis=_named_axis(names), yaxis=_named_axis(rows)
+    )
 
 
 def curve_chart(curves: pd.DataFrame, x: str, x_title: str) -> Figure:
@@ -87,7 +90,7 @@ def curve_chart(curves: pd.DataFrame, x: str, x_title: str) -> Figure:
         if doubtful.any():
             traces.append(look("curves.dotted", line, y=rows["precision"]))
         traces.append(look("curves.solid", line, y=rows["precision"].mask(doubtful)))
-    return figure(traces, x_title, "Precision", **look("curves.layout", height=290 + 10 * curves["measure"].nunique()))
+    return figure("curves", traces, x=x_title, height=290 + 10 * curves["measure"].nunique())
 
 
 def rating_against_measure(items: pd.DataFrame, measure: str) -> Figure:
@@ -100,12 +103,48 @@ def rating_against_measure(items: pd.DataFrame, measure: str) -> Figure:
         look("rating.items", x=dots["score"], y=dots["rating"], text=dots.index.map(plain), marker=marker),
         look("rating.bands", x=bands["score"], y=bands["rating"]),
     ]
+    title, axis = plain(chart_label(measure)), {}
+    if lower_is_stronger(measure):
+        title += ", where lower is stronger"
     # Counts and their kin would crowd at one end.
-    scores = items["score"]
-    is_skewed = scores.min() > 0 and scores.max() > 20 * scores.median()
-    layout = look("rating.layout", xaxis={"type": "log", "dtick": "D2"} if is_skewed else {})
-    title = plain(chart_label(measure)) + (", where lower is stronger" if lower_is_stronger(measure) else "")
-    return figure(traces, title, "Mean rating", **layout)
+    if items["score"].min() > 0 and items["score"].max() > 20 * items["score"].median():
+        axis = look("rating.logarithmic")
+    return figure("rating", traces, x=title, xaxis=axis)
+
+
+def lambda_curve(tuning: Tuning, title: str) -> Figure:
+    curve, best = tuning.curve, round(tuning.best * 100)
+    x, y, doubtful = curve["lambda"], curve["value"], curve["judged"] < ENOUGH_RATED
+    traces = [
+        look("lambda.low", x=x, y=curve["low"]),
+        look("lambda.high", x=x, y=curve["high"]),
+        look("lambda.dotted", x=x, y=y, showlegend=bool(doubtful.any())),
+        look("lambda.solid", x=x, y=y.mask(doubtful)),
+        look("parts.published", x=[x[PAPER]], y=[y[PAPER]]),
+        look("lambda.best", x=[x[best]], y=[y[best]]),
+    ]
+    return figure("lambda", traces, y=title)
+
+
+def grid_map(grid: pd.DataFrame) -> Figure:
+    side = round(len(grid) ** 0.5)
+    value, judged = grid[["value", "judged"]].to_numpy().T.reshape(2, side, side)
+    scale, ends = look("colours.sequential"), grid["value"].agg(["min", "max"])
+    traces = [look("grid.cells", z=value.round(3), colorscale=scale)]
+    for share, colour in scale:
+        name = number(ends.quantile(share), 2)
+        traces.append(look("parts.mark", x=[None], y=[None], name=name, marker={"color": colour}))
+    if (doubtful := judged < ENOUGH_RATED).any():
+        traces += [look("grid.veil", z=doubtful.astype(int)), look("grid.veil_key")]
+    traces.append(look("parts.published", x=[1.5], y=[1]))
+    return figure("grid", traces)
+
+
+def stability_chart(draws: pd.DataFrame) -> Figure:
+    traces = [
+        look("stability.box", x=rows["lambda"], name=f"{share:.0%} deleted") for share, rows in draws.groupby("share")
+    ]
+    return figure("stability", traces)
 
 
 def _named_axis(names: Sequence[str]) -> dict:

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Iterable
-from functools import cache
 from html import escape
 from importlib.resources import files
 from textwrap import wrap
@@ -14,14 +13,14 @@ import pandas as pd
 
 Figure = dict[str, Any]
 
-MUTED, GRID, ACCENT, ORANGE, GREY = "#5b6770", "#e6e2d9", "#17616e", "#e69f00", "#7f7f7f"
 # A line of an axis title that fits under a phone's chart.
 _TITLE_LETTERS = 28
+_LOOKS = tomllib.loads((files(__package__) / "looks.toml").read_text("utf-8"))
 
 
 def look(path: str, /, *more: dict[str, Any], **data: Any) -> Any:
     """An entry of looks.toml, with the settings in `more` and `data` merged into it."""
-    entry = _looks()
+    entry = _LOOKS
     for name in path.split("."):
         entry = entry[name]
     for changes in filter(None, [*more, data]):
@@ -29,13 +28,14 @@ def look(path: str, /, *more: dict[str, Any], **data: Any) -> Any:
     return entry
 
 
-def figure(traces: list[Any], x: str = "", y: str = "", least_width: int = 0, **layout: Any) -> Figure:
-    """A figure with the axis titles `x` and `y`.
-
-    Where the page is narrower than `least_width`, the figure scrolls sideways and its labels keep their room.
-    """
-    axes = {"xaxis": _axis(x, _TITLE_LETTERS), "yaxis": _axis(y, layout.get("height", 380) // 11)}
-    return {"data": traces, "layout": look("layout", axes, layout, meta={"least_width": least_width})}
+def figure(name: str, traces: list[Any], **settings: Any) -> Figure:
+    """A figure with the layout of that name in looks.toml, and with further `settings` of a layout."""
+    layout = look("layout", look(f"{name}.layout"), settings)
+    for axis, letters in {"x": _TITLE_LETTERS, "y": layout["height"] // 11}.items():
+        title = "<br>".join(wrap(layout.pop(axis), letters, break_long_words=False))
+        layout[f"{axis}axis"] = look("parts.axis", layout[f"{axis}axis"], title={"text": title})
+    layout["meta"] = {"least_width": layout.pop("least_width")}
+    return {"data": traces, "layout": layout}
 
 
 def measure_colour(name: str) -> str:
@@ -54,15 +54,6 @@ def text_width(texts: Iterable[object]) -> int:
     return 8 * max((len(str(text)) for text in texts), default=0)
 
 
-def whole_numbers(highest: float) -> dict[str, int]:
-    """For an axis of counts. Plotly would put ticks between small ones."""
-    return {"dtick": 1} if highest < 8 else {}
-
-
-def _axis(title: str, letters: int) -> dict[str, Any]:
-    return look("parts.axis", title={"text": "<br>".join(wrap(title, letters, break_long_words=False))})
-
-
 def _merged(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(settings)
     for name, value in changes.items():
@@ -72,8 +63,3 @@ def _merged(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]
             value = value.round(4)  # further digits only make the page heavy
         merged[name] = value
     return merged
-
-
-@cache
-def _looks() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "looks.toml").read_text("utf-8"))

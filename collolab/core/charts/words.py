@@ -1,6 +1,6 @@
 """Charts whose points and bars are words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import cycle
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from collolab.core.charts.style import Figure, figure, look, plain, text_width
 
-_LEGEND_ROW, _HEIGHT = 20, 520
+_LEGEND_ROW, _HEIGHT, _NARROW, _WIDE = 20, 520, 500, 640
 # In pixels: what axes and margins take of a plot's width and height, and half of a point and of a line of text.
 _AROUND, _POINT, _HALF_LINE = np.array([120, 190]), 6, 8
 _SIDES = {"top center": (0, 1), "bottom center": (0, -1), "middle right": (1, 0), "middle left": (-1, 0)}
@@ -20,12 +20,10 @@ Lists = Mapping[str, pd.DataFrame]
 
 def mi_against_t(lists: Lists) -> Figure:
     """Exclusive pairs lie high, frequent ones to the right, and those that the rank combinations favour in between."""
-    points, width = _as_points(lists), 500
-    points = points.assign(x=points["t"], y=points["mi"]).sort_values("place", kind="stable")
-    points["side"] = _label_sides(points[["x", "y"]].to_numpy(), points["word"], width)
+    points = _as_points(lists).rename(columns={"t": "x", "mi": "y"}).sort_values("place", kind="stable")
+    points["side"] = _label_sides(points[["x", "y"]].to_numpy(), points["word"], _NARROW)
     traces = [_labelled(rows, "mi_against_t.dots", marker) for rows, marker in _by_list(points)]
-    layout = look("mi_against_t.layout", height=_HEIGHT + _LEGEND_ROW * len(lists))
-    return figure(traces, "t-score (higher for frequent pairs)", "MI (higher for exclusive pairs)", width, **layout)
+    return figure("mi_against_t", traces, least_width=_NARROW, height=_HEIGHT + _LEGEND_ROW * len(lists))
 
 
 def collocation_graph(word: str, lists: Lists) -> Figure:
@@ -41,24 +39,23 @@ def collocation_graph(word: str, lists: Lists) -> Figure:
         marks.append(_labelled(rows, "graph.dots", marker | {"size": diameters}))
     # The ring takes the middle 45%, and each side holds a label.
     least_width = round(3.6 * text_width(points["word"])) + 60
-    layout = look("graph.layout", annotations=[look("graph.centre", text=plain(word))])
-    return figure(edges + marks, least_width=least_width, **layout)
+    return figure("graph", edges + marks, least_width=least_width, annotations=[look("graph.centre", text=plain(word))])
 
 
 def preference_chart(table: pd.DataFrame, title: str) -> Figure:
     """Each list's KLD against the measures' `success` on it, with a tail back to the KLD of random samples."""
-    points, width = table.sort_values("kld", ascending=False, kind="stable"), 640
-    points = points.assign(x=points["kld"], y=points["success"], word=points["node"], tip=points["node"])
+    points = table.sort_values("kld", ascending=False, kind="stable")
+    points = points.rename(columns={"kld": "x", "success": "y", "node": "word", "pattern": "list"})
     # The axis starts at 0, so that point sets the scale too.
     with_origin = np.vstack([points[["x", "y"]], [0, points["y"].mean() if len(points) else 0]])
-    points = points.assign(list=points["pattern"], side=_label_sides(with_origin, points["word"], width))
+    points = points.assign(tip=points["word"], side=_label_sides(with_origin, points["word"], _WIDE))
     traces = []
     for rows, marker in _by_list(points):
         dots = _labelled(rows, "preference.dots", marker)
         ends = rows.assign(gap=np.nan)[["random", "x", "gap"]].to_numpy().ravel()
         tails = {"x": ends, "y": rows["y"].repeat(3), "line": {"color": marker["color"]}}
         traces += [look("preference.tails", tails, legendgroup=dots["name"]), dots]
-    return figure(traces, "KLD", title, width, **look("preference.layout"))
+    return figure("preference", traces, y=title, least_width=_WIDE)
 
 
 def comparison_bars(rows: pd.DataFrame, first: str, second: str, unit: str) -> Figure:
@@ -68,8 +65,7 @@ def comparison_bars(rows: pd.DataFrame, first: str, second: str, unit: str) -> F
         look("comparison.bars", name=plain(name), y=words, x=rows[f"rate_{side}"], customdata=rows[f"f_{side}"])
         for name, side in ((first, "a"), (second, "b"))
     ]
-    layout = look("comparison.layout", height=130 + 26 * len(rows))
-    return figure(traces, unit, least_width=text_width(words) + 190, **layout)
+    return figure("comparison", traces, x=unit, least_width=text_width(words) + 190, height=130 + 26 * len(rows))
 
 
 def _as_points(lists: Lists) -> pd.DataFrame:
@@ -95,20 +91,17 @@ def _labelled(rows: pd.DataFrame, style: str, marker: dict) -> dict:
     )
 
 
-def _label_sides(points: np.ndarray, words: Iterable[str], width: int) -> list[str]:
+def _label_sides(points: np.ndarray, words: pd.Series, width: int) -> list[str]:
     """The side of each point on which its label meets no other label or point, or "". Earlier words choose first."""
-    span, low = (width, _HEIGHT) - _AROUND, np.nanmin(points, axis=0)
-    pixels = (points - low) / np.maximum(np.nanmax(points, axis=0) - low, 1e-9) * span
-    centres, halves = pixels, np.full(pixels.shape, _POINT)
-    sides = []
-    for at, word in enumerate(words):
-        sides.append("")
-        if at >= _MOST_LABELS:
-            continue
+    span, shifted = (width, _HEIGHT) - _AROUND, points - np.nanmin(points, axis=0)
+    # The boxes that are taken: at first the points, and then each label that is placed.
+    centres = shifted / np.maximum(np.nanmax(shifted, axis=0), 1e-9) * span
+    halves, sides = np.full(centres.shape, _POINT), [""] * len(words)
+    for at, word in enumerate(words.head(_MOST_LABELS)):
         half = np.array([text_width([word]) / 2, _HALF_LINE])
         for side, direction in _SIDES.items():
-            centre = pixels[at] + (half + _POINT) * direction
-            meets = (np.abs(centres - centre) < halves + half).all(axis=1)
+            centre = centres[at] + (half + _POINT) * direction
+            meets = (abs(centres - centre) < halves + half).all(axis=1)
             meets[at] = False
             leaves_plot = direction[0] and not half[0] <= centre[0] <= span[0] - half[0]
             if not (meets.any() or leaves_plot):

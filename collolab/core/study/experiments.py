@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.base.wording import number, percent
-from collolab.core.charts import tuning as charts
+from collolab.core.charts import evaluation as charts
 from collolab.core.charts.words import preference_chart
 from collolab.core.metrics import stability, tuning
 from collolab.core.metrics.conclusion import ENOUGH_RATED

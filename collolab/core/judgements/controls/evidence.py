@@ -1,16 +1,18 @@
-"""What a corpus, or failing that a table of counts, shows about a pattern."""
+"""What a corpus, or failing that a table of counts, shows about a pattern, and what a language model thinks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from collolab.core.association.language_model import model_scores
+from collolab.core.base.errors import InputError
+from collolab.core.base.work import silent
 from collolab.core.corpus.counting.counts import count_pairs
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.matches import matches_of
@@ -28,6 +30,7 @@ SAMPLED_SHARDS = 2
 REFERENCE_NOUNS, REFERENCE_COLLOCATES = 1500, 3000
 # Without tags, so many of the commonest words are taken to be function words.
 FUNCTION_WORDS = 150
+_DIMENSIONS = 40
 _MOST_ROWS = 100_000
 _CONTEXT = np.arange(-2, 5)
 
@@ -48,15 +51,15 @@ def listed(dictionary: pd.DataFrame | None) -> set[str]:
     return set() if dictionary is None else {*pair_keys(dictionary), *word_keys(dictionary["phrase"].fillna(""))}
 
 
-def is_general(collocates: pd.Series, lang: str) -> pd.Series:
-    """Words of time, order, amount and origin go with anything, however narrowly one corpus uses them."""
-    return collocates.str.fullmatch("|".join(language(lang).general_adjectives))
-
-
 def is_plain(lemmas: pd.Series, lang: str) -> pd.Series:
     """Whether each is made of ordinary words: no numbers, names or abbreviations."""
     letters = r"\pL" if language(lang).capitalised_nouns else r"\p{Ll}\p{Lo}"
     return lemmas.str.fullmatch(rf"[{letters}\pM ]*[{letters}\pM]{{3}}[{letters}\pM ]*")
+
+
+def is_specific(collocates: pd.Series, lang: str) -> pd.Series:
+    """Plain, and no word of time, order, amount or origin. Those go with anything, however one corpus uses them."""
+    return is_plain(collocates, lang) & ~collocates.str.fullmatch("|".join(language(lang).general_adjectives))
 
 
 def by_pattern(
@@ -99,47 +102,43 @@ class PatternUse:
         usual = _usual_tags(index, self.nodes).tolist()
         return max(tags, key=usual.count)
 
-    def companions(self, nodes: list[str]) -> dict[str, Counter[str]]:
-        """The keys of all words that the whole corpus shows in the pattern with each node's key, with their counts."""
-        found = _companions(self.index, self.pattern, nodes)
-        listed_pairs = self.candidates[self.candidates["node_key"].isin(nodes)]
-        for node, rows in listed_pairs.groupby("node_key"):
-            pairs = zip(rows["collocate_key"].tolist(), rows["f"].tolist(), strict=True)
-            counts = {word: f for collocate, f in pairs for word in (collocate, *collocate.split())}
-            found[str(node)] = Counter(counts | found[str(node)])
+    @cached_property
+    def real(self) -> pd.DataFrame:
+        """The candidates of the study's nodes."""
+        return self.candidates[self.candidates["node_key"].isin(self.nodes)]
+
+    def companions(self, node: str) -> Counter[str]:
+        """The keys of all words that the whole corpus shows in the pattern with the node's key, with their counts."""
+        counts = dict(self.real.loc[self.real["node_key"] == node, ["collocate_key", "f"]].to_numpy())
+        if self.index:
+            counts |= Counter(_matches(self.index, self.pattern, node)[1])
+        found: Counter[str] = Counter()
+        for collocate, count in counts.items():
+            found.update(dict.fromkeys([collocate, *collocate.split()], count))
         return found
 
-    def neighbours(self, nodes: list[str]) -> dict[str, Counter[str]]:
-        """The same for words that the sample shows anywhere near the node, as in *the roads were protected*."""
-        return _companions(self.index and _sampled(self.index), WINDOW, nodes)
+    def neighbours(self, node: str) -> set[str]:
+        """The keys of the words that the sample shows anywhere near it, as in *the roads were protected*."""
+        return set(_matches(_sampled(self.index), WINDOW, node)[1] if self.index else ())
 
-    def spread(self, pairs: pd.DataFrame) -> np.ndarray:
+    def spread(self, pairs: pd.DataFrame) -> list[int]:
         """For each pair, how many documents of the sample have it in running text, or 1 without a corpus.
 
         It is 0 for a pair that mostly has a capital or repeats its context: a name, a heading or a standard notice.
         """
-        if not self.index:
-            return np.ones(len(pairs))
-        index = self.index
-        seen: dict[str, list[_Use]] = {key: [] for key in pairs["key"]}
-        for node, at, collocates in _matches(_sampled(index), self.lending, pairs["node_key"].unique().tolist()):
+        if not (index := self.index):
+            return [1] * len(pairs)
+        uses, fresh = Counter[str](), defaultdict[str, dict](dict)
+        for node in pairs["node_key"].unique():
+            at, collocates = _matches(_sampled(index), self.lending, node)
+            keys = [f"{node}\t{collocate}" for collocate in collocates]
+            uses.update(keys)
             capitals = pc.utf8_is_title(index.texts(index.spellings_at(at))).to_pylist()
-            contexts = map(tuple, index.spellings_at(at[:, None] + _CONTEXT).tolist())
-            uses = map(_Use, index.document_of(at).tolist(), capitals, contexts)
-            for collocate, use in zip(collocates, uses, strict=True):
-                seen.get(f"{node}\t{collocate}", []).append(use)
-        return np.array([_spread(seen[key]) for key in pairs["key"]], int)
-
-
-class _Use(NamedTuple):
-    document: int
-    capital: bool
-    context: tuple[int, ...]
-
-
-def _spread(uses: list[_Use]) -> int:
-    fresh = {use.context: use.document for use in uses if not use.capital}
-    return len(set(fresh.values())) if len(fresh) > len(uses) / 2 else 0
+            contexts = map(bytes, index.spellings_at(at[:, None] + _CONTEXT))
+            for key, is_capital, context, document in zip(keys, capitals, contexts, index.document_of(at), strict=True):
+                if not is_capital:
+                    fresh[key][context] = document
+        return [len(set(fresh[key].values())) if len(fresh[key]) > uses[key] / 2 else 0 for key in pairs["key"]]
 
 
 def _in_role(table: pd.DataFrame, pattern: Pattern) -> pd.DataFrame:
@@ -149,22 +148,12 @@ def _in_role(table: pd.DataFrame, pattern: Pattern) -> pd.DataFrame:
     return table[table["node_role"].replace("", usual) == pattern.node_role]
 
 
-def _matches(index: Index, pattern: Pattern, nodes: list[str]) -> Iterator[tuple[str, np.ndarray, list[str]]]:
-    """For each node's key: that key, and for each of its matches where the collocate is, and its key."""
+def _matches(index: Index, pattern: Pattern, node: str) -> tuple[np.ndarray, list[str]]:
+    """For each match of the node's key, where the collocate is, and its key."""
     units = Units(index, Query())
-    for node, words in index.word_table.with_keys(nodes).items():
-        places = matches_of(units, pattern, np.array(words))
-        keys = (pc.if_else(at < 0, None, units.keys(units.at(at, Level.LEMMA))) for at in places[pattern.collocates])
-        yield node, places[pattern.scored[0]], spaced(*keys).to_pylist()
-
-
-def _companions(index: Index | None, pattern: Pattern, nodes: list[str]) -> dict[str, Counter[str]]:
-    """Each node's collocates, and the single words of those that have several."""
-    found: dict[str, Counter[str]] = {node: Counter() for node in nodes}
-    for node, _, collocates in _matches(index, pattern, nodes) if index else ():
-        for collocate, count in Counter(collocates).items():
-            found[node].update(dict.fromkeys([collocate, *collocate.split()], count))
-    return found
+    places = matches_of(units, pattern, index.word_table.rows([node]))
+    keys = (pc.if_else(at < 0, None, units.keys(units.at(at, Level.LEMMA))) for at in places[pattern.collocates])
+    return places[pattern.scored[0]], spaced(*keys).to_pylist()
 
 
 def _sampled(index: Index) -> Index:
@@ -182,8 +171,7 @@ def _reference_pairs(folder: Path, index_id: str, pattern: Pattern, node_tag: st
         return keyed(pd.DataFrame(columns=[*ITEM_COLUMNS, "f"]))
     if node_tag:
         nouns = [f"{noun}/{node_tag}" for noun in nouns]
-    table = count_pairs(sample, Query([pattern.name], nouns, min_freq=1)).table
-    table = _in_role(table, pattern)
+    table = _in_role(count_pairs(sample, Query([pattern.name], nouns, min_freq=1)).table, pattern)
     common = table.groupby("collocate")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
     if (tag := pattern.slots[pattern.collocates[0]].tag) is not None and len(pattern.slots) == 2:
         # Now and then a tagger takes video for a verb, but a rater would not.
@@ -216,3 +204,59 @@ def _usual_tags(index: Index, collocates: pd.Series) -> pd.Series:
     words = table.with_keys({word for collocate in distinct for word in collocate.split()})
     tags = {key: table["tag"][max(rows, key=table["frequency"].__getitem__)] for key, rows in words.items()}
     return collocates.map({key: " ".join(COARSE[tags.get(word, 0)] for word in key.split()) for key in distinct})
+
+
+def opinion(items: pd.DataFrame, lang: str) -> np.ndarray:
+    """Each phrase's score by the measure `lm`."""
+    try:
+        return model_scores(items, lang, silent)
+    except InputError as error:
+        raise InputError(f"{error} To draw controls without a language model, set COLLOLAB_LM=off.") from error
+
+
+class WordSpace:
+    """Nouns and collocates as directions in one space, from the main axes of their positive mutual information."""
+
+    def __init__(self, pairs: pd.DataFrame) -> None:
+        nouns = pairs.groupby("node_key")["f"].sum().nlargest(REFERENCE_NOUNS).index
+        self.collocates = pairs.groupby("collocate_key")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
+        rows, columns = nouns.get_indexer(pairs["node_key"]), self.collocates.get_indexer(pairs["collocate_key"])
+        known = (rows >= 0) & (columns >= 0)
+        counts = np.zeros((len(nouns), len(self.collocates)), np.float32)
+        np.add.at(counts, (rows[known], columns[known]), pairs["f"].to_numpy(np.float32)[known])
+        self._rates = (counts.sum(0) + 1) / (counts.sum() + 1)
+        weights = self._weights(counts)
+        self._axes = _main_axes(_unit(weights))
+        # A collocate lies in the middle of its nouns. The more alike they are, the farther out that is.
+        uses = np.sqrt(counts) * (weights > 0)
+        middles = uses.T @ _unit(weights @ self._axes) / np.maximum(uses.sum(0), 1)[:, None]
+        self._directions = _unit(middles)
+        self.selectivity = np.linalg.norm(middles, axis=1)
+
+    def plausibility(self, companions: Counter[str]) -> np.ndarray:
+        """For a noun with these companions, how near each collocate is to it, and to the nearest of them."""
+        counts = np.array([companions[word] for word in self.collocates.tolist()], np.float32)
+        weights = self._weights(counts)
+        to_noun = self._directions @ _unit(weights @ self._axes)
+        typical = np.argsort(-weights * np.log1p(counts), kind="stable")[: min(40, np.count_nonzero(weights))]
+        return to_noun + (self._directions @ self._directions[typical].T).max(axis=1, initial=0)
+
+    def _weights(self, counts: np.ndarray) -> np.ndarray:
+        expected = np.maximum(counts.sum(-1, keepdims=True), 1) * self._rates
+        # Half a token more is expected, so that one chance meeting of rare words counts for little.
+        return np.log(np.maximum((counts + 0.5) / (expected + 0.5), 1))
+
+
+def _main_axes(matrix: np.ndarray) -> np.ndarray:
+    """The leading right singular vectors, by subspace iteration from the first rows.
+
+    scikit-learn has this too, and takes ten times as long to import as this takes to run.
+    """
+    axes = matrix[:_DIMENSIONS].T
+    for _ in range(4):
+        axes = np.linalg.qr(matrix.T @ (matrix @ axes))[0]
+    return axes
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

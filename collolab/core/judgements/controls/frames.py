@@ -8,9 +8,9 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from collolab.core.judgements.fitness import PhraseChecker
 from collolab.core.linguistics.keys import locate, shared_start, word_key, word_keys, words_of
@@ -22,10 +22,9 @@ from collolab.core.linguistics.patterns import Kind, Pattern
 _FUNCTION_WORD = 3
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     collocate: str
-    words: tuple[str, ...]
+    words: list[str]
     node_at: int
     collocate_at: int  # of its longest word
     shape: tuple[object, ...]
@@ -43,10 +42,10 @@ class Frame:
         return re.sub(r"(?<=\w['’]) ", "", " ".join(words))
 
 
-def frame(node: str, collocate: str, phrase: str, tags: str, *, pattern: Pattern, language: Language) -> Frame | None:
+def frame(node: str, collocate: str, phrase: str, tags: str, pattern: Pattern, language: Language) -> Frame | None:
     """The frame of a phrase, given the keys of its node and collocate, or None if they cannot be found in it."""
     words, lemmas = words_of(phrase), collocate.split()
-    keys = [word_key(word) for word in words]
+    keys = word_keys(words)
     if not (found := locate([node, *lemmas], words)):
         return None
     node_at, *places = found
@@ -63,7 +62,7 @@ def frame(node: str, collocate: str, phrase: str, tags: str, *, pattern: Pattern
     if not language.agreement and pattern.kind is not Kind.WORDS:
         # Nothing else depends on the node, so it can stand in any phrase whose node is in the same number or tense.
         shape = [ending[-1:]]
-    return Frame(collocate, tuple(words), node_at, max(places, key=lambda at: len(words[at])), (*shape, tags), outline)
+    return Frame(collocate, words, node_at, max(places, key=lambda at: len(words[at])), (*shape, tags), outline)
 
 
 def agrees(pattern: Pattern) -> bool:

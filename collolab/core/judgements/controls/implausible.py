@@ -1,27 +1,61 @@
 """Distractors: phrases that are grammatical, and that nobody would say."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from collolab.core.association.language_model import is_usable, model_scores
-from collolab.core.base.errors import InputError
-from collolab.core.base.work import silent
+from collolab.core.association.language_model import is_usable
 from collolab.core.corpus.index.store import Index
-from collolab.core.judgements.controls.evidence import ITEM_COLUMNS, by_pattern, keyed, listed
-from collolab.core.judgements.controls.substitution import EACH_USE, Distractor, Substitution, stem_of
+from collolab.core.judgements.controls import frames
+from collolab.core.judgements.controls.evidence import (
+    ITEM_COLUMNS,
+    PatternUse,
+    WordSpace,
+    by_pattern,
+    is_specific,
+    keyed,
+    listed,
+    opinion,
+    word_classes,
+)
+from collolab.core.judgements.controls.frames import Frame
+from collolab.core.judgements.fitness import PhraseChecker
+from collolab.core.judgements.panel import PAIR
 from collolab.core.linguistics.keys import word_key, word_keys
+from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import Kind, Pattern, pattern_named, roles_of
 
-_PAIR = ["node", "pattern", "collocate"]
+# A shape must have this share of the support of a noun's or a collocate's commonest shape. Rarer ones are often errors.
+_USUAL = 0.3
+_MOST_TRIED = 400
+# A collocate's cost is its plausibility with the node, from about 0 to 2, and then these. They were set by reading
+# the distractors of Russian and English corpora. A word that is used twice gives both away, so that comes last.
+_EACH_USE, _SEEN_NEARBY, _CHANCE = 10, 0.5, 0.15
+# Words that begin alike for this long count as one: отворить and отворять.
+_STEM = 5
+# What `frames.frame` takes.
+_FRAMED = ["node_key", "collocate_key", "phrase", "tags"]
 _TURNED = {"node": "collocate", "collocate": "node", "f_node": "f_collocate", "f_collocate": "f_node"}
 # The language model reads so many offers for each distractor. It vetoes those that score above this, in bits.
 _READ, _PLAUSIBLE = 5, 0.0
 _EACH_PLACE = 0.1  # in bits, for each offer that the corpus puts before this one
+
+
+class Distractor(NamedTuple):
+    node: str
+    pattern: str
+    collocate: str
+    phrase: str
+
+
+def stem_of(collocate: str) -> str:
+    return max(word_key(collocate).split(), key=len, default="")[:_STEM]
 
 
 # The matrices are small. On a busy machine, threads that wait for each other would make them many times slower.
@@ -52,14 +86,12 @@ def distractors(
         if evidence.pairs.empty:
             continue
         substitution = Substitution(evidence, items, lang, uses)
-        counts = {key: wanted[key, evidence.pattern.name] for key in items["node_key"]}
-        nodes = {key: node for key, node in sorted(zip(items["node_key"], items["node"], strict=True)) if counts[key]}
-        companions, neighbours = evidence.companions(list(nodes)), evidence.neighbours(list(nodes))
-        for key, node in nodes.items():
-            offers = _new(substitution.distractors(node, companions[key], neighbours[key], random), barred)
-            chosen = list(islice(offers, counts[key] * (_READ if with_model else 1)))
-            if with_model:
-                chosen = _vetted(chosen, evidence.pattern, lang, uses)[: counts[key]]
+        for key, node in sorted(dict(zip(items["node_key"], items["node"], strict=True)).items()):
+            count = wanted[key, evidence.pattern.name]
+            offers = _new(substitution.offers(node, random), barred)
+            chosen = list(islice(offers, count * (_READ if with_model else 1)))
+            if with_model and chosen:
+                chosen = _vetted(chosen, evidence.pattern, lang, uses)[:count]
             barred |= {word_key(offer.phrase) for offer in chosen}
             uses.update(stem_of(offer.collocate) for offer in chosen)
             rows += chosen
@@ -81,17 +113,9 @@ def _vetted(offers: list[Distractor], pattern: Pattern, lang: str, uses: Counter
     """Those that the model finds implausible come first, the least plausible to both it and the corpus leading."""
     table = pd.DataFrame(offers, columns=ITEM_COLUMNS, dtype="str").assign(node_role=pattern.node_role)
     scores = opinion(table, lang)
-    costs = scores + _EACH_PLACE * np.arange(len(offers)) + EACH_USE * (scores > _PLAUSIBLE)
-    costs += [EACH_USE * uses[stem_of(offer.collocate)] for offer in offers]
+    costs = scores + _EACH_PLACE * np.arange(len(offers)) + _EACH_USE * (scores > _PLAUSIBLE)
+    costs += [_EACH_USE * uses[stem_of(offer.collocate)] for offer in offers]
     return [offers[at] for at in np.argsort(costs, kind="stable")]
-
-
-def opinion(items: pd.DataFrame, lang: str) -> np.ndarray:
-    """Each phrase's score by the measure `lm`."""
-    try:
-        return model_scores(items, lang, silent)
-    except InputError as error:
-        raise InputError(f"{error} To draw controls without a language model, set COLLOLAB_LM=off.") from error
 
 
 def _on_bases(
@@ -102,33 +126,141 @@ def _on_bases(
     *New* and *take* go with nearly any noun, so no noun makes nonsense of them. Their nouns serve as bases in their
     place: *new idea* leads to *sleeveless idea*. An adverb's verbs and adjectives serve likewise.
     """
-    roles = _base_roles(candidates, lang)
-    given = roles_of(candidates)
-    turns = candidates["pattern"].isin(list(roles)) & given.ne("") & given.ne(candidates["pattern"].map(roles))
+    # A pattern's base is its default node. In a compound either noun will do, and a preposition cannot be turned.
+    patterns = [pattern_named(name, lang) for name in candidates["pattern"].unique()]
+    roles = {one.name: one.node_role for one in patterns if len(one.slots) == 2 and one.kind is not Kind.COMPOUND}
+    given, of_base = roles_of(candidates), candidates["pattern"].map(roles)
+    turns = of_base.notna() & given.ne("") & given.ne(of_base)
     # The commonest are the least likely to be a tagger's slips.
-    commonest_first = candidates[turns].sort_values(["f", *_PAIR], ascending=[False, True, True, True])
-    to_turn = commonest_first[_PAIR].merge(pool)
+    commonest_first = candidates[turns].sort_values(["f", *PAIR], ascending=[False, True, True, True])
+    to_turn = commonest_first[PAIR].merge(pool)
     kept = pool[~_lists(pool).isin(_lists(to_turn))]
     wanted = Counter(dict.fromkeys(zip(kept["node_key"], kept["pattern"], strict=True), per_list))
     if to_turn.empty:
         return candidates, kept, wanted
 
-    turned = keyed(_turned(to_turn, roles))
-    for (_, pattern), bases in turned.groupby(["collocate", "pattern"])["node_key"]:
+    def turned(table: pd.DataFrame) -> pd.DataFrame:
+        return table.rename(columns=_TURNED).assign(node_role=table["pattern"].map(roles))
+
+    on_bases = keyed(turned(to_turn))
+    for (_, pattern), bases in on_bases.groupby(["collocate", "pattern"])["node_key"]:
         wanted.update((base, str(pattern)) for base in islice(cycle(bases), per_list))
-    candidates = pd.concat([candidates[~turns], _turned(candidates[turns], roles)]).drop_duplicates(_PAIR)
-    return candidates, pd.concat([kept, turned], ignore_index=True), wanted
+    candidates = pd.concat([candidates[~turns], turned(candidates[turns])]).drop_duplicates(PAIR)
+    return candidates, pd.concat([kept, on_bases], ignore_index=True), wanted
 
 
 def _lists(table: pd.DataFrame) -> pd.Series:
     return table["node"] + "\t" + table["pattern"]
 
 
-def _base_roles(candidates: pd.DataFrame, lang: str) -> dict[str, str]:
-    """A pattern's base is its default node. In a compound either noun will do, and a preposition cannot be turned."""
-    patterns = [pattern_named(name, lang) for name in candidates["pattern"].unique()]
-    return {one.name: one.node_role for one in patterns if len(one.slots) == 2 and one.kind is not Kind.COMPOUND}
+class Substitution:
+    """Puts other nodes' collocates, and words of narrow use, in the place of a node's real ones."""
+
+    def __init__(self, evidence: PatternUse, items: pd.DataFrame, lang: str, uses: Counter[str]) -> None:
+        """`uses` counts the distractors that each stem is in already."""
+        self.evidence, self.pattern, self.language, self.uses = evidence, evidence.pattern, language(lang), uses
+        self.space = WordSpace(evidence.pairs)
+        self.keys = self.space.collocates.tolist()
+        self.stems = [stem_of(key) for key in self.keys]
+        self.lent, self.places = evidence.pairs[_FRAMED].to_numpy(), evidence.pairs.groupby("collocate_key").indices
+        self.shapes = cache(self._shapes)
+        # Bare counts give bare lemmas such as густой борода, and a distractor must look like the real items.
+        self.checker = PhraseChecker.of(items, lang, evidence.index)
+        real = evidence.real
+        self.penalties = self._penalties(real[real["key"].isin(items["key"])])
+        real = pd.concat([real, items[~items["key"].isin(real["key"])].assign(f=1)])
+        real = real.sort_values(["f", "key"], ascending=[False, True]).groupby("node_key").head(60)
+        self.real = real.assign(tags=word_classes(evidence.index, self.pattern, real["collocate_key"]))[_FRAMED]
+
+    def offers(self, node: str, random: np.random.Generator) -> Iterator[Distractor]:
+        """With collocates that the node was never seen with, the least plausible first."""
+        node_key = word_key(node)
+        companions, neighbours = self.evidence.companions(node_key), self.evidence.neighbours(node_key)
+        costs = self.space.plausibility(companions) + self.penalties + random.uniform(0, _CHANCE, len(self.keys))
+        costs += [_EACH_USE * self.uses[stem] for stem in self.stems]
+        costs += [_SEEN_NEARBY * (key in neighbours) for key in self.keys]
+        is_seen = [node_key in words or companions.keys() >= set(words) for words in map(str.split, self.keys)]
+        costs[is_seen] = np.inf
+        models = self._frames(self.real[self.real["node_key"] == node_key].to_numpy())
+
+        # A tagger's error would teach a wrong agreement.
+        sound = [
+            one for one in models if not self.checker.flaw(node, one.collocate, one.around(one.node), self.pattern)
+        ]
+        sound = sound or models
+        forms = Counter(model.node for model in sound)
+        sound = sorted(sound, key=lambda model: -forms[model.node])
+        narrow = frames.narrow_words(self.pattern, self.language.code, {node_key, *companions})
+        for word in random.permutation(narrow).tolist():
+            if not self.uses[stem_of(word)] and word_key(word) not in neighbours:
+                yield from self._first_flawless(node, frames.wordings(word, sound, self.pattern, self.checker))
+
+        models = _usual(models, "outline")
+        fitting = _by_shape(models) if frames.agrees(self.pattern) else self._by_analogy(models) | _by_shape(models)
+        for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)] if fitting else ():
+            key = self.keys[at]
+            collocate, shapes = self.evidence.pairs["collocate"].iloc[self.places[key][0]], self.shapes(key)
+            wordings = ((collocate, shapes[shape].around(fitting[shape].node)) for shape in shapes if shape in fitting)
+            yield from self._first_flawless(node, wordings)
+
+    def _first_flawless(self, node: str, wordings: Iterable[tuple[str, str]]) -> Iterator[Distractor]:
+        for collocate, wording in wordings:
+            phrase = self.language.respelt(wording)
+            # A capital that the model had from a name would give the distractor away.
+            if node.islower() and not self.language.capitalised_nouns:
+                phrase = phrase.lower()
+            if not self.checker.flaw(node, collocate, phrase, self.pattern):
+                yield Distractor(node, self.pattern.name, collocate, phrase)
+                return
+
+    def _by_analogy(self, models: list[Frame]) -> dict[object, Frame]:
+        """No other noun changes as ухо does to уши. But закрыть уши shows that уши goes where книгу does."""
+        return {
+            shape: model
+            for model in reversed(models)
+            for shape, other in self.shapes(model.collocate).items()
+            if other.around("") == model.around("")
+        }
+
+    def _penalties(self, items: pd.DataFrame) -> np.ndarray:
+        """What speaks against each collocate whatever the noun."""
+        pairs = self.evidence.pairs
+        groups = pairs.assign(once=pairs["f"] == 1).groupby("collocate_key")
+        f, share, once = groups[["f", "share", "once"]].sum().loc[self.keys].to_numpy(float).T
+        logs, lemmas = (
+            np.log10(groups["f_collocate"].max()[self.keys].to_numpy(float)),
+            groups["collocate"].first()[self.keys],
+        )
+        low, high = np.log10(np.quantile(items["f_collocate"], [0.25, 0.9])) if len(items) else (logs, logs)
+        # A word that keeps meeting new nouns may suit this one. A table shows only what share its own nouns take.
+        openness = (once + 1) / np.sqrt(f) if self.evidence.index else share**-2
+        costs = [
+            0.6 * np.log(openness),
+            -self.space.selectivity,
+            np.abs(logs - np.clip(logs, low, high)),  # rarer or commoner than the words of real items
+            1.5 / np.sqrt(f),  # seen too seldom to know
+            2 * np.maximum(1 - share / np.median(share), 0),  # mostly outside the pattern, like a verb without objects
+            0.2 * np.maximum(7 - lemmas.str.len().to_numpy(), 0),  # short words have more senses
+        ]
+        usable = is_specific(lemmas, self.language.code) & ~lemmas.str.fullmatch(self.language.versatile)
+        return np.where(usable, np.sum(costs, axis=0), np.inf)
+
+    def _shapes(self, collocate: str) -> dict[object, Frame]:
+        return _by_shape(_usual(self._frames(self.lent[self.places.get(collocate, [])[:30]]), "shape"))
+
+    def _frames(self, rows: np.ndarray) -> list[Frame]:
+        return [one for row in rows if (one := frames.frame(*row, self.pattern, self.language))]
 
 
-def _turned(table: pd.DataFrame, roles: dict[str, str]) -> pd.DataFrame:
-    return table.rename(columns=_TURNED).assign(node_role=table["pattern"].map(roles))
+def _usual(models: list[Frame], by: str) -> list[Frame]:
+    """Those whose outline or shape (`by`) is not rare among them, commonest first."""
+    support = Counter(getattr(model, by) for model in models)
+    usual = [model for model in models if support[getattr(model, by)] >= _USUAL * max(support.values())]
+    return sorted(usual, key=lambda model: -support[getattr(model, by)])
+
+
+def _by_shape(models: list[Frame]) -> dict[object, Frame]:
+    first: dict[object, Frame] = {}
+    for model in models:
+        first.setdefault(model.shape, model)
+    return first

@@ -14,14 +14,14 @@ from collolab.core.judgements.controls.evidence import (
     ITEM_COLUMNS,
     PatternUse,
     by_pattern,
-    is_general,
     is_plain,
+    is_specific,
     keyed,
     listed,
+    opinion,
 )
-from collolab.core.judgements.controls.implausible import opinion
 from collolab.core.judgements.fitness import PhraseChecker
-from collolab.core.linguistics.keys import word_keys, words_of
+from collolab.core.linguistics.keys import key_column, words_of
 from collolab.core.linguistics.languages import language
 
 # Weaker pairs than these are left to the raters' judgement. A dictionary's word lowers the bar to a third.
@@ -50,26 +50,25 @@ def anchors(
     with_model, trusted, others = with_model and is_usable(), [], []
     for evidence, _ in by_pattern(pool, candidates, index, lang):
         best = _strongest(evidence, pool, entries, lang, random)
-        if with_model and len(best):
+        if best.empty:
+            continue
+        if with_model:
             best = best.head(_READ)
             best = best[opinion(best, lang) >= _OBVIOUS]
-        if len(best):
-            # A corpus's strongest pairs may be its jargon, unless a dictionary or the model vouches for them.
-            trusted.append(best[best["is_listed"] | with_model].itertuples())
-            others.append(best.itertuples())
+        # A corpus's strongest pairs may be its jargon, unless a dictionary or the model vouches for them.
+        trusted.append(best[best["is_listed"] | with_model].itertuples())
+        others.append(best.itertuples())
     stock = _stock(lang)
     fits = stock["pattern"].isin(pool["pattern"])
-    offers: Iterator[Any] = chain(
-        _in_turn(trusted), stock[fits].itertuples(), _in_turn(others), stock[~fits].itertuples()
-    )
+    offers = [_in_turn(trusted), stock[fits].itertuples(), _in_turn(others), stock[~fits].itertuples()]
     barred, used, rows = {*exclude, *pool["key"]}, set[str](), list[Any]()
-    for row in chain(offers, _entries(dictionary, candidates, pool)):
+    for row in chain(*offers, _entries(dictionary, candidates, pool)):
         if len(rows) >= count:
             break
         words = {row.node_key, max(row.collocate_key.split(), key=len)}
         if row.key not in barred and used.isdisjoint(words):
             used |= words
-            rows.append([getattr(row, column) for column in ITEM_COLUMNS])
+            rows.append(row._asdict())
     return pd.DataFrame(rows, columns=ITEM_COLUMNS, dtype="str")
 
 
@@ -86,30 +85,24 @@ def _strongest(
     if pairs.empty:
         return pairs
     dice = 2 * pairs["share"] * pairs["f_collocate"] / (pairs["f_node"] + pairs["f_collocate"])
-    is_listed = pairs["key"].isin(entries) | np.array([key in entries for key in word_keys(pairs["phrase"])])
-    bar = np.where(is_listed, 1 / 3, 1)
+    is_listed = pairs["key"].isin(entries) | key_column(pairs["phrase"]).isin(entries)
+    bar, facts = np.where(is_listed, 1 / 3, 1), language(lang)
     kept = (pairs["f"] >= bar * LEAST_FREQUENCY) & (dice >= bar * LEAST_DICE)
-    kept &= is_plain(pairs["node"], lang) & is_plain(pairs["collocate"], lang)
-    kept &= ~is_general(pairs["collocate"], lang)
-    kept &= pairs["tags"].str.contains("^$|ADJ|NOUN|VERB|X") & (
-        pairs["phrase"].str.islower() | language(lang).capitalised_nouns
-    )
+    kept &= is_plain(pairs["node"], lang) & is_specific(pairs["collocate"], lang)
+    kept &= pairs["tags"].str.contains("^$|ADJ|NOUN|VERB|X")
+    kept &= pairs["phrase"].str.islower() | facts.capitalised_nouns
     strength = np.log2(dice) + np.log2(pairs["f"]) / 2 + 10 * is_listed + random.uniform(0, 0.2, len(pairs))
     best = pairs.assign(strength=strength, is_listed=is_listed)[kept].nlargest(_CONSIDERED, "strength")
-    best = best[[_stands_alone(row, lang) for row in best.itertuples()]] if len(best) else best
-    best = best.assign(spread=evidence.spread(best))
+    # A phrase with a further word such as my or this is a scrap of its sentence: renew my recommendation.
+    harmless = {*facts.articles, *facts.particles, facts.negation}
+    lengths = [sum(word not in harmless for word in words_of(phrase)) for phrase in best["phrase"]]
+    best = best[best["collocate"].str.count(" ") + 2 >= lengths]
+    best["spread"] = evidence.spread(best)
     documents = evidence.index.summary["documents"] if evidence.index else 1
     best = best[best["spread"] >= min(_LEAST_DOCUMENTS, documents / 2)]
-    best = best.assign(strength=best["strength"] + 2 * np.log2(best["spread"]))
-    best = best[np.array([flaw is None for flaw in PhraseChecker.of(pairs, lang, evidence.index).flaws(best)], bool)]
-    return best.sort_values("strength", ascending=False)
-
-
-def _stands_alone(row: Any, lang: str) -> bool:
-    """A phrase with a word such as my or this is a scrap of its sentence: renew my recommendation."""
-    facts = language(lang)
-    words = [word for word in words_of(row.phrase) if word not in (*facts.articles, *facts.particles, facts.negation)]
-    return len(words) <= 1 + len(row.collocate.split())
+    best["strength"] += 2 * np.log2(best["spread"])
+    flaws = PhraseChecker.of(pairs, lang, evidence.index).flaws(best)
+    return best.loc[[flaw is None for flaw in flaws]].sort_values("strength", ascending=False)
 
 
 def _stock(lang: str) -> pd.DataFrame:
