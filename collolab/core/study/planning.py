@@ -11,7 +11,7 @@ from collolab.core.association.scoring import default_measures
 from collolab.core.base.errors import Note
 from collolab.core.base.wording import sentence
 from collolab.core.judgements.design.allocation import Allocation, allocate
-from collolab.core.judgements.design.items import Design, Material
+from collolab.core.judgements.design.items import Design, Material, draw_controls
 from collolab.core.judgements.design.plans import StudyPlan, plan_table
 from collolab.core.linguistics.guessing import guess_language, language_code
 from collolab.core.linguistics.keys import word_keys
@@ -42,7 +42,8 @@ def make_plan(
     typed = study_nodes(candidates, design.nodes, lang, index) if design.nodes else ()
     design = replace(design, measures=design.measures or default_measures(candidates), nodes=typed)
     allocation = allocate(candidates, design, seed=seed, lang=lang, index=index)
-    controls = allocation.controls(Material(candidates, lang, index, with_model=design.with_model), seed)
+    material = Material(candidates, lang, index, with_model=design.with_model)
+    controls = draw_controls(material, allocation.items, allocation.counts["distractor"], seed)
     notes = list(allocation.notes)
     if lang == "und":
         notes.append(Note("language", "The language was not recognised. Name it for better controls.", "lang"))

@@ -18,8 +18,6 @@ from collolab.core.judgements.design.forecast import Forecast
 from collolab.core.judgements.design.items import (
     MAX_ITEMS,
     Design,
-    Material,
-    draw_controls,
     of_nodes,
     refuse_too_many,
 )
@@ -78,9 +76,6 @@ class Allocation:
     def notes(self) -> list[Note]:
         notes = {kind: sentence("plan.txt", kind, self) for kind in ("unpaid", "alike")}
         return [Note(kind, text) for kind, text in notes.items() if text and not self.design.new_first]
-
-    def controls(self, material: Material, seed: int) -> pd.DataFrame:
-        return draw_controls(material, self.items, self.counts["distractor"], seed)
 
     def outlook(self) -> pd.DataFrame:
         """The detectable difference with other numbers of nodes and raters. It is missing where items go unrated."""
