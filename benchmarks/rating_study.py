@@ -18,6 +18,7 @@ from collolab.core.judgements.simulation import simulate_ratings
 from evaluation.gold.services import make_gold
 from survey import services
 from survey.ratings import items_frame
+from tests.corpora import add_corpus
 
 TOKENS = 10_000_000
 
@@ -27,7 +28,7 @@ class Study:
         folder = Path(tempfile.gettempdir()) / "collolab-benchmarks"
         folder.mkdir(exist_ok=True)
         self.project, self.file = project, corpus(folder, TOKENS)
-        first = corpora.add_corpus(project, [self.file], "First")
+        first = add_corpus(project, self.file, "First")
         while not project.corpora.get().ready:
             time.sleep(0.2)
         extraction = corpora.extract(project.corpora.get(pk=first.pk), Query(nodes=list(NOUNS.values())))
@@ -43,7 +44,7 @@ class Study:
     def keep_importing(self) -> None:
         """One import is always waiting behind the running one."""
         while self.project.corpora.filter(ready=False).count() < 2:
-            corpora.add_corpus(self.project, [self.file], "Again")
+            add_corpus(self.project, self.file, "Again")
 
     def imports(self) -> int:
         return self.project.corpora.filter(ready=True).count() - 1

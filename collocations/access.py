@@ -7,14 +7,14 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collocations.models import Membership, Project, Role
+from collocations.models import Corpus, Membership, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.jobs import running
 from collolab.jobs.serializers import JobSerializer
@@ -60,6 +60,23 @@ def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR) -> Callable[
         return checked
 
     return decorate
+
+
+def named(request: HttpRequest, parameter: str, records: Any) -> Any:
+    """The one of the project's records whose number the address gives, if it gives one."""
+    number = request.GET.get(parameter)
+    if not number:
+        return None
+    return get_object_or_404(records, pk=number if number.isdecimal() and len(number) < 18 else 0)
+
+
+def chosen_corpus(request: HttpRequest, project: Project) -> Corpus | None:
+    """The one that the address names, or else the newest that can be searched."""
+    return named(request, "corpus", project.ready_corpora) or project.ready_corpora.first()
+
+
+def no_corpus(request: HttpRequest, title: str) -> HttpResponse:
+    return render(request, "collocations/no_corpus.html", {"title": title})
 
 
 def current_project(request: HttpRequest) -> dict[str, Project | None]:

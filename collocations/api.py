@@ -1,9 +1,10 @@
 """The API of steps 1 and 2: corpora, extractions, a word's collocates, and one pair's scores and lines."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
@@ -16,12 +17,11 @@ from collocations import services
 from collocations.access import ProjectScoped, runs_the_site
 from collocations.forms import selection
 from collocations.models import Corpus, Extraction
-from collocations.pairs import MOST_LINES, Pair, find_pair
+from collocations.pairs import MOST_LINES, Pair
 from collocations.uploads import Upload
 from collolab.core.association.explanation import contingency, explain
 from collolab.core.association.layouts import MissingCounts
-from collolab.core.association.measures import DEFAULT_MEASURES
-from collolab.core.association.options import QUESTIONS, Given, Scoring
+from collolab.core.association.options import DEFAULT_MEASURES, QUESTIONS, Given, Scoring
 from collolab.core.association.sketch import contrast, word_patterns, word_sketch
 from collolab.core.base.errors import InputError
 from collolab.core.corpus.preview import preview
@@ -42,12 +42,7 @@ class InProject(serializers.PrimaryKeyRelatedField):
         super().__init__(pk_field=serializers.IntegerField(min_value=1, max_value=2**62), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
-        records: Any = super().get_queryset()
-        return records.filter(project=self.context["project"])
-
-
-def texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=500), required=False, **options)
+        return self.queryset.filter(project=self.context["project"])
 
 
 class ReadOptionsSerializer(OptionSetSerializer):
@@ -58,7 +53,7 @@ class ReadOptionsSerializer(OptionSetSerializer):
 
 class CorpusUploadSerializer(serializers.Serializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
-    name = serializers.CharField(max_length=200, required=False)
+    name = serializers.CharField(max_length=200, default="")
     hold = serializers.BooleanField(default=False, help_text="Do not start the import, so as to preview it first.")
 
 
@@ -67,19 +62,45 @@ class CorpusSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Corpus
-        fields = ["id", "name", "ready", "options", "summary", "job", "created"]
+        exclude = ["project"]
         read_only_fields = ["ready", "options", "summary"]
 
 
-class PreviewSerializer(serializers.Serializer):
-    options = ReadOptionsSerializer()
-    problem = serializers.CharField(allow_null=True, help_text="Why an import with these options would fail.")
-    format, tagset, tagger, lang = (serializers.CharField(allow_null=True) for _ in range(4))
-    encoding = serializers.CharField()
-    size = serializers.IntegerField(help_text="The tokens of all the files, estimated.")
-    columns, text_columns, notes = (serializers.ListField(child=serializers.CharField()) for _ in range(3))
-    rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
-    tokens, tags, documents = (serializers.ListField(child=serializers.DictField()) for _ in range(3))
+def _word(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=200, **options)
+
+
+def _texts(most: int, help: str) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(max_length=500), default=list, max_length=most, help_text=help
+    )
+
+
+class InSubcorpusSerializer(serializers.Serializer):
+    subcorpus = _texts(1000, "Only such documents, as in author=Chekhov.")
+
+
+class CountingSerializer(InSubcorpusSerializer):
+    min_freq = api_field(Query.options()["min_freq"], default=Query.min_freq)
+
+
+class CollocatesSerializer(CountingSerializer):
+    word = _word(help_text="A lemma, or any of its forms.")
+    patterns = _texts(30, "By default, all that suit the corpus.")
+    measures = _texts(100, "Each pattern's rows come in the order of the first.")
+
+
+class ComparisonSerializer(CountingSerializer):
+    word = _word(help_text="A lemma, or any of its forms.")
+    other = _word(required=False, help_text="By default the same word.")
+    other_subcorpus = _texts(1000, "Only such documents, for the other word.")
+    pattern = _word(required=False, help_text="By default the first that both words occur in, such as adj-noun.")
+
+
+def _reading(**routing: Any) -> Any:
+    """An endpoint that takes the options of reading."""
+    gives = routing.pop("gives", {202: CorpusSerializer})
+    return endpoint("post", ReadOptionsSerializer, gives, parser_classes=[JSONParser], **routing)
 
 
 class CorpusViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
@@ -91,61 +112,76 @@ class CorpusViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelM
     parser_classes = [JSONParser, MultiPartParser]
 
     @endpoint("post", CorpusUploadSerializer, {201: CorpusSerializer}, upload=True)
-    def create(self, files: list[Any], hold: bool, name: str = "") -> Corpus:
+    def create(self, files: list[Any], hold: bool, name: str) -> Corpus:
         """Upload files, or an archive of many, and start their import."""
         corpus = services.upload_corpus(self.project, files, name)
-        if not hold:
-            services.start_import(corpus, corpus.read_options)
-        return corpus
+        return corpus if hold else services.start_import(corpus, corpus.read_options)
 
     def perform_destroy(self, instance: Corpus) -> None:
         services.delete_corpus(instance)
 
-    @endpoint("post", ReadOptionsSerializer, PreviewSerializer, parser_classes=[JSONParser])
+    @_reading(gives="Preview")
     def preview(self, corpus: Corpus, **given: Any) -> dict[str, Any]:
         """How the corpus would be read with these options. Nothing is saved."""
         if corpus.ready:
             raise InputError("This corpus has been read already.")
-        shown = preview(corpus.files(), _options(corpus, given))
+        shown = preview(corpus.files(), ReadOptions.read(corpus.options | given))
         notes = [note.text for note in (shown.warning, *shown.notes, shown.advice) if note]
-        facts = {name: value for name, value in vars(shown).items() if name in PreviewSerializer().fields}
-        return facts | {"options": asdict(shown.options), "notes": notes}
+        return {name: getattr(shown, name) for name in settings.API_RESPONSES["Preview"]["properties"]} | {
+            "notes": notes
+        }
 
-    @endpoint(
-        "post",
-        ReadOptionsSerializer,
-        {202: CorpusSerializer},
-        url_path="import",
-        url_name="import",
-        parser_classes=[JSONParser],
-    )
+    @_reading(url_path="import", url_name="import")
     def start_import(self, corpus: Corpus, **given: Any) -> Corpus:
         """Import a corpus that was held, or whose import failed or was cancelled."""
-        services.start_import(corpus, _options(corpus, given))
-        return corpus
+        return services.start_import(corpus, ReadOptions.read(corpus.options | given))
 
-    @endpoint("post", ReadOptionsSerializer, {202: CorpusSerializer}, parser_classes=[JSONParser])
+    @_reading()
     def install(self, corpus: Corpus, **given: Any) -> Corpus:
         """Install the spaCy pipeline of a held corpus's language, and import it. For the site's first account."""
         if not runs_the_site(self.request):
-            self.permission_denied(self.request, "Only the site's first account, which runs the server, can install.")
-        services.start_import(corpus, _options(corpus, given), install=True)
-        return corpus
+            raise exceptions.PermissionDenied("Only the site's first account, which runs the server, can install.")
+        return services.start_import(corpus, ReadOptions.read(corpus.options | given), install=True)
 
     @table()
     def documents(self, corpus: Corpus) -> pd.DataFrame:
         """Each document's name, size and metadata. Any column of text can pick a subcorpus."""
         return corpus.index().documents
 
+    @table(CollocatesSerializer)
+    def collocates(self, corpus: Corpus, patterns: list[str], measures: list[str], **given: Any) -> HttpResponseBase:
+        """A word's collocates, pattern by pattern. By default they are ranked by logDice."""
+        found = word_sketch(
+            corpus.index(), _query(corpus, patterns, given), measures or ["log_dice", *DEFAULT_MEASURES]
+        )
+        return self._with_notes(found, lemma=found.reading.name)
 
-def _options(corpus: Corpus, given: dict[str, Any]) -> ReadOptions:
-    return ReadOptions.read(vars(corpus.read_options) | given)
+    @table(ComparisonSerializer)
+    def comparison(self, corpus: Corpus, pattern: str = "", **given: Any) -> HttpResponseBase:
+        """The collocates of two words, or of one in two subcorpora, from most typical of the first to the second."""
+        first = _query(corpus, [pattern] if pattern else [], given)
+        second = replace(
+            first, nodes=[given.get("other", given["word"])], subcorpus=selection(given["other_subcorpus"])
+        )
+        found = contrast(corpus.index(), first, second)
+        return self._with_notes(found, lemmas=found.lemmas, pattern=found.pattern.name)
+
+    def _with_notes(self, found: Any, **facts: Any) -> HttpResponseBase:
+        response = table_response(self.request, found.table, self.action)
+        if isinstance(response, Response):
+            response.data |= facts | {"notes": list(map(str, found.notes))}
+        return response
+
+
+def _query(corpus: Corpus, patterns: list[str], given: dict[str, Any]) -> Query:
+    patterns = patterns or word_patterns(corpus.index())
+    return Query(patterns, [given["word"]], given["min_freq"], subcorpus=selection(given["subcorpus"]))
 
 
 class ExtractSerializer(OptionSetSerializer):
     sets = [Query, Scoring]
-    corpus = InProject(queryset=Corpus.objects.all())
-    name = serializers.CharField(max_length=200, default="")
+    corpus = InProject(queryset=Corpus.objects)
+    name = _word(default="")
 
 
 class CountsUploadSerializer(OptionSetSerializer):
@@ -186,44 +222,18 @@ class ExtractionViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOn
             asked = {name: [f"The file does not give {QUESTIONS[name]}."] for name in missing.names}
             raise serializers.ValidationError(asked) from missing
 
-    @table(parameters=[OpenApiParameter(name, str, many=True) for name in ("node", "pattern")])
+    @table(parameters=[OpenApiParameter(name, many=True) for name in ("node", "pattern")])
     def candidates(self, extraction: Extraction) -> pd.DataFrame:
         """The candidates with their counts and scores. Asking for some nodes is quick at any size."""
         nodes = self.request.query_params.getlist("node")
         return extraction.rows(nodes) if nodes else extraction.table
 
 
-def _word(**options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=200, **options)
-
-
-def _subcorpus() -> serializers.ListField:
-    return texts(default=list, max_length=1000, help_text="Only such documents, as in author=Chekhov.")
-
-
-class WordSerializer(serializers.Serializer):
-    word = _word(help_text="A lemma, or any of its forms.")
-    subcorpus = _subcorpus()
-    min_freq = api_field(Query.options()["min_freq"], default=Query.min_freq)
-
-
-class CollocatesSerializer(WordSerializer):
-    patterns = texts(default=list, max_length=30, help_text="By default, all that suit the corpus.")
-    measures = texts(default=list, max_length=100, help_text="Each pattern's rows come in the order of the first.")
-
-
-class ComparisonSerializer(WordSerializer):
-    other = _word(required=False, help_text="By default the same word.")
-    other_subcorpus = _subcorpus()
-    pattern = _word(required=False, help_text="By default the first that both words occur in, such as adj-noun.")
-
-
-class PairQuerySerializer(serializers.Serializer):
+class PairQuerySerializer(InSubcorpusSerializer):
     node, collocate, pattern = _word(), _word(), _word(default="", allow_blank=True)
     role = serializers.ChoiceField([HEAD, DEPENDENT], required=False, help_text="The candidate's node_role.")
-    extraction = InProject(queryset=Extraction.objects.all(), required=False)
-    corpus = InProject(queryset=Corpus.objects.all(), required=False)
-    subcorpus = _subcorpus()
+    extraction = InProject(queryset=Extraction.objects, required=False)
+    corpus = InProject(queryset=Corpus.objects, required=False)
 
 
 class LinesQuerySerializer(PairQuerySerializer):
@@ -231,86 +241,37 @@ class LinesQuerySerializer(PairQuerySerializer):
     offset = serializers.IntegerField(min_value=0, max_value=2**53, default=0)
 
 
-class PairSerializer(serializers.Serializer):
-    candidate = serializers.DictField()
-    scores, cells = (serializers.ListField(child=serializers.DictField()) for _ in range(2))
-
-
-class LinesSerializer(serializers.Serializer):
-    count = serializers.IntegerField()
-    results = serializers.ListField(child=serializers.DictField(), help_text="With document, left, match and right.")
-
-
-class ExploringViewSet(ProjectScoped, viewsets.GenericViewSet):
-    queryset = Corpus.objects.all()
-
-    @table(CollocatesSerializer)
-    def collocates(self, corpus: Corpus, patterns: list[str], measures: list[str], **given: Any) -> HttpResponseBase:
-        """A word's collocates, pattern by pattern. By default they are ranked by logDice."""
-        index = corpus.index()
-        found = word_sketch(
-            index, _query(given, patterns or word_patterns(index)), measures or ["log_dice", *DEFAULT_MEASURES]
-        )
-        return self._with_notes(found, lemma=found.reading.name)
-
-    @table(ComparisonSerializer)
-    def comparison(self, corpus: Corpus, **given: Any) -> HttpResponseBase:
-        """The collocates of two words, or of one in two subcorpora, from most typical of the first to the second."""
-        index = corpus.index()
-        patterns = [given["pattern"]] if "pattern" in given else word_patterns(index)
-        first = _query(given, patterns)
-        found = contrast(
-            index,
-            first,
-            replace(first, nodes=[given.get("other", given["word"])], subcorpus=selection(given["other_subcorpus"])),
-        )
-        return self._with_notes(found, lemmas=found.lemmas, pattern=found.pattern.name)
-
-    def _with_notes(self, found: Any, **facts: Any) -> HttpResponseBase:
-        response = table_response(self.request, found.table, self.action)
-        if isinstance(response, Response):
-            response.data |= facts | {"notes": list(map(str, found.notes))}
-        return response
-
-
 class PairViewSet(ProjectScoped, viewsets.GenericViewSet):
     queryset = Extraction.objects.none()
-    filter_backends = []
-    pagination_class = None
 
-    @endpoint("get", PairQuerySerializer, PairSerializer, detail=False)
+    @endpoint("get", PairQuerySerializer, "Pair", detail=False)
     def scores(self, **given: Any) -> dict[str, Any]:
         """A pair's counts, scores and formulas, from the newest extraction or corpus unless one is named."""
-        pair = self._find(given)
-        if pair.table is None:
+        pair = self._find(**given)
+        table, at = pair.table, pair.at
+        if table is None:
             raise exceptions.NotFound("This pair is in no list of candidates, and in no corpus of the project.")
-        parts = {"scores": explain(pair.table, pair.at), "cells": contingency(pair.table, pair.at)}
-        return {"candidate": pair.table.iloc[pair.at].to_dict()} | parts
+        return {"candidate": table.iloc[at].to_dict(), "scores": explain(table, at), "cells": contingency(table, at)}
 
-    @endpoint("get", LinesQuerySerializer, LinesSerializer, detail=False)
+    @endpoint("get", LinesQuerySerializer, "Lines", detail=False)
     def concordance(self, limit: int, offset: int, **given: Any) -> dict[str, Any]:
         """The lines where a pair occurs, in corpus order."""
-        lines = self._find(given).lines(limit, offset)
+        lines = self._find(**given).lines(limit, offset)
         return {"count": lines.total, "results": lines.table()}
 
     @table(PairQuerySerializer, detail=False)
     def supplements(self, **given: Any) -> pd.DataFrame:
         """The usual adjectives of a pair's noun, and how often the pair takes each."""
-        found = self._find(given).supplements()
+        found = self._find(**given).supplements()
         if found is None:
             raise exceptions.NotFound("Usual adjectives are counted for a pattern in a corpus with parts of speech.")
         return found
 
-    def _find(self, given: dict[str, Any]) -> Pair:
-        return find_pair(self.project, subcorpus=selection(given.pop("subcorpus")), **given)
-
-
-def _query(given: dict[str, Any], patterns: list[str]) -> Query:
-    return Query(patterns, [given["word"]], given["min_freq"], subcorpus=selection(given["subcorpus"]))
+    def _find(self, subcorpus: list[str], extraction: Any = None, corpus: Any = None, **words: Any) -> Pair:
+        return Pair(**words).found_in(self.project, extraction, corpus, selection(subcorpus))
 
 
 router = SimpleRouter(use_regex_path=False)
 router.register("corpora", CorpusViewSet, "corpus")
-router.register("corpora", ExploringViewSet, "word")
 router.register("extractions", ExtractionViewSet, "extraction")
 router.register("pair", PairViewSet, "pair")

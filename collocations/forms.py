@@ -1,22 +1,27 @@
-"""The forms of steps 1 and 2: how a corpus is read, and what is extracted from it or takes its place."""
+"""The forms of steps 1 and 2: how a corpus is read, what is extracted from it, and which word is looked up."""
 
+import tomllib
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.html import format_html
+from django.utils.text import capfirst
 
 from collocations.models import Corpus, Extraction
-from collolab.core.association.measures import DEFAULT_MEASURES, FUSION, MEASURES
+from collolab.core.association.measures import DEFAULT_MEASURES, FUSION, LM, MEASURES
 from collolab.core.association.options import QUESTIONS, Given
-from collolab.core.association.sketch import best_patterns, proposed_patterns
+from collolab.core.association.sketch import best_patterns, proposed_patterns, word_patterns
 from collolab.core.association.wordlists import read_words, typed_merges, typed_words
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.base.options import names_in
+from collolab.core.corpus.preview import Preview
 from collolab.core.corpus.reading.options import ROLES, ReadOptions
 from collolab.core.corpus.search.matches import available
-from collolab.core.corpus.search.query import MAX_SPAN, Query
+from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.subcorpus import as_choices, described
 from collolab.core.corpus.taggers import BUILT_IN, parsers
 from collolab.core.linguistics.languages import LANGUAGES
@@ -25,106 +30,72 @@ from collolab.core.linguistics.tagsets import read_tag_map
 from collolab.web.forms import uploaded
 from collolab.web.options import form_field
 
-Choices = list[tuple[str, Any]]
+MAX_PATTERNS = 20
+_MEASURES = {name: measure.label for name, measure in MEASURES.items()}
+# Those that rank a word's collocates while its page loads.
+QUICK_MEASURES = [choice for choice in _MEASURES.items() if choice[0] != LM]
+_READING, _QUERY, _GIVEN = ReadOptions.options(), Query.options(), Given.options()
+_RECOGNISED = "Recognise from the files"
+_ENCODINGS = tomllib.loads(Path(__file__).with_name("encodings.toml").read_text("utf-8"))
 
 
-class ParsedText(forms.CharField):
+class _ParsedText(forms.CharField):
     """A text box whose cleaned value is what `parse` makes of its text."""
 
-    def __init__(self, parse: Callable[[str], Any], rows: int = 3, placeholder: str = "", **options: Any) -> None:
-        attributes = {"rows": rows, "placeholder": placeholder, "spellcheck": "false"}
-        super().__init__(required=False, widget=forms.Textarea(attributes), **options)
+    def __init__(self, parse: Callable[[str], Any], rows: int, placeholder: str = "", **options: Any) -> None:
+        widget = forms.Textarea({"rows": rows, "placeholder": placeholder, "spellcheck": "false"})
+        super().__init__(required=False, widget=widget, **options)
         self.parse = parse
 
     def clean(self, value: Any) -> Any:
         try:
             return self.parse(super().clean(value))
         except InputError as error:
-            message = str(error)
-            raise forms.ValidationError(message[0].upper() + message[1:]) from error
-
-
-def measure_choices(without: str = "") -> Choices:
-    return [(name, measure.label) for name, measure in MEASURES.items() if name != without]
-
-
-def checkboxes(label: str, choices: Choices, **options: Any) -> forms.MultipleChoiceField:
-    widget = forms.CheckboxSelectMultiple({"class": "options"})
-    return forms.MultipleChoiceField(label=label, choices=choices, widget=widget, required=False, **options)
+            raise forms.ValidationError(capfirst(str(error))) from error
 
 
 def selection(chosen: Iterable[str]) -> dict[str, list[str]]:
     """Choices of the form `field=value` as a query takes them."""
     values: dict[str, list[str]] = {}
-    for name, _, value in (choice.partition("=") for choice in chosen if choice):
+    for choice in filter(None, chosen):
+        name, _, value = choice.partition("=")
         values.setdefault(name, []).append(value)
     return values
 
 
 class _ByField(forms.CheckboxSelectMultiple):
+    """The documents' fields, the broadest first, each of which opens to its values."""
+
     template_name = "collocations/subcorpus.html"
 
-    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
-        chosen = selection(value or [])
-        # A link can carry a value that the lists leave out. It is shown too, so that the form keeps it.
-        offered = {field: dict(values) for field, values in self.choices}
-        for field, values in chosen.items():
-            offered.setdefault(field, {}).update({f"{field}={one}": one[:60] for one in values})
-        fields = [(field, field in chosen, values.items()) for field, values in offered.items()]
-        return {"name": name, "fields": fields, "chosen": value or [], "summary": described(chosen)}
-
-
-class SubcorpusField(forms.MultipleChoiceField):
-    """A part of a corpus: a field of its documents first, and then that field's values."""
-
-    widget: Any = _ByField
-
-    def __init__(self, label: str) -> None:
-        super().__init__(label=label, required=False)
-
-    def clean(self, value: Any) -> dict[str, list[str]]:
-        return selection(super().clean(value))
-
-    def valid_value(self, value: str) -> bool:
-        """Counting checks it against the documents, and names the values that occur."""
-        return "=" in value or not value
-
-    def offer(self, corpus: Corpus) -> None:
-        """The documents' fields, the broadest first."""
-        fields, documents = corpus.summary.get("fields", {}), corpus.summary["documents"]
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__()
+        fields, most = corpus.summary.get("fields", {}), max(corpus.summary["documents"] / 2, 10)
         # A field that differs in nearly every document, such as a URL, only repeats the documents' names.
-        names = [name for name in fields if name == "name" or len(fields[name]) <= max(documents / 2, 10)]
+        names = [name for name in fields if name == "name" or len(fields[name]) <= most]
         if "name" in names and "file" in names:
             names.remove("file")
         names.sort(key=lambda name: len(fields[name]))
-        self.choices = [(name, [(f"{name}={value}", value[:60]) for value in sorted(fields[name])]) for name in names]
-        if not names:
-            self.widget = forms.MultipleHiddenInput()
+        self.offered = {name: sorted(fields[name]) for name in names}
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        chosen, fields = selection(value or []), []
+        # A link can carry a value that the lists leave out. It is shown too, so that the form keeps it.
+        for field in self.offered | chosen:
+            ticked = chosen.get(field, [])
+            fields.append((field, dict.fromkeys(self.offered.get(field, []) + ticked), ticked))
+        return {"name": name, "fields": fields, "summary": described(chosen)}
 
 
-_READING = ReadOptions.options()
-_RECOGNISED = "Recognise from the files"
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1250": "Windows-1250 (Central European)",
-    "cp1251": "Windows-1251 (Cyrillic)",
-    "cp1252": "Windows-1252 (Western)",
-    "cp1253": "Windows-1253 (Greek)",
-    "cp1254": "Windows-1254 (Turkish)",
-    "cp1255": "Windows-1255 (Hebrew)",
-    "cp1256": "Windows-1256 (Arabic)",
-    "cp1257": "Windows-1257 (Baltic)",
-    "mac-roman": "Mac OS Roman (Western)",
-    "iso8859-2": "ISO 8859-2 (Central European)",
-    "iso8859-5": "ISO 8859-5 (Cyrillic)",
-    "koi8-r": "KOI8-R (Cyrillic)",
-    "cp866": "DOS 866 (Cyrillic)",
-    "gb18030": "GB 18030 (Chinese)",
-    "big5hkscs": "Big5 (Chinese)",
-    "cp932": "Shift JIS (Japanese)",
-    "cp949": "Windows-949 (Korean)",
-}
+class _SubcorpusField(forms.Field):
+    """Counting checks its values against the documents, and names those that occur."""
+
+    def __init__(self, corpus: Corpus, label: str = "Part of the corpus") -> None:
+        widget = _ByField(corpus)
+        super().__init__(label=label, required=False, widget=widget if widget.offered else forms.MultipleHiddenInput)
+
+    def to_python(self, value: Any) -> dict[str, list[str]]:
+        return selection(value or [])
 
 
 class _FilesInput(forms.FileInput):
@@ -135,8 +106,7 @@ class _FilesField(forms.FileField):
     widget = _FilesInput
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        clean_one = super().clean
-        return [clean_one(file, initial) for file in data or [None]]
+        return list(map(super().clean, data or [None]))
 
 
 class UploadForm(forms.Form):
@@ -149,10 +119,7 @@ class UploadForm(forms.Form):
     )
 
 
-class NameForm(forms.ModelForm):
-    class Meta:
-        model = Corpus
-        fields = ["name"]
+NameForm = forms.modelform_factory(Corpus, fields=["name"])
 
 
 def _tag_map(text: str) -> dict[str, str]:
@@ -161,122 +128,137 @@ def _tag_map(text: str) -> dict[str, str]:
 
 
 class ReadingForm(forms.Form):
-    """A field left empty is recognised from the files. `column_1` and so on hold a vertical file's roles."""
+    """A field left empty is recognised from the files. `columns` hold a vertical file's roles."""
 
     lang = form_field(_READING["lang"], _RECOGNISED, choices=LANGUAGES)
     format = form_field(_READING["format"], _RECOGNISED)
     tagset = form_field(_READING["tagset"], _RECOGNISED)
-    text_column = form_field(_READING["text_column"], _RECOGNISED, choices={})
-    tagger = form_field(_READING["tagger"], "The usual one", choices={})
     skip_malformed = form_field(_READING["skip_malformed"])
     max_tokens = form_field(_READING["max_tokens"])
     encoding = form_field(_READING["encoding"], _RECOGNISED, choices=_ENCODINGS)
-    tag_map = ParsedText(
+    tag_map = _ParsedText(
         _tag_map,
-        rows=4,
-        placeholder="Subst* NOUN\nAdj ADJ",
+        4,
+        "Subst* NOUN\nAdj ADJ",
         label=_READING["tag_map"].label,
         help_text="One tag a line, followed by its Universal Dependencies tag. A final * stands for any ending.",
     )
     document_tag = form_field(_READING["document_tag"])
     include = form_field(_READING["include"])
 
-    def __init__(self, options: ReadOptions, roles: list[str], text_columns: list[str], **sent: Any) -> None:
-        tag_map = "\n".join(f"{tag} {coarse}" for tag, coarse in options.tag_map.items())
+    def __init__(self, options: ReadOptions, preview: Preview, **sent: Any) -> None:
+        tag_map = "\n".join(map(" ".join, options.tag_map.items()))
         super().__init__(**sent, initial=vars(options) | {"tag_map": tag_map})
-        self.shown_roles, self.own_roles = roles, options.columns
         # One that was chosen for another language stays, or the form could not be sent.
-        offered = parsers(options.lang)
-        taggers = {name: f"{name}, which also parses" for name in [*offered, options.tagger] if name}
-        if taggers:
+        taggers = {name: f"{name}, which also parses" for name in [*parsers(options.lang), options.tagger] if name}
+        if taggers and (preview.tagger or options.tagger):
             taggers[BUILT_IN] = "The built-in one, which does not parse"
-        for name, choices in (("tagger", taggers), ("text_column", {heading: heading for heading in text_columns})):
-            field: Any = self.fields[name]
-            field.choices += list(choices.items())
+            self.fields["tagger"] = form_field(_READING["tagger"], "The usual one", choices=taggers)
+        if headings := {heading: heading for heading in preview.text_columns}:
+            self.fields["text_column"] = form_field(_READING["text_column"], _RECOGNISED, choices=headings)
+        roles = preview.columns if preview.format == "vertical" else []
+        if not preview.format:
+            # Roles that were refused stay on the page, to be put right.
+            roles = list(options.columns or [])
+        self.columns = []
         for at, role in enumerate(roles, 1):
-            field = forms.ChoiceField(label=f"Column {at}", choices=ROLES, initial=role, required=False)
-            self.fields[f"column_{at}"] = field
-
-    def columns(self) -> list[forms.BoundField]:
-        return [self[f"column_{at}"] for at in range(1, len(self.shown_roles) + 1)]
+            self.fields[f"column_{at}"] = forms.ChoiceField(choices=ROLES, initial=role, required=False)
+            self.columns.append(self[f"column_{at}"])
 
     def options(self) -> ReadOptions:
         """Roles that were only recognised, and not changed, are recognised again under the new options."""
-        values = dict(self.cleaned_data)
-        roles = [
-            values.pop(column.name) or shown for column, shown in zip(self.columns(), self.shown_roles, strict=True)
-        ]
-        return ReadOptions.read(values, columns=self.own_roles if roles == self.shown_roles else roles)
-
-
-MAX_PATTERNS = 20
-_QUERY, _GIVEN = Query.options(), Given.options()
+        shown = [column.initial for column in self.columns]
+        roles = [column.data or column.initial for column in self.columns]
+        return ReadOptions.read(self.cleaned_data, columns=self.initial["columns"] if roles == shown else roles)
 
 
 def _sequences(text: str) -> list[str]:
-    return [parse_pattern(line).name for line in names_in(text.replace("\n", ","))]
+    names = [parse_pattern(line).name for line in names_in(text.replace("\n", ","))]
+    if len(names) > MAX_PATTERNS:
+        raise InputError(f"An extraction takes at most {MAX_PATTERNS} patterns of your own.")
+    return names
 
 
-class MeasuresForm(forms.Form):
-    measures = checkboxes("Measures", measure_choices(), initial=DEFAULT_MEASURES)
-    fused = checkboxes(
+def _checkboxes(label: str, **options: Any) -> forms.MultipleChoiceField:
+    widget = forms.CheckboxSelectMultiple({"class": "options"})
+    return forms.MultipleChoiceField(label=label, choices=_MEASURES, widget=widget, required=False, **options)
+
+
+class _MeasuresForm(forms.Form):
+    measures = _checkboxes("Measures", initial=DEFAULT_MEASURES)
+    fused = _checkboxes(
         "Fuse these measures into one",
-        measure_choices(),
         help_text="Tick two or more to add their reciprocal rank fusion as a further measure.",
     )
 
     def clean_fused(self) -> list[str]:
-        if len(self.cleaned_data["fused"]) == 1:
+        """The fusion's name, if there is one."""
+        parts = self.cleaned_data["fused"]
+        if len(parts) == 1:
             raise forms.ValidationError("A fusion needs at least two measures.")
-        return self.cleaned_data["fused"]
+        return parts and [FUSION + "+".join(parts)]
 
     def chosen_measures(self) -> list[str]:
-        fused = self.cleaned_data["fused"]
-        measures = list(self.cleaned_data["measures"] or DEFAULT_MEASURES)
-        if fused:
-            measures.append(FUSION + "+".join(fused))
-        return measures
+        return [*(self.cleaned_data["measures"] or DEFAULT_MEASURES), *self.cleaned_data["fused"]]
 
 
-class ExtractionForm(MeasuresForm):
-    nodes = ParsedText(typed_words, rows=4, label="Nodes", help_text=_QUERY["nodes"].help)
+class ExtractionForm(_MeasuresForm):
+    nodes = _ParsedText(typed_words, 4, help_text=_QUERY["nodes"].help)
     node_class = form_field(_QUERY["node_class"], "Each word's commonest")
-    patterns = checkboxes("Patterns", [])
     nodes_file = forms.FileField(
         label="Nodes from a file", help_text="A list, a CSV file or a workbook.", required=False
     )
-    sequences = ParsedText(
+    sequences = _ParsedText(
         _sequences,
-        rows=2,
-        placeholder="[NOUN] of DET? NOUN",
+        2,
+        "[NOUN] of DET? NOUN",
         label="Your own patterns",
         help_text="One sequence of tags and words a line. * is any word, ? makes one optional, and [ ] mark the node.",
     )
     min_freq = form_field(_QUERY["min_freq"], help_text="")
     unit = form_field(_QUERY["unit"])
-    left = forms.IntegerField(label="Nearby: to the left", min_value=0, max_value=MAX_SPAN, initial=4, required=False)
-    right = forms.IntegerField(label="To the right", min_value=0, max_value=MAX_SPAN, initial=4, required=False)
-    subcorpus = SubcorpusField("Part of the corpus")
-    stop_words = ParsedText(typed_words, rows=2, label="Stop list", help_text=_QUERY["stop_words"].help)
-    merges = ParsedText(
+    left, right = (
+        forms.IntegerField(label=label, min_value=0, max_value=_QUERY["span"].most, initial=Query.span, required=False)
+        for label in ("Nearby: to the left", "To the right")
+    )
+    stop_words = _ParsedText(typed_words, 2, label="Stop list", help_text=_QUERY["stop_words"].help)
+    merges = _ParsedText(
         typed_merges,
+        3,
         label="Merge lemmas",
         help_text="Where the tagger split one word, write a line such as: coloured, colored = colour.",
     )
     name = forms.CharField(label="Name of this list", max_length=200, required=False)
 
-    def __init__(self, corpus: Corpus, like: Extraction | None = None, **sent: Any) -> None:
-        usable = available(corpus.index())
-        initial = {"patterns": proposed_patterns(corpus.index())}
-        super().__init__(**sent, initial=initial | (_settings_of(like) if like else {}))
-        fields: Any = self.fields
-        described = '{} <span class="muted">· {}</span>'
-        fields["patterns"].choices = [
-            (n, format_html(described, PATTERNS[n].label, PATTERNS[n].description)) for n in usable
-        ]
-        fields["patterns"].widget.attrs = {}
-        fields["subcorpus"].offer(corpus)
-        self.first_patterns = {*best_patterns(corpus.index()), *(self["patterns"].value() or [])} & set(usable)
+    def __init__(self, corpus: Corpus, **sent: Any) -> None:
+        super().__init__(**sent)
+        index, text = corpus.index(), '{} <span class="muted">· {}</span>'
+        usable = {name: PATTERNS[name] for name in available(index)}
+        self.fields["patterns"] = forms.MultipleChoiceField(
+            choices={name: format_html(text, one.label, one.description) for name, one in usable.items()},
+            widget=forms.CheckboxSelectMultiple,
+            initial=proposed_patterns(index),
+            required=False,
+        )
+        self.fields["subcorpus"] = _SubcorpusField(corpus)
+        self.first_patterns = usable.keys() & {*best_patterns(index), *self["patterns"].value()}
+
+    @staticmethod
+    def settings_of(extraction: Extraction, respell: bool) -> dict[str, Any]:
+        """Initial values that make a list like this one."""
+        query, respellings = extraction.counting, extraction.respellings if respell else {}
+        fusion = next((name for name in extraction.measures if name.startswith(FUSION)), "")
+        return vars(query) | {
+            "nodes": ", ".join(respellings.get(word, word) for word in query.nodes),
+            "sequences": "\n".join(name for name in query.patterns if name not in PATTERNS),
+            "left": query.sides[0],
+            "right": query.sides[1],
+            "subcorpus": as_choices(query.subcorpus),
+            "stop_words": ", ".join(query.stop_words),
+            "merges": "\n".join(map(" = ".join, query.merges.items())),
+            "measures": extraction.measures,
+            "fused": fusion.removeprefix(FUSION).split("+"),
+        }
 
     def has_rare_settings(self) -> bool:
         in_sight = {"nodes", "node_class", "subcorpus", "patterns", "__all__"}
@@ -284,33 +266,14 @@ class ExtractionForm(MeasuresForm):
 
     def query(self) -> Query:
         values = self.cleaned_data
-        if len(values["sequences"]) > MAX_PATTERNS:
-            raise InputError(f"An extraction takes at most {MAX_PATTERNS} patterns of your own.")
         nodes = values["nodes"]
         if values["nodes_file"]:
             nodes = nodes + read_words(uploaded(values["nodes_file"]))
-        span = [self.fields[side].initial if values[side] is None else values[side] for side in ("left", "right")]
-        patterns = values["patterns"] + values["sequences"]
-        return Query.read(values, patterns=patterns, nodes=nodes, span=span)
+        span = [Query.span if values[side] is None else values[side] for side in ("left", "right")]
+        return Query.read(values, patterns=values["patterns"] + values["sequences"], nodes=nodes, span=span)
 
 
-def _settings_of(extraction: Extraction) -> dict[str, Any]:
-    query = Query(**extraction.query)
-    fusion = next((name for name in extraction.measures if name.startswith(FUSION)), FUSION)
-    return vars(query) | {
-        "nodes": ", ".join(query.nodes),
-        "sequences": "\n".join(name for name in query.patterns if name not in PATTERNS),
-        "left": query.sides[0],
-        "right": query.sides[1],
-        "subcorpus": as_choices(query.subcorpus),
-        "stop_words": ", ".join(query.stop_words),
-        "merges": "\n".join(f"{source} = {target}" for source, target in query.merges.items()),
-        "measures": extraction.measures,
-        "fused": fusion.removeprefix(FUSION).split("+"),
-    }
-
-
-class CountsForm(MeasuresForm):
+class CountsForm(_MeasuresForm):
     """Sent once with the file and, if that lacks some counts, again with `token` and the answers."""
 
     file = forms.FileField(
@@ -319,17 +282,44 @@ class CountsForm(MeasuresForm):
         "or a list exported from Sketch Engine, AntConc 4 or UCS.",
         required=False,
     )
-    token = forms.UUIDField(widget=forms.HiddenInput, required=False)
-    file_name = forms.CharField(widget=forms.HiddenInput, max_length=255, required=False)
+    token = forms.UUIDField(required=False)
+    file_name = forms.CharField(max_length=255, required=False)
     node, f_node, n, window = (form_field(_GIVEN[name], help_text="") for name in QUESTIONS)
-    pattern = form_field(
-        _GIVEN["pattern"], "As the file says", choices={name: PATTERNS[name].label for name in PATTERNS}
-    )
+    pattern = form_field(_GIVEN["pattern"], "As the file says", choices=PATTERNS)
     node_first = form_field(_GIVEN["node_first"])
 
     def clean(self) -> None:
-        if not (self.cleaned_data.get("file") or self.cleaned_data.get("token") or self.errors):
+        if not (self.errors or self.cleaned_data["file"] or self.cleaned_data["token"]):
             self.add_error("file", "Choose a file.")
 
-    def given(self) -> Given:
-        return Given.read(self.cleaned_data)
+
+class _ExploringForm(forms.Form):
+    """Filled from an address, in which whatever is missing has its default. Without a word it is not yet sent."""
+
+    word = forms.CharField(max_length=200)
+
+    def __init__(self, given: QueryDict, corpus: Corpus) -> None:
+        self.place = {"corpus": corpus.pk, "subcorpus": given.getlist("subcorpus")}
+        data = {name: field.initial for name, field in self.base_fields.items()} | given.dict() | self.place
+        data["other_subcorpus"] = given.getlist("other_subcorpus")
+        super().__init__(data if data["word"] else None, initial=data)
+        corpora = dict(corpus.project.ready_corpora.values_list("pk", "name"))
+        widget = forms.Select if len(corpora) > 1 else forms.HiddenInput
+        self.fields["corpus"] = forms.ChoiceField(choices=corpora, widget=widget, required=False)
+        self.fields["subcorpus"] = _SubcorpusField(corpus)
+
+
+class LookUpForm(_ExploringForm):
+    measure = forms.ChoiceField(label="Rank by", choices=QUICK_MEASURES, initial="log_dice")
+    min_freq = form_field(_QUERY["min_freq"], help_text="")
+
+
+class CompareForm(_ExploringForm):
+    other = forms.CharField(label="Second word", max_length=200, required=False)
+    other.widget.attrs["placeholder"] = "The same word"
+
+    def __init__(self, given: QueryDict, corpus: Corpus) -> None:
+        super().__init__(given, corpus)
+        patterns = {"": "The first that suits"} | {name: PATTERNS[name].label for name in word_patterns(corpus.index())}
+        self.fields["pattern"] = forms.ChoiceField(choices=patterns, required=False)
+        self.fields["other_subcorpus"] = _SubcorpusField(corpus, "Its part of the corpus")

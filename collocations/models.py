@@ -26,7 +26,7 @@ from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.nodes import readings_of, respellings
 from collolab.core.corpus.search.query import Query
-from collolab.core.corpus.search.subcorpus import Selection, Subcorpus, described, with_part
+from collolab.core.corpus.search.subcorpus import Selection, Subcorpus, as_choices, described, with_part
 from collolab.core.corpus.search.units import Units
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
 from collolab.core.linguistics.languages import language_choices
@@ -97,6 +97,10 @@ class Project(Named):
         """Holds all the project's files, so that backups and deletion find them. Store only paths relative to it."""
         return Path(settings.MEDIA_ROOT) / self.folder_name.hex
 
+    @property
+    def ready_corpora(self) -> "models.QuerySet[Corpus]":
+        return self.corpora.filter(ready=True)
+
     def allows(self, needed: str) -> bool:
         return Role.values.index(self.role) >= Role.values.index(needed)
 
@@ -150,6 +154,10 @@ class Corpus(Named):
     @property
     def is_importing(self) -> bool:
         return not self.ready and self.job is not None and self.job.is_active
+
+    def place(self, subcorpus: Selection) -> dict[str, Any]:
+        """What links add to their addresses, to stay in this corpus and a part of it."""
+        return {"corpus": self.pk, "subcorpus": as_choices(subcorpus)}
 
     def index(self) -> Index:
         if not self.ready:
@@ -213,6 +221,11 @@ class Extraction(Named):
         return self.asked or self.directory["node"].tolist()
 
     @property
+    def counting(self) -> Query:
+        """For uploaded counts, the defaults."""
+        return Query(**self.query)
+
+    @property
     def subcorpus(self) -> Selection:
         return self.query.get("subcorpus", {})
 
@@ -232,7 +245,7 @@ class Extraction(Named):
 
         In place of a deleted corpus stands one that has the same subcorpus, and if possible the same size.
         """
-        ready = self.project.corpora.filter(ready=True)
+        ready = self.project.ready_corpora
         if self.corpus or not self.query:
             return self.corpus or ready.first()
         sizes, counted = {}, set(next(self.parts())["n"].unique())
@@ -253,7 +266,7 @@ class Extraction(Named):
             return found
         lemmas = [lemma for lemma, _ in taggers.lemmas(typed, self.project.language)]
         if self.example_corpus:
-            units = Units(self.example_corpus.index(), Query(merges=self.query.get("merges", {})))
+            units = Units(self.example_corpus.index(), Query(merges=self.counting.merges))
             lemmas[:0] = (reading.name for readings in readings_of(units, [typed]).values() for reading in readings)
         return next((nodes[key] for key in word_keys(lemmas) if key in nodes), "")
 
@@ -264,11 +277,10 @@ class Extraction(Named):
 
     def rows(self, nodes: Iterable[str]) -> pd.DataFrame:
         """The candidates of these nodes, whatever the size of the whole table."""
-        keys = word_keys(nodes)
+        keys = set(word_keys(nodes))
         numbers = self.directory.loc[self.directory["key"].isin(keys), "block"].unique().tolist()
         table = _joined(self.blocks.filter(number__in=numbers or [0]))
-        wanted = set(keys)
-        spellings = [node for node in table["node"].unique() if word_key(node) in wanted]
+        spellings = [node for node in table["node"].unique() if word_key(node) in keys]
         return table[table["node"].isin(spellings)].reset_index(drop=True)
 
     def fill(self, parts: Iterable[pd.DataFrame]) -> None:
@@ -341,8 +353,8 @@ class Expression(models.Model):
     @classmethod
     def ids_for(cls, project: Project, table: pd.DataFrame) -> list[int]:
         """The expression of each row with `node`, `pattern`, `collocate` and `phrase`, made if it is new."""
-        rows = table[["pattern", "node", "collocate", "phrase"]].assign(key=pair_keys(table)).to_dict("records")
-        new = [cls(project=project, **{str(name): value for name, value in row.items()}) for row in rows]
+        rows: Any = table[["pattern", "node", "collocate", "phrase"]].assign(key=pair_keys(table)).to_dict("records")
+        new = [cls(project=project, **row) for row in rows]
         Expression.objects.bulk_create(new, ignore_conflicts=True, batch_size=1000)
         ids = {(pattern, key): pk for pattern, key, pk in project.expressions.values_list("pattern", "key", "pk")}
         return [ids[row["pattern"], row["key"]] for row in rows]

@@ -1,7 +1,10 @@
-"""Finding one candidate, and the list that it is ranked in."""
+"""Finding one candidate with the list that it is ranked in, and linking to its page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
+from urllib.parse import urlencode
 
 import pandas as pd
 
@@ -16,7 +19,8 @@ from collolab.core.corpus.search.query import NODE_ROLE, Query
 from collolab.core.corpus.search.units import Units
 from collolab.core.corpus.wording.concordance import Concordance, concordance
 from collolab.core.linguistics.keys import key_column, word_key
-from collolab.core.linguistics.patterns import parse_pattern, pattern_named, roles_of
+from collolab.core.linguistics.patterns import DEPENDENT, HEAD, parse_pattern, pattern_named, roles_of
+from collolab.web.tables import Row
 
 # Older extractions are searched only if a link names them.
 RECENT_EXTRACTIONS = 10
@@ -30,12 +34,26 @@ class Pair:
     node: str
     collocate: str
     pattern: str
-    corpus: Corpus | None
-    query: Query
+    role: str = ""  # the node's, if known
+    corpus: Corpus | None = None
+    query: Query = Query()
     extraction: Extraction | None = None
     table: pd.DataFrame | None = None
     at: int = 0
-    role: str = ""  # the node's, if known
+
+    def found_in(
+        self, project: Project, extraction: Extraction | None, corpus: Corpus | None, subcorpus: dict[str, list[str]]
+    ) -> "Pair":
+        """From the extraction or corpus named, or else from the newest that has it. If none does, `table` is None."""
+        pair = replace(self, corpus=corpus or project.ready_corpora.first(), query=Query(subcorpus=subcorpus))
+        sources = [extraction] if extraction else []
+        if not (extraction or corpus or subcorpus):
+            sources += project.extractions.defer("directory")[:RECENT_EXTRACTIONS]
+        for source in sources:
+            if found := pair.within(source.rows([self.node])):
+                examples = source.example_corpus if source.query else pair.corpus
+                return replace(found, extraction=source, corpus=examples, query=source.counting)
+        return pair.counted() or pair
 
     @property
     def scored_collocate(self) -> str:
@@ -67,10 +85,8 @@ class Pair:
             return None
         at, lists = candidates["f"].where(is_pair).argmax(), Ranking(candidates).lists
         row, in_list = candidates.iloc[at], lists == lists[at]
-        words = {"node": row["node"], "collocate": row["collocate"], "pattern": row["pattern"] or self.pattern}
-        return replace(
-            self, **words, role=row.get(NODE_ROLE) or self.role, table=candidates[in_list], at=int(in_list[:at].sum())
-        )
+        words = row["node"], row["collocate"], row["pattern"] or self.pattern, row.get(NODE_ROLE) or self.role
+        return Pair(*words, self.corpus, self.query, table=candidates[in_list], at=int(in_list[:at].sum()))
 
     def counted(self) -> "Pair | None":
         """Counted afresh. A pair below the usual cut-off is ranked among all pairs."""
@@ -99,28 +115,14 @@ class Pair:
             return False
 
 
-def find_pair(
-    project: Project,
-    node: str,
-    collocate: str,
-    pattern: str = "",
-    extraction: Extraction | None = None,
-    corpus: Corpus | None = None,
-    subcorpus: dict[str, list[str]] | None = None,
-    role: str = "",
-) -> Pair:
-    """From the extraction or corpus named, or else from the newest that has it. If none does, `table` is None."""
-    newest = corpus or project.corpora.filter(ready=True).first()
-    pair = Pair(node, collocate, pattern, newest, Query(subcorpus=subcorpus or {}), role=role)
-    recent = project.extractions.select_related("corpus").defer("directory")[:RECENT_EXTRACTIONS]
-    if corpus or subcorpus:
-        recent = recent.none()
-    for source in [extraction] if extraction else recent:
-        if found := pair.within(source.rows([node])):
-            return replace(
-                found,
-                extraction=source,
-                corpus=source.example_corpus if source.query else newest,
-                query=Query(**source.query),
-            )
-    return pair.counted() or pair
+def pair_link(project: Project, **fixed: Any) -> Callable[[Row], str]:
+    """Links from rows of candidates to their pages. `fixed` is added to each, or stands in for a row's cell."""
+    path = project.url("collocations:pair")
+
+    def link(row: Row) -> str:
+        cells = {name: row[name] for name in ("node", "collocate", "pattern") if name in row}
+        if row.get(NODE_ROLE) in (HEAD, DEPENDENT):
+            cells["role"] = row[NODE_ROLE]
+        return f"{path}?{urlencode(cells | fixed, doseq=True)}"
+
+    return link

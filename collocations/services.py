@@ -1,17 +1,13 @@
 """Making corpora and extractions, for the pages, the API and the demo."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from django.core.files import File
 from django.core.files.storage import FileSystemStorage
-from django.core.files.uploadedfile import UploadedFile
-from django.urls import reverse
 
 from collocations.models import Corpus, Extraction, Project
 from collolab.core.association.candidates import scored_parts
@@ -30,45 +26,28 @@ from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.taggers.pipelines import install_pipeline
 from collolab.core.linguistics.languages import UNKNOWN, language
 from collolab.jobs import running
-from collolab.jobs.models import Job
 
 NAME_LENGTH = 200
 # A field with more values than this is no use in a list on a page.
 MOST_FIELD_VALUES = 300
 
 
-def add_corpus(project: Project, paths: Iterable[Path], name: str, options: ReadOptions | None = None) -> Corpus:
-    """Copy files or folders of the server's own, and start their import. Never give it a path from a request."""
-    with _new_corpus(project, name) as corpus:
-        for path in map(Path, paths):
-            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, corpus.source / path.name)
-    start_import(corpus, options or corpus.read_options)
-    return corpus
-
-
-def upload_corpus(project: Project, uploads: Sequence[UploadedFile], name: str = "") -> Corpus:
+def upload_corpus(project: Project, uploads: Sequence[File], name: str = "") -> Corpus:
     """Keep the files for a preview. `start_import` reads them."""
     if not name:
-        name = without_endings(uploads[0].name or "") or "Corpus"
+        name = without_endings(str(uploads[0].name)) or "Corpus"
         if others := len(uploads) - 1:
             name += f" and {others} more"
-    with _new_corpus(project, name) as corpus:
+    options = ReadOptions(lang=None if project.language == UNKNOWN else project.language)
+    corpus = project.corpora.create(name=name[:NAME_LENGTH], options=asdict(options))
+    try:
         for upload in uploads:
             # File systems limit a name's bytes. Its end holds the extension.
             FileSystemStorage(corpus.source).save(str(upload.name).encode()[-200:].decode(errors="ignore"), upload)
-    return corpus
-
-
-@contextmanager
-def _new_corpus(project: Project, name: str) -> Iterator[Corpus]:
-    options = asdict(ReadOptions(lang=None if project.language == UNKNOWN else project.language))
-    corpus = project.corpora.create(name=name[:NAME_LENGTH], options=options)
-    try:
-        corpus.source.mkdir(parents=True)
-        yield corpus
     except BaseException:
         delete_corpus(corpus)
         raise
+    return corpus
 
 
 def set_options(corpus: Corpus, options: ReadOptions) -> None:
@@ -78,14 +57,14 @@ def set_options(corpus: Corpus, options: ReadOptions) -> None:
     corpus.save(update_fields=["options"])
 
 
-def start_import(corpus: Corpus, options: ReadOptions, install: bool = False) -> Job:
+def start_import(corpus: Corpus, options: ReadOptions, install: bool = False) -> Corpus:
     """With `install`, the pipeline of the options' language is installed first, and tags the text."""
     set_options(corpus, options)
     work = install_and_import if install else import_corpus
     corpus.job = running.start(corpus.project, work, f"Reading {corpus.name}", "corpus", corpus_id=corpus.pk)
     corpus.save(update_fields=["job"])
     corpus.refresh_from_db()
-    return corpus.job
+    return corpus
 
 
 def install_and_import(progress: Progress, corpus_id: int) -> str:
@@ -109,7 +88,7 @@ def import_corpus(progress: Progress, corpus_id: int) -> str:
         if not row.exists():
             delete_folder(corpus.folder)
     shutil.rmtree(corpus.source, ignore_errors=True)
-    return reverse("collocations:extract", args=[corpus.project_id], query={"corpus": corpus_id})
+    return corpus.project.url("collocations:extract", corpus=corpus_id)
 
 
 def delete_corpus(corpus: Corpus) -> None:
@@ -135,12 +114,12 @@ def extract(
     extraction = Extraction(
         project=corpus.project,
         corpus=corpus,
+        name=name or _unused_name(nodes.lemmas, query, corpus),
         query=asdict(query) | {"patterns": [pattern.name for pattern in counting.patterns]},
         asked=nodes.lemmas,
         resolved=nodes.resolved,
         missing=nodes.missing,
     )
-    extraction.name = name[:NAME_LENGTH] or _unused(_name(nodes.lemmas, query, corpus), corpus.project)
     extraction.fill(scored_parts(counting, measures, progress))
     extraction.patterns = counting.suited
     # A page shows the first few, and a long list of forms must not push the others out.
@@ -189,15 +168,14 @@ def save_counts(
     return extraction
 
 
-def _name(nodes: Sequence[str], query: Query, corpus: Corpus) -> str:
+def _unused_name(nodes: Sequence[str], query: Query, corpus: Corpus) -> str:
+    """Lists are chosen by name, so a second one of the same nodes is numbered."""
     kind = query.node_class or "node"
     words = ", ".join(nodes) if len(nodes) <= 3 else f"{len(nodes):,} {kind}s"
-    return subcorpus.with_part(f"{words or f'Every {kind}'} in {corpus.name}", query.subcorpus)
-
-
-def _unused(name: str, project: Project) -> str:
-    """Lists are chosen by name, so a second one of the same nodes is numbered."""
-    taken = set(project.extractions.values_list("name", flat=True))
-    endings = chain([""], (f" ({number})" for number in count(2)))
-    names = (name[: NAME_LENGTH - len(ending)] + ending for ending in endings)
-    return next(one for one in names if one not in taken)
+    # Room is left for the number.
+    name = subcorpus.with_part(f"{words or f'Every {kind}'} in {corpus}", query.subcorpus)[: NAME_LENGTH - 10]
+    numbered, number = name, 1
+    while corpus.project.extractions.filter(name=numbered).exists():
+        number += 1
+        numbered = f"{name} ({number})"
+    return numbered

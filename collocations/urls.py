@@ -1,18 +1,18 @@
 from django.urls import path
 
-from collocations.views import candidates, corpus, pair, words
+from collocations.views import exploring, making
 
 app_name = "collocations"
 urlpatterns = [
-    path("corpus/", corpus.corpora, name="corpus"),
-    path("corpus/<int:pk>/", corpus.detail, name="corpus_detail"),
-    path("corpus/<int:pk>/delete/", corpus.delete, name="corpus_delete"),
-    path("candidates/", candidates.newest, name="candidates"),
-    path("candidates/new/", candidates.extract, name="extract"),
-    path("candidates/upload/", candidates.upload_counts, name="upload_counts"),
-    path("candidates/<int:pk>/", candidates.extraction, name="extraction"),
-    path("candidates/<int:pk>/delete/", candidates.delete, name="extraction_delete"),
-    path("word/", words.word, name="word"),
-    path("compare/", words.compare, name="compare"),
-    path("pair/", pair.pair, name="pair"),
+    path("corpus/", making.corpora, name="corpus"),
+    path("corpus/<int:pk>/", making.corpus_detail, name="corpus_detail"),
+    path("corpus/<int:pk>/delete/", making.delete_corpus, name="corpus_delete"),
+    path("candidates/", exploring.newest, name="candidates"),
+    path("candidates/new/", making.extract, name="extract"),
+    path("candidates/upload/", making.upload_counts, name="upload_counts"),
+    path("candidates/<int:pk>/", exploring.extraction, name="extraction"),
+    path("candidates/<int:pk>/delete/", making.delete_extraction, name="extraction_delete"),
+    path("word/", exploring.word, name="word"),
+    path("compare/", exploring.compare, name="compare"),
+    path("pair/", exploring.pair, name="pair"),
 ]

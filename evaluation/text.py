@@ -13,10 +13,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collocations.access import ProjectScoped, project_view
+from collocations.access import ProjectScoped, named, project_view
 from collocations.api import InProject
 from collocations.models import Corpus, Project, Role
-from collocations.views.links import named
 from collolab.core.association.annotation import MOST_CHARACTERS, TEXT_MEASURES, TEXT_PATTERNS, annotate, stretches
 from collolab.core.association.measures import label
 from collolab.core.association.options import Marking

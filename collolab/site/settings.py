@@ -233,6 +233,7 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
     "NUM_PROXIES": 0,
 }
+API_RESPONSES = tomllib.loads((_PACKAGE / "web" / "responses.toml").read_text("utf-8"))
 SPECTACULAR_SETTINGS = {
     "TITLE": "Collolab API",
     "DESCRIPTION": "Everything that the pages do. Make a token on your account page, and send it as a bearer token.",
@@ -242,7 +243,7 @@ SPECTACULAR_SETTINGS = {
     "AUTHENTICATION_WHITELIST": ["collolab.site.tokens.TokenAuthentication"],
     "SCHEMA_PATH_PREFIX": r"/api(/projects/\{project_id\}(?=/.))?",
     "COMPONENT_SPLIT_REQUEST": True,
-    "APPEND_COMPONENTS": {"schemas": tomllib.loads((_PACKAGE / "web" / "responses.toml").read_text("utf-8"))},
+    "APPEND_COMPONENTS": {"schemas": API_RESPONSES},
     "ENUM_NAME_OVERRIDES": {
         "EvaluationStateEnum": "evaluation.models.SavedEvaluation.State",
         "ItemRoleEnum": "survey.models.ItemRole",

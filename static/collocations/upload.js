@@ -1,6 +1,7 @@
 // Sends a corpus with a progress bar. A folder, or a great many files, goes as one tar archive: a form would
 // drop the folders' names, and the server would have to keep every file open.
 const form = document.querySelector("[data-upload]");
+const { files, folder } = form.elements;
 const MOST_LOOSE_FILES = 100;
 const BLOCK = 512;
 const encoder = new TextEncoder();
@@ -36,7 +37,7 @@ function tar(files, name) {
 function send(event) {
   event.preventDefault();
   const data = new FormData(form);
-  const [loose, inFolder] = [[...form.elements.files.files], [...form.elements.folder.files]];
+  const [loose, inFolder] = [[...files.files], [...folder.files]];
   if (inFolder.length) data.set("files", tar(inFolder, inFolder[0].webkitRelativePath.split("/")[0]));
   else if (loose.length > MOST_LOOSE_FILES) data.set("files", tar(loose, `${loose.length} files`));
 
@@ -61,10 +62,7 @@ function send(event) {
   request.send(data);
 }
 
-if (form) {
-  const { files, folder } = form.elements;
-  form.querySelector("[data-folder]").hidden = false;
-  folder.addEventListener("change", () => ([files.value, files.required] = ["", !folder.files.length]));
-  files.addEventListener("change", () => ([folder.value, files.required] = ["", true]));
-  form.addEventListener("submit", send);
-}
+form.querySelector("[data-folder]").hidden = false;
+folder.addEventListener("change", () => ([files.value, files.required] = ["", !folder.files.length]));
+files.addEventListener("change", () => ([folder.value, files.required] = ["", true]));
+form.addEventListener("submit", send);

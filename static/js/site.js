@@ -1,5 +1,6 @@
 // Small conveniences, each switched on by a data attribute. Every form works without them.
 const all = (selector) => document.querySelectorAll(selector);
+const progressBar = (ariaLabel, className = "") => Object.assign(document.createElement("progress"), { ariaLabel, className });
 
 for (const box of all("[data-job]")) {
   const poll = async () => {
@@ -44,7 +45,7 @@ for (const button of all("[data-back]")) {
 
 // A slow answer gets a moving bar, so that nobody wonders whether the click counted. A download leaves the page
 // where it is, so nothing would take its bar away.
-const bar = Object.assign(document.createElement("progress"), { ariaLabel: "Working", className: "working" });
+const bar = progressBar("Working", "working");
 let barTimer;
 function awaitPage() {
   clearTimeout(barTimer);
@@ -63,5 +64,16 @@ document.addEventListener("click", (event) => {
   const downloads = link.hasAttribute("download") || new URLSearchParams(link.search).has("download");
   if (link.origin === location.origin && !link.target && !scrolls && !downloads) awaitPage();
 });
+
+// A section that takes long is replaced with the same section of the page that its link leads to.
+for (const section of all("[data-later]")) {
+  const link = section.querySelector("a");
+  const counting = progressBar("Counting");
+  link.replaceWith(counting);
+  fetch(link.href)
+    .then((answer) => answer.text())
+    .then((text) => section.replaceWith(document.adoptNode(new DOMParser().parseFromString(text, "text/html").getElementById(section.id))))
+    .catch(() => counting.replaceWith(link));
+}
 
 if (all("[data-chart]").length) import("./charts.js");

@@ -2,6 +2,7 @@ import pytest
 
 from collocations import services
 from collolab.core.corpus.search.query import Query
+from tests.corpora import add_corpus
 
 WORDS = {
     "густая": ("ADJ", "густой"),
@@ -41,7 +42,7 @@ def vertical(tmp_path):
 
 @pytest.fixture
 def corpus(project, vertical):
-    return services.add_corpus(project, [vertical], "Prose")
+    return add_corpus(project, vertical, "Prose")
 
 
 @pytest.fixture

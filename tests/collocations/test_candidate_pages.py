@@ -12,6 +12,7 @@ from collocations import services
 from collocations.models import Extraction
 from collolab.core.corpus.search.query import Query
 from collolab.jobs.models import Job
+from tests.corpora import add_corpus
 
 SKETCH = b"Collocate,Freq,Coll. freq.\nthick,8,40\ngrey,5,100\n"
 
@@ -110,7 +111,7 @@ def test_an_uploaded_list_asks_for_what_it_lacks(signed_in, at, project, request
     if in_a_job:
         request.getfixturevalue("no_wait")
     asking = signed_in.post(at("candidates/upload/"), {"file": SimpleUploadedFile("beard.csv", SKETCH)})
-    assert [field.name for field in asking.context["questions"]] == ["node", "f_node", "n"]
+    assert asking.context["questions"] == ["node", "f_node", "n"]
     answers = {"token": asking.context["upload"].token, "file_name": "beard.csv", "node": "beard", "f_node": 20}
     assert ">thick</bdi>" in signed_in.post(at("candidates/upload/"), answers | {"n": 10000}, follow=True).text
     assert "thick beard" not in signed_in.get(at("pair/?node=beard&collocate=thick")).text
@@ -181,9 +182,9 @@ def test_a_pairs_examples_come_back_with_its_deleted_corpus(signed_in, corpus, p
     services.delete_corpus(corpus)
     address = at("pair/?node=борода&collocate=седой")
     assert "Add it again, with its part author: Gogol," in signed_in.get(address).text
-    services.add_corpus(project, [vertical], "Again")
+    add_corpus(project, vertical, "Again")
     vertical.write_text(vertical.read_text().replace("author=", "writer="))
-    services.add_corpus(project, [vertical], "Another")
+    add_corpus(project, vertical, "Another")
     page = signed_in.get(address)
     assert page.context["concordance"].total == 20 and "These lines are from Again" in page.text
 
@@ -213,7 +214,7 @@ def test_lists_of_the_same_nodes_can_be_told_apart(find):
 
 def test_the_tabs_keep_the_corpus_and_its_part(signed_in, corpus, project, vertical, at):
     gogol = services.extract(corpus, Query(nodes=["борода"], subcorpus={"author": ["Gogol"]}))
-    services.extract(services.add_corpus(project, [vertical], "Newer"), Query())
+    services.extract(add_corpus(project, vertical, "Newer"), Query())
     page = signed_in.get(gogol.get_absolute_url())
     for tab in ("Look up a word", "Compare", "Mark a text", "Compare"):
         page = signed_in.get(link(page, tab))

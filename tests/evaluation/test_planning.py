@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from collocations.services import add_corpus, extract, save_counts
+from collocations.services import extract, save_counts
 from collolab.core.base.files import File
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
@@ -22,6 +22,7 @@ from evaluation.reports import start_saving
 from survey.planning import build_survey, plan_of
 from survey.ratings import items_frame
 from survey.services import copy_survey, record_simulated, survey_plan
+from tests.corpora import add_corpus
 from tests.metrics.studies import generated
 
 PAIR = ["node", "pattern", "collocate"]
@@ -42,7 +43,7 @@ def counted(project, tmp_path):
         for adjective in random.choice(adjectives, 160 - 2 * at, p=random.dirichlet(np.linspace(3, 0.2, 30))):
             lines += [f"1\t{adjective}\t{adjective}\tADJ" + "\t_" * 6, f"2\t{noun}\t{noun}\tNOUN" + "\t_" * 6, ""]
     (tmp_path / "c.conllu").write_text("\n".join(lines) + "\n")
-    corpus = add_corpus(project, [tmp_path / "c.conllu"], "Corpus", ReadOptions("en"))
+    corpus = add_corpus(project, tmp_path / "c.conllu", "Corpus", ReadOptions("en"))
     return extract(corpus, Query(["adj-noun"], ["nca", "ncb", "ncc"], min_freq=1))
 
 

@@ -16,6 +16,7 @@ from survey.planning import build_survey
 from survey.ratings import items_frame
 from survey.services import record_simulated
 from tests.browser import PHONE, assert_accessible
+from tests.corpora import add_corpus
 from tests.metrics.studies import generated
 
 NOUNS = ["nail", "beard", "voice", "heart"]
@@ -32,7 +33,7 @@ def corpus(project, make_index, tmp_path, monkeypatch):
     phrases = [f"like/VERB {a}/ADJ {n}/NOUN" for n in NOUNS for a in GOOD * 3 + WEAK]
     phrases += [f"like/VERB {a}/ADJ cup/NOUN" for a in (WEAK + OTHER) * 3]
     make_index([[f"{phrase}{' ./PUNCT' * 20}" for phrase in phrases]] * 3)
-    return services.add_corpus(project, [tmp_path / "corpus.vert"], "Prose")
+    return add_corpus(project, tmp_path / "corpus.vert", "Prose")
 
 
 def rated(corpus, pattern):

@@ -1,6 +1,7 @@
 import pytest
 
-from collocations.services import add_corpus, extract
+from tests.corpora import add_corpus
+from collocations.services import extract
 from collolab.core.corpus.search.query import Query
 from survey import services
 from survey.views import rater
@@ -30,7 +31,7 @@ def corpus(project, tmp_path):
     project.language = "en"
     project.save()
     (path := tmp_path / "small.vert").write_text(small_corpus(), encoding="utf-8")
-    add_corpus(project, [path], "Small")
+    add_corpus(project, path, "Small")
     return project.corpora.get()
 
 

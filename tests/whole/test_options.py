@@ -25,6 +25,7 @@ from collolab.core.judgements.options import GoldOptions, PlanOptions, RatingsOp
 from collolab.core.study.files import OpenedStudy
 from collolab.core.study.options import Inputs, ModelOptions, Options
 from tests.conftest import ROOT
+from tests.corpora import add_corpus
 from tests.metrics.studies import generated
 
 # For each option, a value that is not its default.
@@ -206,7 +207,7 @@ def test_every_option_reaches_a_study_file(arrived):
 def test_every_option_reaches_the_api_and_the_pages(arrived, api, signed_in, project, monkeypatch):
     root, pages = f"/api/projects/{project.pk}", f"/projects/{project.pk}"
     Path("c.vert").write_bytes(VERTICAL)
-    corpus = services.add_corpus(project, [Path("c.vert")], "Read")
+    corpus = add_corpus(project, Path("c.vert"), "Read")
     held = services.upload_corpus(project, [SimpleUploadedFile("c.vert", VERTICAL)], "Held").pk
     api.post(f"{root}/corpora/{held}/preview/", SAMPLES[ReadOptions], format="json")
     arrived(ReadOptions)

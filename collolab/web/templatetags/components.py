@@ -42,8 +42,13 @@ def href(context: Context, route: str, *parts: object, query: Any = None, **more
 
 
 @register.simple_tag(takes_context=True)
-def button(context: Context, label: str, *route: Any, look: str = "", **query: Any) -> str:
-    return format_html('<a class="button {}" href="{}">{}</a>', look, href(context, *route, **query), label)
+def link(context: Context, label: str, *route: Any, look: str = "", **query: Any) -> str:
+    return format_html('<a class="{}" href="{}">{}</a>', look, href(context, *route, **query), label)
+
+
+@register.simple_tag(takes_context=True)
+def button(context: Context, *arguments: Any, look: str = "", **query: Any) -> str:
+    return link(context, *arguments, look=f"button {look}", **query)
 
 
 @register.simple_tag(takes_context=True)
