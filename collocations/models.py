@@ -155,9 +155,9 @@ class Corpus(Named):
     def is_importing(self) -> bool:
         return not self.ready and self.job is not None and self.job.is_active
 
-    def place(self, subcorpus: Selection) -> dict[str, Any]:
+    def place(self, subcorpus: Selection | None = None) -> dict[str, Any]:
         """What links add to their addresses, to stay in this corpus and a part of it."""
-        return {"corpus": self.pk, "subcorpus": as_choices(subcorpus)}
+        return {"corpus": self.pk, "subcorpus": as_choices(subcorpus or {})}
 
     def index(self) -> Index:
         if not self.ready:

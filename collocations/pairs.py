@@ -1,7 +1,7 @@
 """Finding one candidate with the list that it is ranked in, and linking to its page."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 from urllib.parse import urlencode
@@ -36,7 +36,7 @@ class Pair:
     pattern: str
     role: str = ""  # the node's, if known
     corpus: Corpus | None = None
-    query: Query = Query()
+    query: Query = field(default_factory=Query)
     extraction: Extraction | None = None
     table: pd.DataFrame | None = None
     at: int = 0

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
-from urllib.parse import urlencode
 
 import pandas as pd
 from django.db.models import QuerySet
@@ -19,7 +18,6 @@ from collocations.models import Dictionary, Extraction, Project
 from collolab.core.association.measures import FUSION
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, Recent
-from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.gold.labels import LABEL
 from collolab.core.judgements.gold.standard import BACKGROUND
 from collolab.core.matching.entries import listed_in, match_phrases
@@ -32,7 +30,7 @@ from collolab.core.study.sections import to_json
 from collolab.core.study.study import LEARNED, Facts, Options, Sources, Study
 from collolab.core.study.tables import TABLES, result_table
 from collolab.jobs import running
-from collolab.web.fields import stored_table
+from collolab.web.fields import packed, unpacked
 from collolab.web.pages import attachment
 from evaluation import store
 from evaluation.models import GoldStandard
@@ -44,7 +42,6 @@ from survey.ratings import items_frame
 _WHOLE_VOCABULARY = 100_000
 # Ranking a large study takes most of a page's time, and its tabs and nodes are looked at one after another.
 _results = Recent[Results](most=1, seconds=300)
-MODEL_TABLES = ("effects", "correlations", "ratings")
 
 
 class Analysis:
@@ -55,7 +52,6 @@ class Analysis:
         self.gold: GoldStandard | None = self._chosen(GOLD, project.gold_standards.defer("rows"))
         self.dictionary: Dictionary | None = self._chosen(DICTIONARY, project.dictionaries.defer("entries", "pairs"))
         self.planned = newest_planned(self.surveys)
-        self.design = self.planned.design if self.planned else None
         self.extraction: Extraction | None = self._chosen("extraction", self._extractions())
         self.raters: str = self.given.get("raters", "") if self.gold else ""
         if self.gold:
@@ -102,7 +98,7 @@ class Analysis:
     def measures(self) -> list[str]:
         """Those asked for, or else those that the ratings were planned for, or else the candidates' and surveys'."""
         pooled = [name for survey in self.surveys if survey.design for name in survey.design.measures]
-        by_default = self.design.measures if self.design else [*compared_measures(self.extraction), *pooled]
+        by_default = self.planned.design.measures if self.planned else [*compared_measures(self.extraction), *pooled]
         return list(dict.fromkeys(self.given.get("measures") or by_default))
 
     @cached_property
@@ -110,10 +106,8 @@ class Analysis:
         measures = self.measures
         if self.given.get("fuse"):
             measures = [*measures, FUSION + "+".join(name for name in measures if not name.startswith(FUSION))]
-        given = {field.name: self.given[field.name] for field in fields(Options) if field.name in self.given}
-        if self.design:
-            given.setdefault("k", self.design.depth)
-        return replace(Options(**given), measures=measures)
+        planned = {"k": self.planned.design.depth} if self.planned else {}
+        return Options.read(planned | self.given, measures=measures)
 
     @cached_property
     def groupings(self) -> dict[str, bool]:
@@ -148,41 +142,31 @@ class Analysis:
             "; ".join(filter(None, [dictionary.name, dictionary.source])) if dictionary else "",
         )
 
-    @property
-    def query(self) -> str:
-        """The options as they stand in an address."""
-        return urlencode(self.given, doseq=True)
+    def url(self, page: str) -> str:
+        return self.project.url(f"evaluation:{page}", **self.given)
 
     def named(self, download: str) -> str:
         """A download's name says which subcorpus and which raters it is of."""
         subcorpus = self.extraction.limit if self.extraction else ""
         return f"{download} {subcorpus} {self.raters}".strip()
 
-    def key(self, name: str, ignores: Sequence[str] = ()) -> str:
-        """Under which a result is stored. It differs whenever the result may, whatever the options it `ignores`."""
-        options = {option: value for option, value in self.given.items() if option not in (*ignores, *self.inputs)}
-        surveys = [survey.pk for survey in self.surveys]
-        # A survey that was asked on another platform can still be a draft here, whose items may change.
-        drafts = [list(survey.items.values_list("pk", flat=True)) for survey in self.surveys if survey.is_draft]
-        corpus = self.extraction.corpus if self.extraction else None
-        names = [self.project.name, self.project.glosses, *map(str, [corpus, *self.inputs.values()])]
-        return self.key_of_inputs([name, options, surveys, drafts, names], list(self.inputs))
-
-    def key_of_inputs(self, name: object, used: Sequence[str]) -> str:
-        """For a result that rests on some inputs alone. Only a rater's withdrawal changes a stored one."""
-        rows = [self.inputs[kind] for kind in used]
-        states = [row and [row.pk, row.created.isoformat(), getattr(row, "withdrawals", 0)] for row in rows]
-        text = json.dumps(
-            [collolab.__version__, self.project.language, name, used, states, self.raters], sort_keys=True
-        )
-        return sha256(text.encode()).hexdigest()
+    def _key(self, name: object, ignores: Sequence[str] = (), only: Sequence[str] = ()) -> str:
+        """It differs whenever the result may. Of the inputs, only a rater's withdrawal changes a stored one."""
+        rows = [self.inputs[kind] for kind in only or self.inputs]
+        states = [row and [row.pk, row.created, getattr(row, "withdrawals", 0)] for row in rows]
+        facts = [collolab.__version__, self.project.language, name, states, self.raters]
+        if not only:
+            options = {option: value for option, value in self.given.items() if option not in (*ignores, *self.inputs)}
+            # A survey that was asked on another platform can still be a draft here, whose items may change.
+            surveys = [[one.pk, one.is_draft and list(one.items.values_list("pk"))] for one in self.surveys]
+            named = [self.project, self.extraction and self.extraction.corpus, *rows]
+            facts += [options, surveys, named, self.project.glosses]
+        return sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
 
     def _extractions(self) -> QuerySet[Extraction]:
         """Those to choose from, the default first."""
         extractions = self.project.extractions.select_related("corpus")
-        if "extraction" in self.given:
-            return extractions
-        if self.planned and self.planned.extraction_id:
+        if self.planned and self.planned.extraction_id and "extraction" not in self.given:
             return extractions.filter(pk=self.planned.extraction_id)
         # A list that only a survey's plan has made counts once that survey is rated.
         return extractions.order_by("widened", "-pk")
@@ -213,7 +197,7 @@ class Analysis:
             lang=self.project.language,
             scale=self.gold.scale if self.gold else None,
             plan=plan,
-            query=Query(**extraction.query) if extraction.query else None,
+            query=extraction.counting if extraction.query else None,
             open_index=corpus.index if corpus else None,
             title=self.project.name,
             sources=self.sources,
@@ -225,7 +209,7 @@ class Analysis:
 
     @cached_property
     def results(self) -> Results:
-        return _results.get(self.key("results"), self._evaluate)
+        return _results.get(self._key("results"), self._evaluate)
 
     def table(self, name: str, **asked: Any) -> pd.DataFrame:
         """One of the core's tables of results."""
@@ -237,23 +221,29 @@ class Analysis:
         activity: str,
         ignores: Sequence[str] = (),
         only: Sequence[str] = (),
+        also: object = None,
         **asked: Any,
     ) -> pd.DataFrame:
-        """What `make(analysis, progress, **asked)` gives. It `ignores` some options, or rests `only` on some inputs."""
-        name = f"{make.__name__} {asked}"
-        key = self.key_of_inputs(name, only) if only else self.key(name, ignores)
+        """What `make(analysis, progress, **asked)` gives, from the store.
+
+        It `ignores` some options, or rests `only` on some inputs. It is made again when `also` changes.
+        """
+        key = self._key([make.__name__, asked, also], ignores, only)
         inputs = {kind: self.inputs[kind] for kind in only or self.inputs}
         given = {"project": self.project, "options": self.pinned, "make": running.path_of(make), "asked": asked}
         return store.kept(self.project, key, inputs, activity, _make, **given)
+
+    def kept_parts(self, *args: Any, **asked: Any) -> dict[str, Any]:
+        """The same for a `make` that gives tables and single values by name."""
+        return unpacked(self.kept(*args, **asked))
 
     def matches(self, reference: str) -> pd.DataFrame:
         """The candidates that the gold standard's items, or the dictionary's entries, stand for."""
         return self.kept(_match, "Matching phrases to the candidates", only=["extraction", reference], name=reference)
 
     def modelled(self, table: str) -> Any:
-        """The model's `sections` as JSON, its `files` for R as a zip, or one of MODEL_TABLES."""
-        stored = self.kept(_model, "Modelling the ratings", ("metric", "reference"), by=self.by)[table].iloc[0]
-        return stored_table(stored).to_pandas() if table in MODEL_TABLES else stored
+        """The model's `sections` as JSON, its `files` for R as a zip, or one of its tables."""
+        return self.kept_parts(_model, "Modelling the ratings", ("metric", "reference"), by=self.by)[table]
 
     def files_for_r(self) -> HttpResponse:
         return attachment(self.modelled("files"), "model.zip", "application/zip")
@@ -288,7 +278,8 @@ class Analysis:
 
 
 def _make(progress: Progress, project: Project, options: dict, make: str, asked: dict) -> pd.DataFrame:
-    return import_string(make)(Analysis(project, options), progress, **asked)
+    made = import_string(make)(Analysis(project, options), progress, **asked)
+    return packed(made) if isinstance(made, dict) else made
 
 
 def _result_table(analysis: Analysis, progress: Progress, name: str, **asked: Any) -> pd.DataFrame:
@@ -309,15 +300,19 @@ def _look_up(analysis: Analysis, progress: Progress) -> pd.DataFrame:
     return listed_in(analysis.rated, entries, analysis.project.language).to_frame("listed")
 
 
-def _model(analysis: Analysis, progress: Progress, by: list[str]) -> pd.DataFrame:
-    """All that one fit gives, as one row."""
+def _model(analysis: Analysis, progress: Progress, by: list[str]) -> dict[str, Any]:
+    """All that one fit gives."""
     if not analysis.gold:
         raise InputError("A model predicts ratings, so it needs a gold standard.")
     study = analysis.results.study if analysis.is_complete else None
     found = Modelling(analysis.gold.computed, study, by, progress)
-    tables = zip(MODEL_TABLES, [found.effects, found.correlations, found.table], strict=True)
-    parts = {"sections": to_json(found.sections(analysis.goal)), "files": zipped(found.files_for_r(), "model/")}
-    return pd.DataFrame([parts | {name: table.to_parquet() for name, table in tables}])
+    return {
+        "effects": found.effects,
+        "correlations": found.correlations,
+        "ratings": found.table,
+        "sections": to_json(found.sections(analysis.goal)),
+        "files": zipped(found.files_for_r(), "model/"),
+    }
 
 
 def matched_to(extraction: Extraction, entries: pd.DataFrame, progress: Progress) -> pd.DataFrame:

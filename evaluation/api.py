@@ -6,38 +6,20 @@ from typing import Any
 import pandas as pd
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import serializers, viewsets
+from rest_framework import viewsets
 from rest_framework.routers import SimpleRouter
 
 from collolab.core.base.errors import InputError
 from collolab.core.metrics.disagreement import groups
 from collolab.core.study.tables import TABLES, TUNING_TABLES, meanings
 from collolab.web.api import endpoint, table, table_response
-from evaluation.analysis import MODEL_TABLES, Analysis
+from evaluation.analysis import Analysis
 from evaluation.entries import EntriesViewSet
 from evaluation.follow_up import build_follow_up, unrated
 from evaluation.options import OptionsSerializer, Selecting
 from evaluation.text import AnnotationViewSet
 from evaluation.views.dictionaries import DictionaryViewSet
 from evaluation.views.reports import EvaluationViewSet
-
-
-class AnswerSerializer(serializers.Serializer):
-    reference = serializers.CharField()
-    simulated = serializers.BooleanField(help_text="Whether the ratings are simulated.")
-    metric = serializers.CharField()
-    headline = serializers.CharField()
-    detail = serializers.CharField()
-    scope = serializers.CharField(help_text="What the answer is about, and whether it holds for other settings.")
-    leaders = serializers.ListField(help_text="The measures that may be the best, the highest first.")
-    ruled_out = serializers.ListField()
-    spread = serializers.FloatField(allow_null=True, help_text="The most by which the leaders can differ.")
-    underrated = serializers.ListField(help_text="Measures with under 90% rated.")
-    notes = serializers.ListField()
-
-
-class FollowUpSerializer(serializers.Serializer):
-    survey = serializers.IntegerField(help_text="The id of the new draft.")
 
 
 def _served(name: str, description: str | None, make: Callable[..., pd.DataFrame], **asks: Iterable[str]) -> Any:
@@ -61,7 +43,6 @@ def _registered(name: str, **asks: Iterable[str]) -> Any:
 
 
 class ResultsViewSet(Selecting, viewsets.GenericViewSet):
-    serializer_class = AnswerSerializer
     pagination_class = None
     filter_backends = ()
 
@@ -89,7 +70,7 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
         "model",
         "What predicts the ratings: the mixed models' effects, the rank correlations, or every rating with its scores.",
         Analysis.modelled,
-        table=MODEL_TABLES,
+        table=["effects", "correlations", "ratings"],
     )
     disagreements = _served(
         "disagreements",
@@ -108,7 +89,7 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
         lambda _: pd.DataFrame(meanings().items(), columns=["term", "meaning"]),
     )
 
-    @endpoint("get", gives=AnswerSerializer(many=True), parameters=[OptionsSerializer])
+    @endpoint("get", gives="Answers", parameters=[OptionsSerializer])
     def list(self) -> Any:
         """Which measure is best, by each reference."""
         return self.selection().table("answers").to_dict("records")
@@ -118,9 +99,7 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
         """Every rating with its counts and measures, and an R script that fits the same models."""
         return self.selection().files_for_r()
 
-    @endpoint(
-        "post", None, {201: FollowUpSerializer}, parameters=[OptionsSerializer], detail=False, url_path="follow-up"
-    )
+    @endpoint("post", gives={201: "FollowUp"}, parameters=[OptionsSerializer], detail=False, url_path="follow-up")
     def follow_up(self) -> dict[str, int]:
         """Build the draft that would best settle the answer: of the leaders on new nodes, or of unrated items."""
         return {"survey": build_follow_up(self.selection()).pk}

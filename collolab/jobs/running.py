@@ -6,7 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 from functools import partial
@@ -38,9 +38,8 @@ MAX_INTERRUPTIONS = 3
 # Work is watched for so long before its pace is judged.
 TRIAL_SECONDS = 1
 
-# Where work that is done on the spot reports. It is None in a request, which cannot wait for long.
-_progress = ContextVar[Progress | None]("progress", default=silent)
-_share_of_wait = ContextVar("share of the wait", default=1.0)
+# What `reporting` was given. The progress is None in a request, which cannot wait for long.
+_caller = ContextVar[tuple[Progress | None, float]]("caller", default=(silent, 1))
 
 
 class Pending(Exception):
@@ -64,13 +63,13 @@ def result(project: Model, function: Callable[..., Value], label: str, /, **give
     The work begins at once, in the server. If its progress shows that it will outlast the wait, a worker does it
     afresh. So it must be safe to repeat, and `given` holds only what JSON takes and rows of the database.
     """
-    progress = _progress.get()
+    progress, share_of_wait = _caller.get()
     # Another thread would not see what a transaction has written.
     if progress or connection.in_atomic_block:
         return function(progress or silent, **given)
     work = _Work(partial(function, **given), most_seconds=settings.JOB_WAIT_SECONDS)
     _in_thread(work.run)
-    if work.ends_within(settings.JOB_WAIT_SECONDS * _share_of_wait.get()) and not isinstance(work.error, _TooLong):
+    if work.ends_within(settings.JOB_WAIT_SECONDS * share_of_wait) and not isinstance(work.error, _TooLong):
         if work.error:
             raise work.error
         return work.made
@@ -89,27 +88,21 @@ def start(project: Model, function: Callable[..., Any], label: str, queue: str =
     return job
 
 
-def reporting(progress: Progress | None) -> AbstractContextManager[None]:
-    """Within this, `result` works on the spot and reports to `progress`. Given None, it may raise Pending."""
-    return _holding(_progress, progress)
-
-
-def briefly() -> AbstractContextManager[None]:
-    """For work on a part of a page that has enough to show without it."""
-    return _holding(_share_of_wait, 0.05)
-
-
 @contextmanager
-def _holding(variable: ContextVar, value: object) -> Iterator[None]:
-    token = variable.set(value)
+def reporting(progress: Progress | None, share_of_wait: float = 1) -> Iterator[None]:
+    """Within this, `result` works on the spot and reports to `progress`. Given None, it may raise Pending.
+
+    A page that has enough to show without the work waits only a share of the usual time.
+    """
+    token = _caller.set((progress, share_of_wait))
     try:
         yield
     finally:
-        variable.reset(token)
+        _caller.reset(token)
 
 
 def is_for_request() -> bool:
-    return _progress.get() is None
+    return _caller.get()[0] is None
 
 
 def path_of(function: Callable[..., Any]) -> str:

@@ -37,17 +37,28 @@ def described(name: str, description: str = "") -> dict[str, Any]:
 
 
 class Schema(AutoSchema):
+    # What any of a view's endpoints may answer.
+    further = {"4XX": described("Error", "The request was refused.")}
+
     def _get_response_for_code(self, gives: Any, *args: Any, **kwargs: Any) -> Any:
         return described(gives) if isinstance(gives, str) else super()._get_response_for_code(gives, *args, **kwargs)
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        return super()._get_response_bodies(direction) | {"4XX": described("Error", "The request was refused.")}
+        return super()._get_response_bodies(direction) | self.further
 
 
 def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
     serializer = serializer_class(data=data, context=view.get_serializer_context())
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+def read_parameters(serializer_class: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    """For a page that takes the parameters of an endpoint."""
+    serializer = serializer_class(data=data)
+    if not serializer.is_valid():
+        raise InputError(_by_field(serializer.errors))
+    return serializer.validated_data
 
 
 def uniform_error(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -58,14 +69,18 @@ def uniform_error(error: Exception, context: dict[str, Any]) -> Response | None:
     elif isinstance(error, RecursionError):
         error = exceptions.ParseError("The request is nested too deeply.")
     response = exception_handler(error, context)
-    if response is not None:
-        is_by_field = isinstance(error, exceptions.ValidationError) and isinstance(response.data, dict)
-        fields = response.data if is_by_field else {}
-        message = " ".join(f"{name}: {flat_message(problem)}" for name, problem in fields.items()) or flat_message(
-            response.data
-        )
-        response.data = error_body(response.status_code, message, fields)
+    if response is None:
+        return None
+    problem = response.data
+    if isinstance(error, exceptions.ValidationError) and isinstance(problem, dict):
+        response.data = error_body(response.status_code, _by_field(problem), problem)
+    else:
+        response.data = error_body(response.status_code, flat_message(problem))
     return response
+
+
+def _by_field(problems: dict[str, Any]) -> str:
+    return " ".join(f"{name}: {flat_message(problem)}" for name, problem in problems.items())
 
 
 def error_body(status: int, message: str, fields: dict[str, Any] | None = None) -> dict[str, Any]:

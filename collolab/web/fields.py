@@ -1,6 +1,5 @@
 """A data frame as a column of a database row."""
 
-import base64
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,6 +11,19 @@ from pyarrow.parquet import ParquetFile
 
 def stored_table(stored: bytes | memoryview) -> pa.Table:
     return ParquetFile(pa.BufferReader(stored)).read(use_threads=False)
+
+
+def packed(parts: dict[str, Any]) -> pd.DataFrame:
+    """Tables and single values as one row."""
+    return pd.DataFrame([{name: FrameField().get_prep_value(part) for name, part in parts.items()}])
+
+
+def unpacked(row: pd.DataFrame) -> dict[str, Any]:
+    parts = row.iloc[0].to_dict()
+    for name, part in parts.items():
+        if isinstance(part, bytes) and part.startswith(b"PAR1"):  # as every Parquet file does
+            parts[name] = stored_table(part).to_pandas()
+    return parts
 
 
 class _Decoded(DeferredAttribute):
@@ -49,6 +61,3 @@ class FrameField(models.BinaryField):
 
     def value_from_object(self, obj: models.Model) -> Any:
         return self.pre_save(obj, add=False)
-
-    def value_to_string(self, obj: models.Model) -> str:
-        return base64.b64encode(self.value_from_object(obj)).decode()

@@ -30,8 +30,7 @@ from collolab.web.pages import confirm, page
 from collolab.web.tables import Table, column
 from evaluation.analysis import Analysis, matched_to
 from evaluation.dictionaries import add_dictionary, entry_statuses, store_dictionary
-from evaluation.options import Selecting, read_options
-from evaluation.views.findings import address
+from evaluation.options import Selecting, chosen_analysis
 
 _SHOWN = 8
 _MOST_COLUMNS = 100
@@ -133,16 +132,16 @@ def _add(request: HttpRequest, upload: DictionaryUpload, read: DictionaryFile) -
     messages.success(request, f"Added {added.name}, with {added.size:,} entries.")
     selection = Analysis(upload.project)
     if selection.is_complete:
-        return redirect(address(selection, "dashboard"))
-    return redirect(address(selection, "disagreements") if selection.gold else added)
+        return redirect(selection.url("dashboard"))
+    return redirect(selection.url("disagreements") if selection.gold else added)
 
 
 @project_view()
 def dictionary(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     chosen = get_object_or_404(project.dictionaries.defer("entries", "pairs"), pk=pk)
-    selection = Analysis(project, read_options(request.GET) | {"dictionary": pk})
+    selection = chosen_analysis(project, request.GET, dictionary=pk)
     entries, status = entry_statuses(selection), ""
-    context: dict[str, Any] = {"dictionary": chosen, "query": selection.query}
+    context: dict[str, Any] = {"dictionary": chosen, "query": selection.given}
     if "status" in entries:
         counts = entries.groupby("status")["line"].nunique()
         present = [name for name in STATUSES if name in counts]

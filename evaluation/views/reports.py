@@ -5,12 +5,10 @@ from typing import Any
 import pandas as pd
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
-from drf_spectacular.types import OpenApiTypes
 from rest_framework import mixins, serializers, viewsets
 
 from collocations.access import project_view
@@ -25,23 +23,22 @@ from collolab.web.addresses import public_url
 from collolab.web.api import endpoint, table
 from collolab.web.pages import attachment, confirm, page
 from collolab.web.tables import Table
-from evaluation.analysis import Analysis
 from evaluation.models import SavedEvaluation, SharedLink
-from evaluation.options import OptionsSerializer, Selecting, read_options
+from evaluation.options import OptionsSerializer, Selecting, chosen_analysis
 from evaluation.reports import resumed, start_saving
-from evaluation.views.findings import Context, frame, shown
+from evaluation.views.findings import Context, with_tables
 
 _HEAVY = ("report", "metrics", "folder")
 
 
 @project_view()
 def reports(request: HttpRequest, project: Project) -> HttpResponse:
-    selection = Analysis(project, read_options(request.GET))
+    analysis = chosen_analysis(project, request.GET)
     if request.method == "POST":
         name = " ".join(request.POST.get("name", "").replace("\0", "").split())[:200]
-        return redirect(start_saving(selection, name))
+        return redirect(start_saving(analysis, name))
     saved = project.evaluations.defer(*_HEAVY).select_related("link")
-    return page(request, "evaluation/reports.html", frame(selection, "reports") | {"saved": saved, "simulated": False})
+    return page(request, "evaluation/reports.html", {"analysis": analysis, "saved": saved})
 
 
 @project_view()
@@ -50,12 +47,8 @@ def report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     wanted = request.GET.get("download")
     if saved.is_ready and wanted in ("study.zip", "study-with-ratings.zip"):
         return _folder_download(saved, project, ratings=wanted != "study.zip")
-    link = SharedLink.objects.filter(evaluation=saved).first()
-    shared = {
-        "is_shared": bool(link),
-        "link": link and project.can_manage and public_url(request, link.get_absolute_url()),
-    }
-    return _report_page(request, saved, "evaluation/report.html", frame(Analysis(project), "reports") | shared)
+    link = hasattr(saved, "link") and public_url(request, saved.link.get_absolute_url())
+    return _report_page(request, saved, "evaluation/report.html", {"link": link, "under": "evaluation:reports"})
 
 
 @require_POST
@@ -76,7 +69,7 @@ def delete_report(request: HttpRequest, project: Project, pk: int) -> HttpRespon
         consequence = "Its report goes for good, and a shared link to it stops working."
         return confirm(request, f"Delete {saved.name}?", consequence, "Delete the evaluation", saved.get_absolute_url())
     saved.delete()
-    return redirect(reverse("evaluation:reports", args=[project.pk]))
+    return redirect("evaluation:reports", project.pk)
 
 
 @login_not_required
@@ -113,16 +106,17 @@ def _saved(project: Project, pk: int) -> SavedEvaluation:
 
 def _report_page(request: HttpRequest, saved: SavedEvaluation, template: str, context: Context) -> HttpResponse:
     wanted = request.GET.get("download", "")
+    context["saved"] = saved
     if not saved.is_ready:
         # A download that is asked for gets this page too, so the status must say that it is none.
         status = 503 if saved.state == SavedEvaluation.State.REDOING else 410
-        return render(request, template, context | {"saved": saved}, status=status if wanted else 200)
+        return render(request, template, context, status=status if wanted else 200)
     if wanted == "report.html":
         return _html_download(saved)
     if wanted.startswith("metrics."):
         context["metrics"] = Table("metrics", saved.metrics, [], "")
-    sections = shown(sections_from(saved.report))
-    return page(request, template, context | {"saved": saved, "sections": sections, "simulated": saved.simulated})
+    context |= with_tables(sections_from(saved.report))
+    return page(request, template, context | {"simulated": saved.simulated})
 
 
 class EvaluationSerializer(serializers.ModelSerializer):
@@ -147,10 +141,6 @@ class FolderSerializer(serializers.Serializer):
     ratings = serializers.BooleanField(default=False, help_text="With the pseudonymous ratings. For owners.")
 
 
-class SharedLinkSerializer(serializers.Serializer):
-    url = serializers.CharField()
-
-
 class EvaluationViewSet(Selecting, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """Results as they stood when saved, the newest first. Only a rater's withdrawal changes one."""
 
@@ -163,23 +153,23 @@ class EvaluationViewSet(Selecting, mixins.DestroyModelMixin, viewsets.ReadOnlyMo
     @endpoint("post", SavingSerializer, {202: JobSerializer})
     def create(self, name: str = "", **options: Any) -> Any:
         """Start the job that saves an evaluation. Its `result_url` ends in the evaluation's id."""
-        return start_saving(Analysis(self.project, read_options(options)), name)
+        return start_saving(chosen_analysis(self.project, options), name)
 
     @table()
     def metrics(self, saved: SavedEvaluation) -> pd.DataFrame:
         return _ready(saved).metrics
 
-    @endpoint("get", gives={(200, "text/html"): OpenApiTypes.BINARY})
-    def report(self, saved: SavedEvaluation) -> HttpResponseBase:
+    @endpoint("get", gives={(200, "text/html"): bytes})
+    def report(self, saved: SavedEvaluation) -> HttpResponse:
         """The report as one HTML file."""
         return _html_download(_ready(saved))
 
-    @endpoint("get", FolderSerializer, {(200, "application/zip"): OpenApiTypes.BINARY})
-    def folder(self, saved: SavedEvaluation, ratings: bool) -> HttpResponseBase:
+    @endpoint("get", FolderSerializer, {(200, "application/zip"): bytes})
+    def folder(self, saved: SavedEvaluation, ratings: bool) -> HttpResponse:
         """A study file with its inputs, for `collolab run`."""
         return _folder_download(_ready(saved), self.project, ratings)
 
-    @endpoint("post", gives=SharedLinkSerializer, write_role=Role.OWNER)
+    @endpoint("post", gives="SharedLink", write_role=Role.OWNER)
     def link(self, saved: SavedEvaluation) -> dict[str, str]:
         """The link by which anyone can read this evaluation, made if there is none."""
         link, _ = SharedLink.objects.get_or_create(evaluation=saved)

@@ -7,10 +7,9 @@ import pandas as pd
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from collocations.access import project_view
+from collocations.access import chosen_corpus, named, project_view
+from collocations.forms import LookUpForm
 from collocations.models import Corpus, Project, Role
-from collocations.views.links import named, ready_corpora
-from collocations.views.words import LookUpForm
 from collolab.core.association.sketch import best_patterns, word_sketch
 from collolab.core.base.errors import InputError
 from collolab.core.corpus.search.query import NODE_ROLE, Query
@@ -37,8 +36,8 @@ def judge_list(request: HttpRequest, project: Project) -> HttpResponse:
             context = {"node": node, "extraction": extraction, "place": place, "following": nodes[place : place + 1]}
             query = Query(**extraction.query)
             return _list(request, project, extraction.rows([node]), extraction.example_corpus, query, **context)
-        corpus, corpora = ready_corpora(request, project)
-        if corpus and (form := LookUpForm(request.GET, corpus, corpora)).is_valid():
+        corpus = chosen_corpus(request, project)
+        if corpus and (form := LookUpForm(request.GET, corpus)).is_valid():
             patterns = [name for name in best_patterns(corpus.index()) if pattern_named(name).is_phrase]
             query = Query.read(form.cleaned_data, patterns=patterns, nodes=[form.cleaned_data["word"]])
             sketch = word_sketch(corpus.index(), query, [form.cleaned_data["measure"]])

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.corpora import add_corpus
 from collocations.services import extract
 from collolab.core.corpus.search.query import Query
 from survey import services
 from survey.views import rater
+from tests.corpora import add_corpus
 from tests.survey.helpers import given_items, small_corpus
 
 

@@ -127,3 +127,21 @@ def phrase(context: Context, text: str) -> str:
     gloss = getattr(context.get("project"), "glosses", {}).get(text)
     words = format_html('<bdi class="phrase" lang="{}">{}</bdi>', _language(context), text)
     return format_html('{} <span class="gloss" lang="en">‘{}’</span>', words, gloss) if gloss else words
+
+
+@register.simple_block_tag
+def select(content: str, name: str, label: str) -> str:
+    """A field that no form declares. The block holds its options."""
+    html = '<div class="field"><label for="{0}">{1}</label><select id="{0}" name="{0}">{2}</select></div>'
+    return format_html(html, name, label, content)
+
+
+@register.simple_tag
+def option(value: object, label: str, chosen: object = None) -> str:
+    return format_html('<option value="{}"{}>{}</option>', value, " selected" if value == chosen else "", label)
+
+
+@register.simple_tag
+def checkbox(name: str, label: str, is_ticked: object, value: object = 1) -> str:
+    html = '<label><input type="checkbox" name="{}" value="{}"{}> {}</label>'
+    return format_html(html, name, value, " checked" if is_ticked else "", label)
