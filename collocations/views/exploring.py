@@ -38,6 +38,8 @@ Link = Callable[[Row], str]
 _NODES_SHOWN = 30
 # With more columns of scores than this, two tables do not fit side by side.
 _NARROW = 5
+# A longer list is downloaded a block at a time, which is slower.
+_HELD_ROWS = 1_000_000
 _IN_GRAPH, _IN_PLOT, _IN_BARS, _MOST_DRAWN, _LINES = 24, 30, 8, 7, 20
 _DIGITS = {"rsum": 1, "minr": 1, "rrf": 4, "dice": 4, "delta_p_node": 4, "delta_p_collocate": 4, "min_sensitivity": 4}
 
@@ -79,6 +81,8 @@ def newest(request: HttpRequest, project: Project) -> HttpResponse:
 def extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     shown = get_object_or_404(project.extractions, pk=pk)
     if ending := _asked_download(request, "candidates"):
+        if shown.size <= _HELD_ROWS:
+            return download(shown.table, f"candidates {shown}", ending)
         parts = shown.parts()
         return download(next(parts), f"candidates {shown}", ending, more=parts)
     nodes = shown.nodes[:_NODES_SHOWN]

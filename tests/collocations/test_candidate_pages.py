@@ -157,9 +157,9 @@ def test_a_verb_is_a_node_from_the_list_to_its_pair_and_its_page(find, signed_in
     page = find(nodes="гладил", patterns=["adj-noun", "verb-noun"])
     assert Extraction.objects.get().patterns == ["verb-noun"]
     (only,) = page.context["lists"]
-    (row,) = only["table"].frame.to_dict("records")
+    (row,) = only.frame.to_dict("records")
     assert (row["node"], row["collocate"], row["phrase"]) == ("гладить", "борода", "гладить бороду")
-    for address in (only["table"].columns[0].link(row), at("pair/?node=гладить&collocate=в борода")):
+    for address in (only.columns[0].link(row), at("pair/?node=гладить&collocate=в борода")):
         pair = signed_in.get(address).context
         assert pair["concordance"].total == pair["row"]["f"] == 3
         assert pair["pair"].scored_collocate == "борода"

@@ -36,7 +36,8 @@ def test_a_node_without_candidates_stays_in_the_study(project):
     assert "rrsum" in extraction.table
 
 
-def test_a_table_in_parts_is_stored_and_downloaded_as_one(project, signed_in):
+def test_a_table_in_parts_is_stored_and_downloaded_as_one(project, signed_in, monkeypatch):
+    monkeypatch.setattr("collocations.views.exploring._HELD_ROWS", 0)
     extraction = Extraction(project=project)
     extraction.fill([candidates("ab"), candidates("a").head(0), candidates("cd")])
     extraction.save()
