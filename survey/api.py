@@ -56,11 +56,12 @@ class QuestionSerializer(serializers.Serializer):
 
 
 class SurveySerializer(serializers.ModelSerializer):
-    link = serializers.SerializerMethodField(help_text="For raters or their platform. Viewers do not get it.")
+    link = serializers.CharField(
+        read_only=True, allow_null=True, help_text="For raters or their platform. Viewers do not get it."
+    )
     wording = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
     questions = QuestionSerializer(many=True, required=False)
     scale = _scale()
-    design = serializers.SerializerMethodField(help_text="How the items were first chosen.")
 
     class Meta:
         model = Survey
@@ -68,16 +69,12 @@ class SurveySerializer(serializers.ModelSerializer):
         fields = ["id", "name", "link", *read_only_fields, "items_per_rater", "ratings_per_item", "timeout_minutes"]
         fields += ["adaptive", "show_examples", "scale", "lang", "wording", "questions", "entry", *RETURN_LINKS]
 
-    def get_design(self, survey: Survey) -> dict[str, Any]:
-        return as_json(survey.design)
-
-    def get_link(self, survey: Survey) -> str | None:
-        return recruitment.entry_link(self.context["request"], survey) if self.context["project"].can_edit else None
-
-    def to_representation(self, instance: Survey) -> dict[str, Any]:
+    def to_representation(self, survey: Survey) -> dict[str, Any]:
+        shown = super().to_representation(survey) | {"design": as_json(survey.design)}
+        if self.context["project"].can_edit:
+            return shown | {"link": recruitment.entry_link(self.context["request"], survey)}
         # A completion link earns its holder a payment.
-        hidden = {} if self.context["project"].can_edit else dict.fromkeys(RETURN_LINKS, "")
-        return super().to_representation(instance) | hidden
+        return shown | dict.fromkeys(RETURN_LINKS, "")
 
 
 class DraftSerializer(serializers.ModelSerializer):
@@ -101,9 +98,9 @@ class SurveyDesignSerializer(OptionSetSerializer, DraftSerializer):
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         size = given.get("items_per_rater", ITEMS_PER_RATER)
-        budget = budget_of(given.get("budget"), given.pop("raters", None), size)
-        measures = given.get("measures") or planning.compared_measures(given["extraction"])
-        return given | {"budget": budget, "measures": measures}
+        given["budget"] = budget_of(given.get("budget"), given.pop("raters", None), size)
+        given["measures"] = given.get("measures") or planning.compared_measures(given["extraction"])
+        return given
 
 
 class OwnPhrasesSerializer(DraftSerializer):
@@ -258,11 +255,9 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         return planning.start_building(extraction, **options)
 
     @endpoint("post", OwnPhrasesSerializer, _CREATED, detail=False)
-    def phrases(self, **options: Any) -> Survey:
+    def phrases(self, file: Any = None, **options: Any) -> Survey:
         """Build a draft from your own phrases, as text or as a file. It needs no corpus."""
-        if "file" in options:
-            options["file"] = uploaded(options["file"])
-        return services.survey_from_phrases(self.project, **options)
+        return services.survey_from_phrases(self.project, file=file and uploaded(file), **options)
 
     def perform_update(self, serializer: Any) -> None:
         configure(serializer.instance, **serializer.validated_data)
@@ -334,14 +329,14 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         return recruitment.invitations_frame(survey, self.request)
 
     @endpoint("post", InviteesSerializer, {204: None}, beside=invitations)
-    def invite(self, survey: Survey, **given: Any) -> None:
+    def invite(self, survey: Survey, names: list[str]) -> None:
         """Make a personal link for each new name."""
-        recruitment.invite(survey, **given)
+        recruitment.invite(survey, names)
 
     @endpoint("post", AnswersUploadSerializer, "SurveyReceipt", upload=True)
-    def answers(self, survey: Survey, file: Any) -> dict[str, Any]:
+    def answers(self, survey: Survey, file: Any) -> Any:
         """Add what is new in an export from Qualtrics or LimeSurvey."""
-        return vars(take_answers(survey, uploaded(file)))
+        return take_answers(survey, uploaded(file))
 
 
 class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):

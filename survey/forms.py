@@ -30,15 +30,13 @@ _optional_text = partial(forms.CharField, max_length=MAX_PHRASE, required=False)
 class LinesField(forms.CharField):
     """A list, typed one entry a line."""
 
-    def __init__(self, *, separators: str = "\n", rows: int = 3, required: bool = False, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": rows, "dir": "auto"}), required=required, **options)
-        self.separators = separators
+    widget = forms.Textarea({"rows": 3, "dir": "auto"})
 
     def prepare_value(self, value: Any) -> Any:
-        return (", " if "," in self.separators else "\n").join(value) if isinstance(value, list) else value
+        return "\n".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> list[str]:
-        return names_in(re.split(f"[{self.separators}]", super().clean(value)))
+        return names_in(super().clean(value).splitlines())
 
 
 def scale_field(present: Scale) -> forms.Field:
@@ -121,8 +119,10 @@ class WordingForm(forms.Form):
 class QuestionForm(forms.Form):
     text = forms.CharField(label="Question", max_length=500, widget=forms.TextInput({"dir": "auto"}))
     name = forms.CharField(label="Short name", max_length=40, help_text="Names the column, such as region.")
-    options = LinesField(label="Answers", help_text="One a line. With none, raters type their own.")
-    accept = LinesField(label="Answers that let a rater go on", help_text="With none, everyone goes on.")
+    options = LinesField(label="Answers", required=False, help_text="One a line. With none, raters type their own.")
+    accept = LinesField(
+        label="Answers that let a rater go on", required=False, help_text="With none, everyone goes on."
+    )
     required = forms.BooleanField(label="Must be answered", required=False)
     groups = forms.BooleanField(label="I will compare raters by their answer, so send no group away", required=False)
 
@@ -152,20 +152,18 @@ class NewItemForm(ItemTextForm):
     def __init__(self, items: pd.DataFrame, **sent: Any) -> None:
         """It asks for what the survey's other `items` have."""
         super().__init__(**sent)
-        patterns = sorted(items.loc[items["role"] == ItemRole.CANDIDATE, "pattern"].unique())
+        patterns = sorted(set(items.query("role == 'candidate'")["pattern"]))
         self.fields["pattern"].choices = [(name, name or "any") for name in patterns or [""]]  # type: ignore[attr-defined]
         for name in label_columns(items):
             self.fields[name] = _optional_text(label=name.removeprefix(LABEL).capitalize())
         if "set" not in items:
             del self.fields["set"]
-        if items["node"].eq("").all():
+        if not any(items["node"]):
             del self.fields["node"], self.fields["collocate"], self.fields["pattern"]
 
 
 class InvitationsForm(forms.Form):
-    names = LinesField(
-        label="People to invite", required=True, help_text="One name or label a line. Collolab sends no mail."
-    )
+    names = LinesField(label="People to invite", help_text="One name or label a line. Collolab sends no mail.")
 
 
 class AnswersForm(forms.Form):
@@ -184,7 +182,7 @@ class PlanForm(DraftForm):
     measures = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     depth = form_field(_DESIGN["depth"], required=True)
     distractors_per_noun = form_field(_DESIGN["distractors_per_noun"], required=True)
-    nodes = LinesField(label="Nodes", separators="\n,;", rows=2, help_text="Leave it empty to take them all.")
+    nodes = forms.CharField(widget=LinesField.widget, required=False, help_text="Leave it empty to take them all.")
 
     def __init__(self, extraction: Extraction, **sent: Any) -> None:
         available = available_measures(extraction.rows(extraction.nodes[:1]))
@@ -192,19 +190,18 @@ class PlanForm(DraftForm):
         # Of a whole vocabulary the richest nouns are a start. Otherwise no nodes, which means all.
         is_vocabulary = not extraction.asked and extraction.node_count > 130 and extraction.size > 2000
         nodes = extraction.nodes[:13] if is_vocabulary else []
-        super().__init__(initial={"nodes": nodes, "measures": chosen}, **sent)
+        super().__init__(initial={"nodes": ", ".join(nodes), "measures": chosen}, **sent)
         names = dict.fromkeys([*chosen, *available])
         self.fields["measures"].choices = [(name, label(name)) for name in names]  # type: ignore[attr-defined]
         self.folded = (names.keys() & MEASURES) - {*chosen, *self["measures"].value()}
-        self.extraction, self.has_more_nodes = (
-            extraction,
-            has_more_nodes(extraction, len(nodes) or extraction.node_count),
-        )
+        self.extraction = extraction
+        self.has_more_nodes = has_more_nodes(extraction, len(nodes) or extraction.node_count)
 
     def values(self) -> dict[str, Any]:
         """The design and the survey's options, as sent or else as first shown."""
         values = dict(self.cleaned_data) if self.is_bound else {field.name: field.initial for field in self}
         unit, values["goal"] = values.pop("unit"), values["goal"] or PHRASES
+        values["nodes"] = names_in(re.split("[\n,;]", values["nodes"]))
         if values["goal"] == PHRASES:
             values["budget"] = None
         elif values["budget"] and unit != "ratings":

@@ -20,21 +20,11 @@ WORDS = ["expression__node", "expression__pattern", "expression__collocate", "ph
 _RATING_COLUMNS = ["rater", "item", "rating", "role", "node", "pattern", "collocate", "expected"]
 # Grounds for a second look. Only the controls exclude a rater from the gold standard.
 HASTY_SECONDS, LONG_RUN, ANSWERS_TO_JUDGE = 1.0, 15, 10
-_NO_ANSWERS = {"answers": 0, "rated": 0, "seconds": nan, "spent": nan}
+_NO_ANSWERS = {"answers": 0, "unknown": 0, "seconds": nan, "spent": nan}
 _NOT_SCREENED = {"failed": False, "reason": "", "missed_checks": 0, "longest_run": 0}
 _RATERS = ["id", "rater", "consented", "status", "answers", "unknown", "minutes", "seconds", "longest_run"]
 _RATERS += ["missed_checks", "failed_controls", "screening", "suspect"]
-_PARTICIPANTS = [
-    "participant",
-    "rater",
-    "status",
-    "answers",
-    "minutes",
-    "missed_checks",
-    "unknown",
-    "route",
-    "response",
-]
+_PAID = ["participant", "rater", "status", "answers", "minutes", "missed_checks", "unknown", "route", "response"]
 
 
 def as_frame(rows: QuerySet, lookups: Collection[str]) -> pd.DataFrame:
@@ -96,12 +86,9 @@ class Monitor:
 
     @cached_property
     def _people(self) -> list[dict[str, Any]]:
-        given = self.ratings.groupby("rater").agg(
-            answers=("rating", "size"),
-            rated=("rating", "count"),
-            seconds=("seconds", "median"),
-            spent=("seconds", "sum"),
-        )
+        by_rater = self.ratings.groupby("rater")
+        given = by_rater["seconds"].agg(answers="size", seconds="median", spent="sum")
+        given["unknown"] = given["answers"] - by_rater["rating"].count()
         figures, screened = given.to_dict("index"), {}
         if figures:
             gold = build_gold(self.ratings, self.survey.scale, method="mean")
@@ -118,17 +105,24 @@ class Monitor:
                 flags.append(f"Gave one answer {row['longest_run']} times in a row.")
             if runs[rater.entry, rater.participant] > 1:
                 flags.append("Took part more than once under one ID.")
-            row["screening"] = "flagged" if flags else ""
+            seconds = (
+                (row["spent"] or nan) if self.survey.simulated else (rater.last_seen - rater.consented).total_seconds()
+            )
+            row |= {
+                "id": rater.pk,
+                "rater": rater.label,
+                "participant": invited.get(rater.participant, rater.participant),
+                "route": rater.entry,
+                "response": rater.response_number,
+                "consented": rater.consented,
+                "status": rater.status.value,
+                "minutes": round(seconds / 60, 2) if Stage.FINISHED in (rater.stage, rater.withdrew_from) else nan,
+                "failed_controls": row["failed"],
+                "screening": "flagged" if flags else "",
+                "suspect": " ".join([row["reason"], *flags]).strip(),
+            }
             if row["failed"]:
                 row["screening"] = "excluded"
-            if Stage.FINISHED in (rater.stage, rater.withdrew_from):
-                taken = (rater.last_seen - rater.consented).total_seconds()
-                row["minutes"] = round(((row["spent"] or nan) if self.survey.simulated else taken) / 60, 2)
-            row |= {"id": rater.pk, "rater": rater.label, "consented": rater.consented, "status": rater.status.value}
-            row |= {"route": rater.entry, "response": rater.response_number}
-            row["participant"] = invited.get(rater.participant, rater.participant)
-            row["unknown"], row["failed_controls"] = row["answers"] - row["rated"], row["failed"]
-            row["suspect"] = " ".join([row["reason"], *flags]).strip()
             people.append(row)
         return people
 
@@ -140,9 +134,7 @@ class Monitor:
     @property
     def participants(self) -> pd.DataFrame:
         """What it takes to pay or credit people. It leaves out the distractors, which are no ground for refusing."""
-        paid = pd.DataFrame(
-            [row for row in self._people if row["participant"] or row["response"]], columns=_PARTICIPANTS
-        )
+        paid = pd.DataFrame([row for row in self._people if row["participant"] or row["response"]], columns=_PAID)
         # Whether they missed a check was erased with their answers.
         return paid.assign(missed_checks=paid["missed_checks"].astype("Int64").mask(paid["status"].isin(ERASED)))
 

@@ -184,14 +184,14 @@ def _responses(form: Questionnaire, sheet: Sheet) -> tuple[list[tuple[Rater, Rat
     for line, row, id, times in zip(sheet.body.index, rows, _ids(sheet), _times(sheet), strict=True):
         if answer(cell(row, consent), form.consent.choices) == form.texts["decline"]:
             continue
-        answers = {name: answer(cell(row, asked.code), asked.choices) for name, asked in form.background.items()}
-        background = {name: text for name, text in answers.items() if text}
-        ratings = _ratings([(item, row[at]) for at, item in rated if row[at]], scale, line)
-        rater = Rater(survey=form.survey, entry=sheet.platform.lower(), response=id, background=background)
+        rater = Rater(survey=form.survey, entry=sheet.platform.lower(), response=id)
+        for name, asked in form.background.items():
+            if text := cell(row, asked.code):
+                rater.background[name] = answer(text, asked.choices)
         rater.participant = recruitment.participant_id(cell(row, form.participant.code)).lower()
         if times:
             rater.consented, rater.last_seen = times[0], times[-1]
-        responses.append((rater, ratings))
+        responses.append((rater, _ratings([(item, row[at]) for at, item in rated if row[at]], scale, line)))
     return responses, list_length
 
 
