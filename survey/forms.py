@@ -15,7 +15,7 @@ from collolab.core.judgements.options import PHRASES, PlanOptions
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.languages import language_choices
 from collolab.web.options import form_field
-from survey.configuring import MAX_QUESTIONS
+from survey.configuring import MAX_QUESTIONS, MAX_TEXT
 from survey.items import MAX_UNSCORED
 from survey.models import MAX_PHRASE, MAX_POINTS, RETURN_LINKS, Entry, Item, ItemRole, Survey
 from survey.planning import compared_measures, has_more_nodes
@@ -111,6 +111,7 @@ class WordingForm(forms.Form):
             self.fields[name] = forms.CharField(
                 label=labels.get(name),
                 required=False,
+                max_length=MAX_TEXT,
                 widget=forms.Textarea(attrs | {"rows": rows}) if is_long else forms.TextInput(attrs),
                 help_text=blanks and f"Collolab fills in {blanks}.",
             )

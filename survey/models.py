@@ -238,7 +238,7 @@ class Survey(Named):
         """Not saved, since nobody has a row before they consent."""
         return Rater(survey=self, entry=self.entry, participant=participant)
 
-    def finished(self) -> int:
+    def finishers(self) -> int:
         return self.raters.filter(stage=Stage.FINISHED).count()
 
     def presence_cutoff(self) -> datetime:

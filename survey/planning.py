@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import pandas as pd
+from django.forms import model_to_dict
 from django.http import Http404, HttpResponse
 from django.utils import timezone
 
@@ -44,7 +45,7 @@ def compared_measures(extraction: Extraction | None) -> list[str]:
     """The default measures. Only columns of the researcher's own must be read, to tell scores from labels."""
     if extraction and not all(map(lookup, extraction.measures)):
         return default_measures(extraction.table)
-    return default_measures(pd.DataFrame(columns=extraction and extraction.measures, dtype=float))
+    return default_measures(pd.DataFrame(columns=extraction.measures if extraction else [], dtype=float))
 
 
 def estimate(extraction: Extraction, design: Design | None = None, **options: Any) -> Allocation:
@@ -72,25 +73,30 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
         extraction = _widened(extraction, design, allocation.nodes)
     # The raters beyond what this takes give some items one more.
     options["ratings_per_item"] = int(allocation.items["ratings"].min())
-    outcome = {"measures": allocation.measures, "forecast": str(allocation.forecast), "unfit": allocation.unfit}
-    outcome |= {"unpaid": allocation.unpaid, "nodes_taken": len(allocation.nodes)}
+    design = SurveyDesign.of(
+        design,
+        measures=allocation.measures,
+        forecast=str(allocation.forecast),
+        unfit=allocation.unfit,
+        unpaid=allocation.unpaid,
+        nodes_taken=len(allocation.nodes),
+    )
     if design.rates_once:
         options["adaptive"] = False  # it would spend ratings on doubtful items, which tells nothing of the measures
-        outcome |= {"ratings": allocation.ratings, "raters": allocation.raters, "added": len(allocation.added)}
-    design = SurveyDesign.of(design, **outcome)
+        design = replace(design, ratings=allocation.ratings, raters=allocation.raters, added=len(allocation.added))
     items = allocation.items.filter([*ITEM_COLUMNS, "node_role"])
-    options |= {"extraction": extraction, "design": design, "distractors": allocation.counts["distractor"]}
-    return services.survey_from_items(extraction.project, items, **options)
+    options["distractors"] = allocation.counts["distractor"]
+    return services.survey_from_items(extraction.project, items, extraction=extraction, design=design, **options)
 
 
 def start_building(extraction: Extraction, **options: Any) -> Survey:
     """`options` hold the design too. A request gets Pending if this takes long."""
-    project, label = extraction.project, "Building the questionnaire"
+    project, title = extraction.project, "Building the questionnaire"
     # The model is loaded only by a worker, since it would stay in the server's memory.
     if language_model.is_usable():
         estimate(extraction, **options)  # a design that cannot be built is refused at once
-        raise running.Pending(running.start(project, build, label, extraction=extraction, options=options))
-    return running.result(project, build, label, extraction=extraction, options=options)
+        raise running.Pending(running.start(project, build, title, extraction=extraction, options=options))
+    return running.result(project, build, title, extraction=extraction, options=options)
 
 
 def build(progress: Progress, extraction: Extraction, options: dict[str, Any]) -> Survey:
@@ -172,9 +178,7 @@ def _settings(survey: Survey) -> dict[str, Any]:
         "question": survey.texts["question"],
         "answers": [f"{rating} {text}".rstrip() for rating, text in survey.points],
         "eligibility": [f"{one['text']} {' / '.join(one['accept'])}" for one in survey.questions if one["accept"]],
-        **{
-            name: getattr(survey, name) for name in ("items_per_rater", "ratings_per_item", "adaptive", "show_examples")
-        },
+        **model_to_dict(survey, ["items_per_rater", "ratings_per_item", "adaptive", "show_examples"]),
     }
 
 

@@ -44,7 +44,11 @@ def items_frame(survey: Survey) -> pd.DataFrame:
     items[text] = items[text].fillna("").astype("str")
     words = (items["pattern"] + " " + items["collocate"] + " + " + items["node"]).str.strip()
     names = items["phrase"]
-    for hint in [words.where(items["node"] != "", ""), *map(labels.get, labels), items["id"].astype("str")]:
+    for hint in [
+        words.where(items["node"] != "", ""),
+        *(labels[name] for name in labels.columns),
+        items["id"].astype("str"),
+    ]:
         # A gold standard takes spellings with one key for one item.
         keys = pd.Series(word_keys(names), dtype="str")
         helps = hint.ne("") & hint.groupby(keys).transform("nunique").gt(1)
@@ -87,7 +91,7 @@ class Monitor:
     @cached_property
     def _people(self) -> list[dict[str, Any]]:
         by_rater = self.ratings.groupby("rater")
-        given = by_rater["seconds"].agg(answers="size", seconds="median", spent="sum")
+        given: Any = by_rater["seconds"].agg(answers="size", seconds="median", spent="sum")
         given["unknown"] = given["answers"] - by_rater["rating"].count()
         figures, screened = given.to_dict("index"), {}
         if figures:

@@ -88,7 +88,7 @@ def survey_from_phrases(project: Project, phrases: str = "", file: File | None =
 
 def follow_up_fields(earlier: Sequence[Survey], scale: Sequence[int]) -> dict[str, Any]:
     """Options of `survey_from_items` for ratings that can join a gold standard on `scale`, made from `earlier`."""
-    fields: dict[str, Any] = {"scale": Survey(scale=scale).scale}  # refused here if no survey can ask on it
+    fields: dict[str, Any] = {"scale": scale}
     if model := max(earlier, key=lambda survey: survey.pk, default=None):
         fields |= {name: getattr(model, name) for name in _KEPT}
         fields["attention_checks"] = role_counts(model)[ItemRole.ATTENTION]
@@ -179,12 +179,11 @@ def stop_survey(survey: Survey, state: State) -> Survey:
 @transaction.atomic
 def copy_survey(survey: Survey) -> Survey:
     """A draft with the same items, wording and settings, a link of its own and no raters."""
-    fields = Survey.objects.values().get(pk=survey.pk) | {"name": f"Copy of {survey.name}"[:200]}
-    for name in _AFRESH + RETURN_LINKS:
-        del fields[name]
+    afresh = _AFRESH + RETURN_LINKS
     if survey.is_for_members:
-        del fields["entry"]
-    copy = Survey.objects.create(**fields)
+        afresh.append("entry")
+    kept = {name: value for name, value in Survey.objects.values().get(pk=survey.pk).items() if name not in afresh}
+    copy = Survey.objects.create(**kept | {"name": f"Copy of {survey}"[:200]})
     Item.objects.bulk_create(Item(**row | {"id": None, "survey_id": copy.pk}) for row in survey.items.values())
     return copy
 
@@ -211,11 +210,13 @@ def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
         raise InputError("People have taken this survey, and simulated ratings must not mix with theirs.")
     survey.simulated, survey.state, survey.opened = True, State.CLOSED, survey.opened or timezone.now()
     survey.save()
-    ids = items_frame(survey).set_index("item")["id"]
+    ids = items_frame(survey).set_index("item")["id"].to_dict()
     raters = {
         name: survey.raters.create(name=name, stage=Stage.FINISHED, changes=1) for name in frame["rater"].unique()
     }
-    answers = frame[["rating", "position", "seconds"]].assign(
-        rater=frame["rater"].map(raters), item_id=frame["item"].map(ids)
+    Answer.objects.bulk_create(
+        Answer(rater=raters[name], item_id=ids[item], rating=rating, position=position, seconds=seconds, version=1)
+        for name, item, rating, position, seconds in frame[
+            ["rater", "item", "rating", "position", "seconds"]
+        ].to_numpy()
     )
-    Answer.objects.bulk_create(Answer(version=1, **answer) for answer in answers.to_dict("records"))

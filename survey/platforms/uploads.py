@@ -227,7 +227,7 @@ def _ids(sheet: Sheet) -> list[str]:
     ids = sheet.body[columns[0]]
     faulty = ~ids.str.fullmatch(r"\w{1,40}") | ids.duplicated()
     if faulty.any():
-        raise InputError("has no response ID of its own.", line=faulty.idxmax())
+        raise InputError("has no response ID of its own.", line=ids.index[faulty][0])
     if sheet.seed is None:
         return ids.tolist()
     seeds = sheet.body[sheet.seed]

@@ -73,7 +73,7 @@ def test_a_follow_up_keeps_the_consent_the_questions_and_the_scale(project):
     assert services.role_counts(later)["attention"] == 1
     assert services.follow_up_fields([], Scale(-3, 3)) == {"scale": Scale(-3, 3)}
     with pytest.raises(InputError, match="cannot ask on the scale 0 to 100"):
-        services.follow_up_fields([], Scale(0, 100))
+        services.survey_from_items(project, given_items(5), **services.follow_up_fields([], Scale(0, 100)))
 
 
 def test_a_survey_that_compares_groups_sends_none_of_them_away(project, draft, signed_in):
