@@ -17,10 +17,9 @@ from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.gold.combining import choose_matches, distinct_items
 from collolab.core.judgements.gold.labelled import labelled_pairs
 from collolab.core.judgements.importing.guessing import guess_layout
-from collolab.core.judgements.importing.layout import Layout
+from collolab.core.judgements.importing.layout import Layout, Sheet
+from collolab.core.judgements.importing.ratings import Ratings, SheetReading
 from collolab.core.judgements.importing.reading import read_sheet
-from collolab.core.judgements.importing.sheet import Sheet
-from collolab.core.judgements.importing.unpacking import Ratings, SheetReading
 from collolab.core.linguistics.keys import word_key
 from collolab.core.linguistics.languages import language
 from collolab.core.matching.entries import match_phrases
@@ -38,7 +37,7 @@ def start_import(project: Project, file: File) -> RatingsImport:
     sheet = read_sheet(File.open(file, code_pages=language(project.language).code_pages))
     notes = list(map(str, sheet.notes))
     draft = RatingsImport(project=project, name=file.name[-200:], personal=sheet.personal, notes=notes)
-    reading = SheetReading(sheet.cells, guess_layout(sheet))
+    reading = SheetReading(sheet.cells, guess_layout(sheet, {}))
     reading.guess_scale(sheet.from_zero)
     _mark_known_controls(project, reading)
     draft.layout = reading.layout
@@ -88,7 +87,7 @@ def save_layout(draft: RatingsImport, layout: Layout, settled: Collection[str] =
     chosen = deepcopy(layout)
     if (layout.shape, layout.has_headings) != (old.shape, old.has_headings) and layout.uses == old.uses:
         sheet = Sheet(cells, personal=draft.personal, has_headings=layout.has_headings, is_log=layout.is_log)
-        guess = guess_layout(sheet, labels=layout.labels, shape=layout.shape)
+        guess = guess_layout(sheet, {}, layout.shape, labels=layout.labels)
         layout.uses, layout.unsure, layout.frames = guess.uses, guess.unsure, guess.frames
         layout.doubts.pop("columns", None)
         layout.doubts |= guess.doubts

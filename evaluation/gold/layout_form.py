@@ -8,11 +8,9 @@ from django import forms
 
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.importing.answers import Answers
-from collolab.core.judgements.importing.layout import RATED, REPEATS, SETTINGS, SHAPES, USES
+from collolab.core.judgements.importing.layout import COLUMNS, RATED, REPEATS, ROWS, SETTINGS, SHAPES, USES
 from collolab.core.judgements.importing.profile import sample
-from collolab.core.judgements.importing.scales import is_settled
-from collolab.core.judgements.importing.sheet import COLUMNS, ROWS
-from collolab.core.judgements.importing.unpacking import SheetReading
+from collolab.core.judgements.importing.ratings import SheetReading
 from evaluation.models import RatingsImport
 
 MAX_LABELS = 30
@@ -64,7 +62,7 @@ class LayoutForm(forms.Form):
         # A tick for each guess that is in doubt, and a choice among the questions.
         self.unsure = set(layout.doubts)
         answers = reading.answers
-        if not (answers.numbers.empty or answers.unknown_words or layout.scale_known or is_settled(scale, answers)):
+        if not (answers.numbers.empty or answers.unknown_words or layout.scale_known or answers.settle(scale)):
             self.unsure.add("scale")
         for setting in self.unsure:
             self.fields[f"confirm_{setting}"] = forms.BooleanField(label=_CONFIRMATIONS[setting], required=False)

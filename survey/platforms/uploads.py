@@ -15,12 +15,12 @@ from django.template.loader import render_to_string
 from collocations.models import Project
 from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.files import File
+from collolab.core.base.tables import BLANKS
 from collolab.core.judgements.design.assignment import fails_controls
 from collolab.core.judgements.gold.screening import FAILED, SCREENING
-from collolab.core.judgements.importing.answers import BLANKS
 from collolab.core.judgements.importing.codes import TAG_LENGTH, coded_columns
+from collolab.core.judgements.importing.layout import Sheet
 from collolab.core.judgements.importing.reading import read_export
-from collolab.core.judgements.importing.sheet import Sheet
 from collolab.core.linguistics.keys import word_key
 from collolab.core.linguistics.languages import language
 from survey import recruitment, tallies

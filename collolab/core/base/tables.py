@@ -16,13 +16,19 @@ import pandas as pd
 import pyarrow as pa
 
 from collolab.core.base.archives import OFFICE_FILE, Files
+from collolab.core.base.arrays import numpy
 from collolab.core.base.cells import text_cells, workbook_cells
 from collolab.core.base.errors import InputError, Note, in_file
 from collolab.core.base.files import MAX_TABLE_BYTES, File, Source
 
 HEADER_WITHIN = 30
 MAX_ZIPPED_FILES = 5_000
-_GAP = re.compile(r"[\s-]+")
+# How people, spreadsheets, R and pandas write a missing value, and yes and no, in lower case.
+BLANKS = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null"}
+_YES = "yes|y|true|да|истина|áno|ano|pravda|ja|wahr|oui|vrai|sí|verdadero|tak"
+_NO = "no|n|false|нет|ложь|nie|ne|nepravda|nein|falsch|nee|non|faux|falso"
+YES_NO = dict.fromkeys(_YES.split("|"), 1) | dict.fromkeys(_NO.split("|"), 0)
+LABELS = YES_NO | {"1": 1, "0": 0, "1.0": 1, "0.0": 0, "+": 1, "-": 0}
 
 
 @dataclass
@@ -85,7 +91,7 @@ def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
 
 
 def column_name(heading: str) -> str:
-    return _GAP.sub("_", heading.strip().casefold())
+    return re.sub(r"[\s-]+", "_", heading.strip().casefold())
 
 
 def find_header(cells: pd.DataFrame, *headers: Collection[str]) -> int | None:
@@ -98,15 +104,18 @@ def find_header(cells: pd.DataFrame, *headers: Collection[str]) -> int | None:
     return next((at for header in headers for at, row in enumerate(names) if row.issuperset(header)), None)
 
 
-def with_header(cells: pd.DataFrame, required: Collection[str] = ()) -> pd.DataFrame:
-    """Name the columns of a table's cells from their header row, and drop whatever stands above it."""
-    at = find_header(cells, required)
+def with_header(cells: pd.DataFrame, required: Collection[str] = (), *others: Collection[str]) -> pd.DataFrame:
+    """Name the columns from the row with the `required` names, or else with `others`, and drop what stands above."""
+    at = find_header(cells, required, *others)
     if at is None:
-        rows = [set(map(column_name, row)) for row in cells.head(HEADER_WITHIN).to_numpy().tolist()]
-        nearest = int(np.argmax([len(row.intersection(required)) for row in rows]))
-        missing = [name for name in required if name not in rows[nearest]]
-        cause = f"the header lacks {', '.join(missing)}. It needs the columns {', '.join(required)}."
-        raise InputError(cause, line=int(cells.index[nearest]))
+        lacking = {
+            line: [name for name in required if name not in map(column_name, row)]
+            for line, *row in cells.head(HEADER_WITHIN).itertuples()
+        }
+        line, missing = min(lacking.items(), key=lambda row: len(row[1]))
+        raise InputError(
+            f"the header lacks {', '.join(missing)}. It needs the columns {', '.join(required)}.", line=line
+        )
     names = [column_name(heading) for heading in cells.iloc[at]]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"two columns are called '{repeated[0]}'.", line=int(cells.index[at]))
@@ -139,36 +148,38 @@ def parse_numbers(cells: pd.Series, whole: bool = False) -> pd.Series:
         return cells.astype("float64")
     if not whole:
         with suppress(pa.ArrowException):
-            return _as_floats(cells)
+            return pd.Series(_as_floats(cells), cells.index, name=cells.name)
     # Counts and ratings repeat, so each spelling is parsed once.
     codes, spellings = pd.factorize(cells.astype("str").fillna(""))
     text = pd.Series(spellings, dtype="str").str.replace("−", "-")
-    comma_groups, point_groups = r"[+-]?[1-9]\d{0,2}(,\d{3})+", r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
-    spaces = "[ '’\u00a0\u202f]"
-    text = text.mask(
-        text.str.fullmatch(rf"[+-]?\d+({spaces}\d{{3}})+([.,]\d+)?"), text.str.replace(spaces, "", regex=True)
-    )
-    fraction = "?" if whole else ""
-    text = text.mask(text.str.fullmatch(rf"{comma_groups}(\.\d+){fraction}"), text.str.replace(",", ""))
-    text = text.mask(text.str.fullmatch(rf"{point_groups}(,\d+){fraction}"), text.str.replace(".", ""))
+    fraction, spaces = "?" if whole else "", "[ '’\u00a0\u202f]"
+    with_thousands = {
+        spaces: rf"[+-]?\d+({spaces}\d{{3}})+([.,]\d+)?",
+        ",": rf"[+-]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+){fraction}",
+        r"\.": rf"[+-]?[1-9]\d{{0,2}}(\.\d{{3}})+(,\d+){fraction}",
+    }
+    for separator, number in with_thousands.items():
+        text = text.mask(text.str.fullmatch(number), text.str.replace(separator, "", regex=True))
     text = text.str.replace(",", ".")
     readable = text.str.fullmatch(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|inf)")
-    return pd.Series(_as_floats(text.where(readable)).to_numpy()[codes], index=cells.index, name=cells.name)
+    return pd.Series(_as_floats(text.where(readable))[codes], cells.index, name=cells.name)
 
 
-def _as_floats(text: pd.Series) -> pd.Series:
+def _as_floats(text: pd.Series) -> np.ndarray:
     """Arrow's cast rounds correctly, so what one command writes the next reads to the last digit."""
-    values = pa.array(text.astype("str")).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return pd.Series(values, index=text.index, name=text.name)
+    return numpy(pa.array(text.astype("str")).cast("float64"))
 
 
 def numbers(table: pd.DataFrame, column: str, whole: bool = False, blank: bool = False) -> pd.Series:
-    """A column as numbers, or an error that names the line. With `blank`, empty cells become NaN."""
-    values = parse_numbers(table[column], whole)
-    faulty = values.isna() | (whole & ((values % 1 != 0) | (values.abs() > 2**53)))
+    """A column as numbers, or an error that names the line. With `blank`, missing values become NaN."""
+    cells = table[column]
+    if blank and cells.dtype.kind == "O":
+        cells = cells.mask(cells.astype("str").str.lower().isin(BLANKS))
+    values = parse_numbers(cells, whole)
+    faulty = values.isna() | (whole & ((values % 1 != 0) | (abs(values) > 2**53)))
     if blank:
-        faulty &= table[column].notna() & table[column].ne("")
+        faulty &= cells.notna()
     kind = "a whole number" if whole else "a number"
     if faulty.any():
-        refuse_rows(table.assign(cell=table[column], heading=column), faulty, f"{{heading}} is '{{cell}}', not {kind}.")
+        refuse_rows(cells.to_frame("cell").assign(name=column), faulty, f"{{name}} is '{{cell}}', not {kind}.")
     return values.astype("int64") if whole and not blank else values

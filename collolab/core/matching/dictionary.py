@@ -9,8 +9,16 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError, Note, in_file
 from collolab.core.base.files import File, Source
-from collolab.core.base.tables import TableFile, column_name, find_header, open_table, refuse_rows, unzipped
-from collolab.core.judgements.importing.answers import BLANKS, LABELS
+from collolab.core.base.tables import (
+    BLANKS,
+    LABELS,
+    TableFile,
+    column_name,
+    find_header,
+    open_table,
+    refuse_rows,
+    unzipped,
+)
 from collolab.core.matching.marked import SIGNATURE, marked_pairs
 from collolab.core.matching.printed import untagged
 

@@ -230,8 +230,8 @@ TWO_QUESTIONS = {
 
 @pytest.mark.parametrize(("question", "lines"), TWO_QUESTIONS.values(), ids=TWO_QUESTIONS)
 def test_of_two_questions_about_each_phrase_one_must_be_chosen(question, lines):
-    for unclear in ((), "no such question"):
+    for unclear in ([], ["no such question"]):
         with pytest.raises(InputError, match="several questions") as error:
             read_ratings(file(*lines), (0, 6), question=unclear)
         assert error.value.setting == "question"
-    assert means(read_ratings(file(*lines), (0, 6), question=question)) == MEANS
+    assert means(read_ratings(file(*lines), (0, 6), question=[question])) == MEANS

@@ -298,4 +298,4 @@ def test_questions_that_differ_in_one_word_leave_their_frame_to_be_chosen(frame,
     with pytest.raises(InputError, match="differ in one word") as raised:
         read_ratings(source)
     assert raised.value.setting == "question"
-    assert read_ratings(source, question=frame).table["item"].unique().tolist() == phrases
+    assert read_ratings(source, question=[frame]).table["item"].unique().tolist() == phrases

@@ -4,8 +4,7 @@ import pandas as pd
 
 from collolab.core.association.scoring import DESCRIPTIVE
 from collolab.core.base.errors import InputError
-from collolab.core.base.tables import column_name
-from collolab.core.judgements.importing.answers import LABELS
+from collolab.core.base.tables import LABELS, column_name
 from collolab.core.judgements.panel import PAIR
 
 # UCS data sets mark their true positives here, and may have further columns for the kinds of them.

@@ -4,16 +4,12 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import Source
-from collolab.core.base.tables import find_header, numbers, open_table, refuse_rows, with_header
+from collolab.core.base.tables import BLANKS, LABELS, numbers, open_table, refuse_rows, with_header
 from collolab.core.judgements.importing.headings import is_summary
 from collolab.core.judgements.panel import PAIR, item_codes
 
 NUMBERS = ["ratings", "mean", "sd", "score", "low", "high", "midpoint", "unknown"]
 VERDICTS = ["collocation", "undecided", "not"]
-# How spreadsheets, R and pandas write a missing value.
-_MISSING = ["", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null"]
-# How spreadsheets write True, by their language.
-_TRUE = ["true", "1", "yes", "истина", "wahr", "vrai", "verdadero", "pravda"]
 
 
 def read_gold(source: Source) -> pd.DataFrame:
@@ -26,20 +22,17 @@ def read_gold(source: Source) -> pd.DataFrame:
 
 
 def _typed(cells: pd.DataFrame) -> pd.DataFrame:
-    by_pair, by_phrase = ["node", "collocate", "score"], ["item", "score"]
-    has_phrases_only = find_header(cells, by_pair) is None and find_header(cells, by_phrase) is not None
-    table = with_header(cells, by_phrase if has_phrases_only else by_pair)
+    table = with_header(cells, ["node", "collocate", "score"], ["item", "score"])
     if table.empty:
         raise InputError("has a header and no items.")
     table = table.assign(**{name: "" for name in ("item", *PAIR) if name not in table})
     table["pattern"] = table["pattern"].str.lower()
     for name in table.columns.intersection(NUMBERS):
-        table[name] = table[name].mask(table[name].str.lower().isin(_MISSING))
-        table[name] = numbers(table, name, blank=True)
+        table[name] = numbers(table, name, whole=name in ("ratings", "unknown"), blank=True)
     if "verdict" in table:
-        table["verdict"] = table["verdict"].str.lower().replace(_MISSING, "")
+        table["verdict"] = table["verdict"].str.lower().replace(list(BLANKS), "")
     if "simulated" in table:
-        table["simulated"] = table["simulated"].str.lower().isin(_TRUE)
+        table["simulated"] = table["simulated"].str.lower().map(LABELS).eq(1)
     return table
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.importing.sheet import Sheet
+from collolab.core.judgements.importing.layout import Sheet
 
 # A survey's tag, then `i` for an item, `q` for a question or `o` for the consent, and a number: k3fa9i12.
 # Qualtrics adds the list (k3fa9i12_2), and LimeSurvey's full headings start with [k3fa9i12].

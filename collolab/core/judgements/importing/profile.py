@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from collolab.core.judgements.importing.answers import LIKERT_REACH, SLIDER_REACH, YES_NO, Answers, Labels
+from collolab.core.base.tables import YES_NO
+from collolab.core.judgements.importing.answers import FIVE_POINTS, LIKERT_REACH, SLIDER_REACH, Answers, Labels
 from collolab.core.judgements.scale import Scale
 
 DATE = r"^(?:\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{2,4}|\d{4}[-/.] ?\d{1,2}[-/.] ?\d|\w{3} \w{3} \d\d \d\d:)"
@@ -22,7 +23,7 @@ def sample(rows: pd.DataFrame) -> pd.DataFrame:
 class Profile:
     """Arrays have one entry per column, and describe its filled cells in a sample of the rows."""
 
-    def __init__(self, body: pd.DataFrame, scale: Scale | None = None, labels: Labels | None = None) -> None:
+    def __init__(self, body: pd.DataFrame, scale: Scale = FIVE_POINTS, labels: Labels | None = None) -> None:
         cells = sample(body).to_numpy(object).T
         codes, spellings = pd.factorize(cells.ravel())
         self._codes = codes = codes.reshape(cells.shape)
@@ -32,7 +33,7 @@ class Profile:
         self._number = number = answers.number.to_numpy()
         self._is_given = answers.is_given.to_numpy()
         self._key = np.where(answers.key.isin(YES_NO), "yes", answers.key)
-        self._reach = max(map(abs, scale or Scale()))
+        self._reach = max(map(abs, scale))
 
         self.count = self._is_given[codes].sum(axis=1)
         self.filled = self.count / max(cells.shape[1], 1)

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import product, takewhile
+from itertools import product
 from typing import NamedTuple
 
 from collolab.core.judgements.importing.headings import is_code
@@ -40,18 +40,19 @@ def split_questions(headings: tuple[str, ...], *frames: str) -> list[Asked]:
     sharers = Counter(split.question for split in set().union(*splits))
 
     def likelihood(split: Asked) -> tuple[int, ...]:
-        asks = "?" in split.question or bool(_LOOP_FIELD.search(split.question))
-        return asks, sharers[split.question], split.question.index("…"), -len(split.phrase)
+        question = split.question
+        asks = "?" in question or bool(_LOOP_FIELD.search(question))
+        return asks, sharers[question], question.index("…"), -len(split.phrase)
 
-    asked = []
-    for text, possible in zip(map(_one_line, texts), splits, strict=True):
-        shared = [split for split in possible if sharers[split.question] > 1]
-        asked.append(_grid_row(text) or max(shared, key=likelihood, default=Asked("", text)))
+    texts, asked = list(map(_one_line, texts)), []
+    for text, possible in zip(texts, splits, strict=True):
+        if len(text) < _LONGEST and not _LOOP_FIELD.search(text) and (row := _GRID_ROW.fullmatch(text)):
+            asked.append(Asked(f"{row[1]} […]{row[3] or ''}".strip(), row[2]))
+        else:
+            shared = [split for split in possible if sharers[split.question] > 1]
+            asked.append(max(shared, key=likelihood, default=Asked("", text)))
     inferred = _by_shared_words(asked)
-    asked = [
-        _in_frame(_one_line(text), frames) or inferred.get(split, split)
-        for text, split in zip(texts, asked, strict=True)
-    ]
+    asked = [_in_frame(text, frames) or inferred.get(split, split) for text, split in zip(texts, asked, strict=True)]
     numbered = {split.phrase for split in asked if _ITEM_NUMBER.match(split.phrase)}
     # Where the same words follow several numbers, the number is what names the item.
     if len({_ITEM_NUMBER.sub("", phrase) for phrase in numbered}) >= max(2, 0.8 * len(numbered)):
@@ -67,11 +68,10 @@ def split_questions(headings: tuple[str, ...], *frames: str) -> list[Asked]:
 def wider_frames(question: str) -> list[str]:
     """`Is kind man usual?` and `Is kind word usual?` do not show where the phrase starts. The likeliest frame first."""
     before, _, after = map(_tokens, question.partition("…"))
-    earlier = [_written([*before[:-more], "…", *after]) for more in (1, 2, 3)]
-    later = [_written([*before, "…", *(after[more:] or after[-1:])]) for more in (1, 2)]
-    if len(before) < len(after):
-        earlier, later = later, earlier
-    return list(dict.fromkeys([*earlier, *later, question, "…"]))
+    earlier = [_frame(before[:-more], after) for more in (1, 2, 3)]
+    later = [_frame(before, after[more:] or after[-1:]) for more in (1, 2)]
+    wider = later + earlier if len(before) < len(after) else earlier + later
+    return list(dict.fromkeys([*wider, question, "…"]))
 
 
 def _one_line(text: str) -> str:
@@ -83,12 +83,6 @@ def _in_frame(text: str, frames: Sequence[str]) -> Asked | None:
         before, gap, after = frame.partition("…")
         if gap and text.startswith(before) and text.endswith(after):
             return Asked(frame, text.removeprefix(before).removesuffix(after).strip(' "“”„«»'))
-    return None
-
-
-def _grid_row(text: str) -> Asked | None:
-    if len(text) < _LONGEST and not _LOOP_FIELD.search(text) and (row := _GRID_ROW.fullmatch(text)):
-        return Asked(f"{row[1]} […]{row[3] or ''}".strip(), row[2])
     return None
 
 
@@ -113,28 +107,34 @@ def _by_shared_words(asked: list[Asked]) -> dict[Asked, Asked]:
         by_edge[split.question, "end", *words[-2:]].append(split)
     found: dict[Asked, Asked] = {}
     for sharing in sorted(by_edge.values(), key=len, reverse=True):
-        group = [split for split in sharing if split not in found]
-        before = _shared_start([tokens[split] for split in group])
-        after = _shared_start([tokens[split][len(before) :][::-1] for split in group])[::-1]
-        phrases = [tokens[split][len(before) : len(tokens[split]) - len(after)] for split in group]
-        if not group or not all(phrases):
+        group = {split: tokens[split] for split in sharing if split not in found}
+        before = _shared_start(group.values())
+        after = _shared_start(words[len(before) :][::-1] for words in group.values())[::-1]
+        phrases = {split: " ".join(words[len(before) : len(words) - len(after)]) for split, words in group.items()}
+        if not group or "" in phrases.values():
             continue
         # Phrases and sentences share words too, as `make a decision` and `make a mistake` do.
+        question, phrase, _ = next(iter(group))
         is_question = after[-1:] == ["?"] and len(before + after) > 2
-        is_instruction = len(before) > 2 and not group[0].question and not group[0].phrase.endswith(".")
+        is_instruction = len(before) > 2 and not question and not phrase.endswith(".")
         if is_question or (is_instruction and 3 * len(group) > len(tokens)):
-            frame = (group[0].question or "…").replace("…", _written([*before, "…", *after]))
-            found |= {split: Asked(frame, _written(words), True) for split, words in zip(group, phrases, strict=True)}
+            frame = (question or "…").replace("…", _frame(before, after))
+            found |= {split: Asked(frame, phrases[split].replace(" ?", "?"), True) for split in group}
     return found
 
 
-def _shared_start(sequences: list[list[str]]) -> list[str]:
-    return [place[0] for place in takewhile(lambda place: len(set(place)) == 1, zip(*sequences, strict=False))]
+def _shared_start(sequences: Iterable[list[str]]) -> list[str]:
+    shared = []
+    for word, *others in zip(*sequences, strict=False):
+        if set(others) - {word}:
+            break
+        shared.append(word)
+    return shared
 
 
 def _tokens(text: str) -> list[str]:
     return re.sub(r"\?$", " ?", text).split()
 
 
-def _written(tokens: Sequence[str]) -> str:
-    return " ".join(tokens).replace(" ?", "?")
+def _frame(before: list[str], after: list[str]) -> str:
+    return " ".join([*before, "…", *after]).replace(" ?", "?")

@@ -6,13 +6,12 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError, Note, in_file
 from collolab.core.base.files import File
-from collolab.core.base.tables import HEADER_WITHIN, find_header, members, open_table, parse_numbers, unzipped
-from collolab.core.judgements.importing.answers import BLANKS
+from collolab.core.base.tables import BLANKS, HEADER_WITHIN, find_header, members, open_table, parse_numbers, unzipped
 from collolab.core.judgements.importing.codes import refuse_coded
 from collolab.core.judgements.importing.headings import hint, is_summary, mentions
+from collolab.core.judgements.importing.layout import Sheet, left_out
 from collolab.core.judgements.importing.platforms import experiments, surveys
 from collolab.core.judgements.importing.profile import Profile
-from collolab.core.judgements.importing.sheet import Sheet, left_out
 
 MAX_COLUMNS = 10_000
 _PLATFORMS = [

@@ -6,53 +6,37 @@ Otherwise it is a proposal, and its layout has doubts.
 
 from collections.abc import Mapping
 from statistics import median_low
+from typing import Any
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.importing.answers import Labels
 from collolab.core.judgements.importing.guessing.clues import Clues, Columns, distinct
 from collolab.core.judgements.importing.guessing.long import read_long
 from collolab.core.judgements.importing.guessing.wide import read_raters_in_columns, read_raters_in_rows
 from collolab.core.judgements.importing.headings import hint, is_code
-from collolab.core.judgements.importing.layout import Layout
+from collolab.core.judgements.importing.layout import COLUMNS, LONG, ROWS, Layout, Sheet
 from collolab.core.judgements.importing.profile import MOST_LABELS
-from collolab.core.judgements.importing.sheet import COLUMNS, LONG, ROWS, Sheet
-from collolab.core.judgements.scale import Scale
 
 _BY_SHAPE = {LONG: read_long, ROWS: read_raters_in_rows, COLUMNS: read_raters_in_columns}
 # What a label can be, from the surest rater to the surest item.
 _NUMBERED_RATER, _NAME, _CODE, _WORD, _PHRASE = range(5)
 
 
-def guess_layout(
-    sheet: Sheet,
-    scale: Scale | None = None,
-    labels: Labels | None = None,
-    shape: str = "",
-    named: Mapping[int, str] | None = None,
-) -> Layout:
-    """A known scale, labels, shape and uses of columns make the guess better, but are not needed."""
-    table = Clues(sheet, scale, labels, named or {})
+def guess_layout(sheet: Sheet, named: Mapping[int, str], shape: str = "", **chosen: Any) -> Layout:
+    """`named` has the uses that the user gave to columns, and `chosen` any other fields of the layout."""
+    layout = Layout(shape or sheet.shape, [], has_headings=sheet.has_headings, is_log=sheet.is_log, **chosen)
+    table = Clues(sheet, layout, named)
     if not named and {"l1", "l2", "f1", "f2"} <= table.names:
         raise InputError("is a UCS table of counts. Use it as the candidates, and its labels as their gold standard.")
     if sheet.may_lack_headings:
-        table.doubts["headings"] = "starts with rising numbers, which could be headings or ratings."
-    table.shape = shape or sheet.shape or _shape(table)
-    _BY_SHAPE[table.shape](table)
+        layout.doubts["headings"] = "starts with rising numbers, which could be headings or ratings."
+    layout.shape = layout.shape or _shape(table)
+    _BY_SHAPE[layout.shape](table)
     has_lists = table.matching(r"^\D?(?:\d[,;| ]+){2,}\d\D?$") > 0.5
     if any(has_lists) and sum(~has_lists[table.having("rating")]) < 2 and not (table.raters or named):
         raise InputError("has lists of ratings in its cells. Give each rating a cell, and each rater a column.")
-    return Layout(
-        table.shape,
-        [column.use or "ignore" for column in table.columns],
-        scale or Scale(),
-        sheet.has_headings,
-        dict(labels or {}),
-        scale_known=bool(scale),
-        doubts=table.doubts,
-        unsure=[int(column) for column in table.columns if column.is_unsure],
-        frames=table.frames,
-        is_log=sheet.is_log,
-    )
+    layout.uses = [column.use or "ignore" for column in table.columns]
+    layout.unsure = [int(column) for column in table.columns if column.is_unsure]
+    return layout
 
 
 def _shape(table: Clues) -> str:
@@ -87,7 +71,7 @@ def _shape(table: Clues) -> str:
     if headings == _CODE and rows != _PHRASE and first.lower().startswith(("q", "item")):
         return ROWS
     if rows == headings or (rows, headings) in [(_CODE, _NAME), (_WORD, _CODE)]:
-        table.doubts["shape"] = (
+        table.layout.doubts["shape"] = (
             f"could have a rater or an item in each row, such as '{beside[0][:80]}', "
             f"and in each column, such as '{first[:80]}'."
         )

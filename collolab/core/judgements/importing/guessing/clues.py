@@ -1,6 +1,6 @@
 """A sheet's columns while their uses are being worked out, and which of them name the item."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.base.tables import column_name
-from collolab.core.judgements.importing.answers import Labels
 from collolab.core.judgements.importing.headings import asks_background, hint, is_code, mentions
+from collolab.core.judgements.importing.layout import LONG, Layout, Sheet, listed
 from collolab.core.judgements.importing.profile import Profile
-from collolab.core.judgements.importing.sheet import LONG, Sheet, listed
-from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.keys import key_column
 
 # How columns depend on each other shows only in rows that follow one another.
@@ -31,6 +29,9 @@ class SheetColumn(int):
     hint: str
     use: str
     is_unsure = False
+    # In a wide table: the kind of its heading, and whether it draws on the same answers as the block of ratings.
+    form: Hashable
+    on_scale: bool
 
     count: int
     filled: float
@@ -117,10 +118,10 @@ def give(columns: Iterable[SheetColumn], use: str) -> None:
 
 
 class Clues(Profile):
-    """The columns start with the uses that the platform and the user give them. The doubts are those of a Layout."""
+    """The columns start with the uses that the platform and the user give them. Any doubts go into the layout."""
 
-    def __init__(self, sheet: Sheet, scale: Scale | None, labels: Labels | None, named: Mapping[int, str]) -> None:
-        super().__init__(sheet.body, scale, labels)
+    def __init__(self, sheet: Sheet, layout: Layout, named: Mapping[int, str]) -> None:
+        super().__init__(sheet.body, layout.scale, layout.labels)
         self.columns = list(map(SheetColumn, range(len(sheet.titles))))
         for trait in SheetColumn.__annotations__.keys() & vars(self):
             for column, value in zip(self.columns, getattr(self, trait), strict=True):
@@ -133,12 +134,10 @@ class Clues(Profile):
             column.name = column_name(code)
             column.hint = hint(title) or hint(code)
             column.use = uses.get(column, "")
-        self.sheet, self.named, self.shape = sheet, named, sheet.shape
+        self.sheet, self.layout, self.named = sheet, layout, named
         self.body = sheet.body.head(_ROWS_IN_ORDER)
         self.rows = len(self.body)
         self.names = {column.name for column in self.columns}
-        self.doubts: dict[str, str] = {}
-        self.frames: list[str] = []
 
     def having(self, *uses: str) -> Columns:
         return [column for column in self.columns if column.use in uses]
@@ -184,8 +183,8 @@ class Clues(Profile):
         """`doubt` has {} where the columns are named. Their present uses are the proposal."""
         if columns:
             doubt = doubt.format(listed([f"'{column.title[:80] or column + 1}'" for column in columns], 8))
-            earlier = self.doubts.get("columns")
-            self.doubts["columns"] = f"{earlier} It also {doubt}" if earlier else doubt
+            earlier = self.layout.doubts.get("columns")
+            self.layout.doubts["columns"] = f"{earlier} It also {doubt}" if earlier else doubt
         for column in columns:
             column.is_unsure = True
 
@@ -213,7 +212,7 @@ class Clues(Profile):
         if headed_words := sorted(set(words) & set(headed), key=lambda column: (not column.spaced, column)):
             return [column for column in words if _holds_word(column, headed_words[0])] + headed_words
         # A remark differs in every row, where an item is rated again and again.
-        recurring = [column for column in words if column.distinct < self.rows or self.shape != LONG]
+        recurring = [column for column in words if column.distinct < self.rows or self.layout.shape != LONG]
         if not headed:
             return recurring + words
         # In a Latin square one item number covers several phrases, and then the phrase is the item.
@@ -231,7 +230,7 @@ class Clues(Profile):
         if column.is_incidental or not (column.single_words and first.single_words):
             return False
         # Where nobody is the rater yet, a column that tells all rows apart may be.
-        if self.shape == LONG and not self.raters and distinct(column, *chosen) > 0.9 * self.rows:
+        if self.layout.shape == LONG and not self.raters and distinct(column, *chosen) > 0.9 * self.rows:
             return False
         # A class of items has fewer values.
         is_varied = column.distinct >= max(first.distinct**0.5 - 0.5, min(3, first.distinct / 2))

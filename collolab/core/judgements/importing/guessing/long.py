@@ -49,7 +49,7 @@ def read_long(table: Clues) -> None:
     answers = [column for column in answers if not column.use]
     if not (rating := table.having("rating")):
         _choose(table, "rating", sorted(_preferring(answers, *signs), key=lambda column: -column.variety))
-    elif not is_rating_named and "columns" not in table.doubts:
+    elif not is_rating_named and "columns" not in table.layout.doubts:
         rivals = [column for column in answers if column.highest == rating[0].highest]
         rivals = [column for column in rivals if all(sign(column) for sign in signs)]
         table.ask("could also have its ratings under {}.", rivals)

@@ -5,7 +5,7 @@ Any other column with such answers must be explained as a fact about the rater o
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -16,26 +16,28 @@ from collolab.core.judgements.importing.profile import MOST_LABELS
 from collolab.core.judgements.importing.questions import Asked, split_questions, wider_frames
 
 _DOUBT = "has answers on the scale under {}, which may or may not be ratings."
-# What kind of heading each column has.
-Forms = Mapping[SheetColumn, Hashable]
 
 
-def _block(table: Clues, forms: Forms, weight: Callable[[SheetColumn], int]) -> Columns:
-    """The weightiest set of columns with one form of heading and one kind of answer."""
+def _block(table: Clues, columns: Columns, weight: Callable[[SheetColumn], int]) -> Columns:
+    """The weightiest set of them with one form of heading and one kind of answer."""
     groups = defaultdict(list)
-    for column, form in forms.items():
+    for column in columns:
         if column.like_answers and weight(column):
-            groups[form, column.numeric, column.fractional].append(column)
+            groups[column.form, column.numeric, column.fractional].append(column)
     if not groups:
         return []
     # Fractions are seldom ratings, and questions about the rater tend to come first.
     block = max(groups.values(), key=lambda group: (sum(map(weight, group)) / (1 + 9 * group[0].fractional), group[-1]))
     on_scale = table.on_scale_of(block)
-    return [column for column in block if on_scale[column]] or block
+    for column in columns:
+        column.on_scale = on_scale[column]
+    return [column for column in block if column.on_scale] or block
 
 
 def _has_odd_answers(column: SheetColumn, block: Columns) -> bool:
     """A column that is headed like the block may be empty or off the scale. It counts, and is then asked about."""
+    if column.form != block[0].form:
+        return False
     if block[0] <= column <= block[-1] or not (column.numeric or block[0].numeric):
         return column.variety <= MOST_LABELS or column.like_answers
     is_sparse = column.count < 3 and not column.spaced
@@ -52,11 +54,10 @@ def read_raters_in_columns(table: Clues) -> None:
     table.check_items([column for column in facts if not column.use])
     numbered = {column for column in table.free() if column.hint == "numbered" or column.title.isdigit()}
     first_item = min(table.items, default=0)
-    forms = {
-        column: column in numbered or (column.hint, column.title[:1].isupper(), column < first_item)
-        for column in table.free()
-    }
-    if not (block := _block(table, forms, lambda column: column in numbered or not column.is_incidental)):
+    columns = table.free()
+    for column in columns:
+        column.form = column in numbered or (column.hint, column.title[:1].isupper(), column < first_item)
+    if not (block := _block(table, columns, lambda column: column in numbered or not column.is_incidental)):
         return
     # What was worked out from the ratings stands at their end, and a list's number at either.
     for end in (-1, -1, 0):
@@ -64,19 +65,19 @@ def read_raters_in_columns(table: Clues) -> None:
         is_narrow = table.rows > 5 and column.highest <= np.median(table.highest[block]) - 2
         if len(block) > 2 and column not in numbered and (is_narrow or _is_statistic(column, block)):
             block.remove(column)
-    on_scale, unsure = table.on_scale_of(block), []
-    for column, form in forms.items():
+    unsure = []
+    for column in columns:
         if column.is_incidental and column not in block:
             continue
         if column in numbered:
             is_rater = column.like_answers or not column.count
-        elif on_scale[column]:
+        elif column.on_scale:
             is_rater = block[0] <= column <= block[-1]
         else:
-            is_rater = form == forms[block[0]] and _has_odd_answers(column, block)
+            is_rater = _has_odd_answers(column, block)
         if is_rater:
             column.use = "rating"
-        elif on_scale[column] and not (column.is_numbering or column.name in ("n", "score")):
+        elif column.on_scale and not (column.is_numbering or column.name in ("n", "score")):
             is_mean = any(column.numbers % 1 > 0) and _is_statistic(column, block)
             if not is_mean:
                 unsure.append(column)
@@ -103,22 +104,27 @@ def read_raters_in_rows(table: Clues) -> None:
     # LimeSurvey's boxes for text, which keep these names when its own columns have been removed.
     give([column for column in table.free() if column.title.lower().endswith(("[other]", "comment]"))], "ignore")
     asked = split_questions(tuple(table.sheet.titles))
-    forms = _forms({column: asked[column] for column in table.free() if not column.dated})
+    columns = [column for column in table.free() if not column.dated]
+    spaces = Counter((asked[column].question, " " in asked[column].phrase) for column in columns)
+    for column in columns:
+        question, phrase, is_inferred = asked[column]
+        is_grid = spaces[question, True] >= spaces[question, False] and not is_inferred
+        column.form = _form(question, phrase, is_grid)
 
     def weight(column: SheetColumn) -> int:
         """Phrases are what is rated, and a phrase can hold any word."""
-        if forms[column] in ("word", "code", "question"):
+        if column.form in ("word", "code", "question"):
             return not (column.asks_background or column.is_incidental)
-        return 3 if forms[column] == "grid" or " " in asked[column].phrase else 1
+        return 3 if column.form == "grid" or " " in asked[column].phrase else 1
 
-    if block := _block(table, forms, weight):
-        has_question = asked[block[0]].question and forms[block[0]] != "code"
+    if block := _block(table, columns, weight):
+        has_question = asked[block[0]].question and block[0].form != "code"
         give_ratings = _give_questions if has_question else _give_bare_phrases
-        table.ask(_DOUBT, give_ratings(table, block, forms, asked))
-    give(
-        [column for column in table.free() if mentions(column.title, "background") or column.asks_background],
-        "background",
-    )
+        give_ratings(table, columns, block, asked)
+        table.ask(_DOUBT, [column for column in columns if column.is_unsure])
+    for column in table.free():
+        if mentions(column.title, "background") or column.asks_background:
+            column.use = "background"
 
 
 def _row_labels(table: Clues) -> Columns:
@@ -138,80 +144,68 @@ def _row_labels(table: Clues) -> Columns:
     return columns
 
 
-def _forms(asked: dict[SheetColumn, Asked]) -> Forms:
+def _form(question: str, phrase: str, is_grid: bool) -> str:
     """All grids of phrases are alike, and any other question is like itself."""
-    spaces = Counter((question, " " in phrase) for question, phrase, _ in asked.values())
-
-    def form(question: str, phrase: str, is_inferred: bool) -> str:
-        if is_code(phrase) or not phrase:
-            return "code"
-        if question:
-            is_grid = spaces[question, True] >= spaces[question, False] and not is_inferred
-            return "grid" if is_grid and not mentions(question, "background", "level") else re.sub(r"\d", "", question)
-        if "?" in phrase or phrase.endswith(":"):
-            return "question"
-        if " " not in phrase:
-            return "word"
-        return "sentence" if phrase.endswith((".", "!")) else "phrase"
-
-    return {column: form(*asked[column]) for column in asked}
+    if is_code(phrase) or not phrase:
+        return "code"
+    if question:
+        return "grid" if is_grid and not mentions(question, "background", "level") else re.sub(r"\d", "", question)
+    if "?" in phrase or phrase.endswith(":"):
+        return "question"
+    if " " not in phrase:
+        return "word"
+    return "sentence" if phrase.endswith((".", "!")) else "phrase"
 
 
-def _is_about_rater(column: SheetColumn, form: Hashable) -> bool:
+def _is_about_rater(column: SheetColumn) -> bool:
     """For a column outside the block."""
-    is_addressed = form in ("phrase", "sentence") and mentions(column.title, "background", "you")
+    is_addressed = column.form in ("phrase", "sentence") and mentions(column.title, "background", "you")
     return is_addressed or column.asks_background or column.is_incidental or column.is_numbering
 
 
-def _give_questions(table: Clues, block: Columns, forms: Forms, asked: list[Asked]) -> Columns:
-    """Beside a question that is asked of many phrases, the others are about the rater. Gives those in doubt."""
+def _give_questions(table: Clues, columns: Columns, block: Columns, asked: list[Asked]) -> None:
+    """Beside a question that is asked of many phrases, the other questions are about the rater."""
     first = asked[block[0]]
-    on_scale, unsure = table.on_scale_of(block), []
     phrases = {asked[column].phrase.casefold() for column in block}
     if first.is_inferred and " " not in "".join(phrases):
-        table.frames = wider_frames(first.question)
+        table.layout.frames = wider_frames(first.question)
     words = set(re.findall(r"\w+", first.question))
-    for column, form in forms.items():
+    for column in columns:
         question, phrase, _ = asked[column]
         # The same phrases under another question are a rival, which the user must hear of.
-        is_rival = question and phrase.casefold() in phrases and (on_scale[column] or column.variety <= MOST_LABELS)
+        is_rival = question and phrase.casefold() in phrases and (column.on_scale or column.variety <= MOST_LABELS)
         is_reworded = len(words & set(re.findall(r"\w+", column.title))) > max(0.6 * len(words), 1)
-        is_phrase = form not in ("question", "sentence") and 0 < phrase.count(" ") < 4
-        if form == forms[block[0]] or is_rival:
+        is_phrase = column.form not in ("question", "sentence") and 0 < phrase.count(" ") < 4
+        if column.form == block[0].form or is_rival:
             column.use = "rating"
-        elif on_scale[column] and (is_reworded or (is_phrase and not _is_about_rater(column, form))):
-            unsure.append(column)
+        elif column.on_scale and (is_reworded or (is_phrase and not _is_about_rater(column))):
+            column.is_unsure = True
             column.use = "rating" if is_reworded else "ignore"
-    return unsure
 
 
-def _give_bare_phrases(table: Clues, block: Columns, forms: Forms, asked: list[Asked]) -> Columns:
-    """Only their place, form and capitals set phrases apart from facts about the rater. Gives the columns in doubt."""
-    usual = forms[block[0]]
-    on_scale, unsure = table.on_scale_of(block), []
+def _give_bare_phrases(table: Clues, columns: Columns, block: Columns, asked: list[Asked]) -> None:
+    """With no question above them, only their place, form and capitals set phrases apart from facts about the rater."""
+    usual = block[0].form
     lower = [column for column in block if len(asked[column].phrase) > 2 and asked[column].phrase[0].islower()]
     if in_lower_case := 2 * len(lower) > len(block):
         block = lower
-    for column, form in forms.items():
-        title, is_inside = column.title, block[0] <= column <= block[-1]
-        is_rating = is_unsure = False
-        if not (on_scale[column] or column in block):
-            may_be_item = not _is_about_rater(column, form) or (is_inside and usual == "phrase")
-            is_rating = may_be_item and form == usual and _has_odd_answers(column, block)
+    for column in columns:
+        title, form, is_inside = column.title, column.form, block[0] <= column <= block[-1]
+        is_rating = False
+        if not (column.on_scale or column in block):
+            may_be_item = not _is_about_rater(column) or (is_inside and usual == "phrase")
+            is_rating = may_be_item and _has_odd_answers(column, block)
         elif not is_inside:
             # Consent or gender as 1 and 2, beside ratings that go higher.
             is_coded = column.highest <= 2 < np.median(table.highest[block]) - 1 and form not in (usual, "phrase")
             is_question = usual != "sentence" and "?" in title and form != "grid"
-            is_unsure = not (_is_about_rater(column, form) or is_question or is_coded)
+            column.is_unsure = not (_is_about_rater(column) or is_question or is_coded)
         elif form == "phrase":
             stands_out = title[:1].isupper() and (in_lower_case or column in (block[0], block[-1]))
-            is_unsure = mentions(title, "background", "level") and (stands_out or mentions(title, "you"))
-            is_rating = not is_unsure
+            column.is_unsure = mentions(title, "background", "level") and (stands_out or mentions(title, "you"))
+            is_rating = not column.is_unsure
         else:
             is_rating = form == "sentence" or not (column.asks_background or column.is_incidental)
-            is_unsure = form == "question" != usual if is_rating else form == usual == "word"
+            column.is_unsure = form == "question" != usual if is_rating else form == usual == "word"
         if is_rating:
             column.use = "rating"
-        if is_unsure:
-            unsure.append(column)
-    return unsure

@@ -2,21 +2,22 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.files import File
-from collolab.core.base.tables import column_name, encoding_note, open_table, with_header
+from collolab.core.base.tables import encoding_note, find_header, open_table, with_header
 from collolab.core.judgements.importing.answers import Answers
 from collolab.core.judgements.importing.headings import hint
-from collolab.core.judgements.importing.sheet import LONG, ROWS, Sheet, left_out, plain
+from collolab.core.judgements.importing.layout import LONG, ROWS, Sheet, left_out, plain
 
 _PRACTICE = r"(?i)(?:practi[cs]e|prac|train(?:ing)?|warm.?up|example)(?:[\W_\d].*|trials?)?"
 
@@ -24,9 +25,8 @@ _PRACTICE = r"(?i)(?:practi[cs]e|prac|train(?:ing)?|warm.?up|example)(?:[\W_\d].
 def _sheet(platform: str, trials: pd.DataFrame, uses: Mapping[str, str], notes: list[Note], **facts: Any) -> Sheet:
     """The table's column names become its first row. `uses` are by name."""
     by_place = {at: uses[name] for at, name in enumerate(trials) if name in uses}
-    cells = pd.concat([pd.DataFrame([trials.columns], columns=trials.columns), trials]).astype("str").fillna("")
-    cells = cells.set_axis(range(cells.shape[1]), axis=1).rename_axis("line")
-    return Sheet(cells, platform, LONG, by_place, notes, is_log=True, **facts)
+    cells = pd.DataFrame(np.vstack([trials.columns, trials]), pd.Index([0, *trials.index], name="line"), dtype="str")
+    return Sheet(cells.fillna(""), platform, LONG, by_place, notes, is_log=True, **facts)
 
 
 def _without(trials: pd.DataFrame, chosen: pd.Series, kind: str, notes: list[Note]) -> pd.DataFrame:
@@ -76,14 +76,12 @@ def mechanical_turk(cells: pd.DataFrame) -> Sheet | None:
         sheet = _sheet("Mechanical Turk", table.set_axis(codes, axis=1), {"WorkerId": "rater"}, notes)
         sheet.shape, sheet.is_log = ROWS, False
         return sheet
-    shown, answered = table.filter(regex="^Input").columns, table.filter(regex="^Answer").columns
-    uses = {
-        names[0]: use
-        for names, use in [(["WorkerId"], "rater"), (shown, "item"), (answered, "rating")]
-        if len(names) == 1
-    }
-    filled = table.columns.get_indexer(answered).tolist()
-    return _sheet("Mechanical Turk", table.sort_index(kind="stable"), uses, notes, codes=codes, answered=filled)
+    uses = {"WorkerId": "rater"}
+    for side, use in [("Input", "item"), ("Answer", "rating")]:
+        if len(names := table.filter(regex=f"^{side}").columns) == 1:
+            uses[names[0]] = use
+    answered = [at for at, name in enumerate(table) if name.startswith("Answer")]
+    return _sheet("Mechanical Turk", table.sort_index(kind="stable"), uses, notes, codes=codes, answered=answered)
 
 
 def _crowd_answers(answers: Fields) -> Fields:
@@ -136,7 +134,7 @@ def pcibex(file: File) -> Sheet | None:
     """PCIbex and Ibex have a row per event, under comments that name the columns anew whenever they change."""
     if not re.search(_IBEX_SIGNATURE, file.data[:5000].replace(b"\0", b"")):
         return None
-    events = dict(_ibex_events(file.text()))
+    events = _ibex_events(file.text())
     table = pd.DataFrame(events.values(), list(events), dtype="str")
     if _SENTENCE in table and _NUMBER in table:  # Ibex logs the sentence, and the judgement on the next line
         table[_SENTENCE] = table.groupby(["Participant", _NUMBER])[_SENTENCE].ffill()
@@ -158,27 +156,25 @@ def pcibex(file: File) -> Sheet | None:
     return _sheet("PCIbex", answers, uses, notes, personal=[0])
 
 
-def _ibex_events(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row with its line. Rows can come in groups, in which each place has columns of its own."""
-    group: list[list[str]] = [[]]
-    place = 0
+def _ibex_events(text: str) -> dict[int, dict[str, str]]:
+    """Each row by its line. Rows can come in groups, in which each place has columns of its own."""
+    events = {}
+    group: deque[list[str]] = deque([[]])
     for number, line in enumerate(text.splitlines(), 1):
         line = line.replace('"', "") if line.startswith('"') else line
-        if line.startswith("# The lines below this comment"):
-            group, place = [], 0
-        elif line.startswith("# Columns below this comment"):
-            group, place = [[]], 0
-        elif re.match(r"# Line \d+:", line):
+        if re.match("# (The lines|Columns) below this comment", line):
+            group.clear()
+        if re.match(r"# (Columns below this comment|Line \d+:)", line):
             group.append([])
         elif group and (column := re.fullmatch(r"#\s+(?:Col\. )?(\d{1,3})[.:] (.+?)[.,;\t]*", line)):
             group[-1][int(column[1]) - 1 :] = [_IBEX_NAMES.get(column[2], column[2])]
         elif group and (start := re.match(r"\d[\d.eE+]*([,;\t|])", line)):
             # Commas inside values are written as %2C.
             time, address, *values = [unquote(value).strip() for value in line.split(start[1])]
-            names = group[place % len(group)][2:]
-            place += 1
             # People on one network share an address, so the time of submission tells them apart.
-            yield number, {"Participant": f"{address} {time}"} | dict(zip(names, values, strict=False))
+            events[number] = {"Participant": f"{address} {time}"} | dict(zip(group[0][2:], values, strict=False))
+            group.rotate(-1)
+    return events
 
 
 _JSPSYCH_SIGNATURE = ["trial_type", "trial_index"]
@@ -192,7 +188,7 @@ _JSPSYCH_COLUMNS = (
 
 def jspsych(cells: pd.DataFrame) -> Sheet | None:
     """A row per trial."""
-    if not set(_JSPSYCH_SIGNATURE) <= set(map(column_name, cells.iloc[0])):
+    if find_header(cells.head(1), _JSPSYCH_SIGNATURE) is None:
         return None
     return _jspsych_sheet(with_header(cells, _JSPSYCH_SIGNATURE), [])
 
@@ -231,10 +227,10 @@ def _jspsych_sheet(trials: pd.DataFrame, notes: list[Note]) -> Sheet:
     if not answers or not set(_JSPSYCH_SIGNATURE) <= set(trials):
         raise InputError("is a jsPsych file with no responses.")
     logged = trials.loc[:, ~trials.columns.str.fullmatch(_JSPSYCH_COLUMNS) & trials.ne("").any()]
-    if "rater" not in map(hint, logged.columns):  # each participant's trials are numbered afresh
+    rater = next((name for name in logged if hint(name) == "rater"), "participant")
+    if rater not in logged:  # each participant's trials are numbered afresh
         starts = pd.to_numeric(trials["trial_index"], errors="coerce").diff().le(0)
-        logged = logged.assign(participant="participant " + (starts.cumsum() + 1).astype("str"))
-    rater = next(name for name in logged.columns if hint(name) == "rater")
+        logged[rater] = "participant " + (starts.cumsum() + 1).astype("str")
     rows, names, responses = map(list, zip(*answers, strict=True))
     table = logged.iloc[rows].assign(question_name=names, response=responses).map(plain)
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from collolab.core.judgements.importing.headings import asks_background, hint
+from collolab.core.judgements.importing.layout import ROWS, Sheet, left_out, plain
 from collolab.core.judgements.importing.profile import DATE, Profile
-from collolab.core.judgements.importing.sheet import ROWS, Sheet, left_out, plain
 
 # Qualtrics' own columns by ImportId, code or English text, in lower case and without spaces.
 _QUALTRICS_STATUS = "status|responsetype|distributionchannel"
@@ -40,7 +40,7 @@ def qualtrics(cells: pd.DataFrame) -> Sheet | None:
     rows = cells.head(3).to_numpy().tolist()
     codes, second = rows[0], rows[:2][-1]
     ids_at = next((at for at, row in enumerate(rows) if "importid" in "".join(row[:3]).lower()), 0)
-    ids = ["".join(re.findall(r"(?i)ImportId\W+([^\"']+)", cell)[:1]) or cell for cell in rows[ids_at]]
+    ids = [re.sub(r"(?is)^.*?ImportId\W+([^\"']+).*", r"\1", cell) for cell in rows[ids_at]]
     is_legacy = (codes[0] + second[0]).lower() == "v1responseid"
     known = _columns(codes, "start ?date|response ?id|recorded ?date|distribution ?channel")
     if ids == codes and not is_legacy and len(known) < 2:
@@ -64,7 +64,7 @@ def qualtrics(cells: pd.DataFrame) -> Sheet | None:
 
     body = cells.iloc[max(ids_at, has_texts) + 1 :]
     is_trial = body[status].map(re.compile(_QUALTRICS_TRIAL).fullmatch).notna().any(axis="columns")
-    kept = cells.loc[[cells.index[0], *body.index[~is_trial]]]
+    kept = pd.concat([cells.head(1), body[~is_trial]])
     kept.iloc[0] = _qualtrics_titles(codes, texts)
     notes = left_out("previews, tests or spam", body.index[is_trial])
     zone = "".join(re.findall(r"timeZone\W+([\w/+-]+)", " ".join(rows[ids_at]))[:1])
@@ -78,7 +78,7 @@ def _qualtrics_titles(codes: list[str], texts: list[str]) -> list[str]:
     times = Counter(texts)
     # One question twice among several is a repeat.
     most = 2 if sum("?" in text for text in times) > 3 else 1
-    nameless = {"", *(text for text in times if times[text] > (most if "?" in text else max(len(texts) / 2, 1)))}
+    nameless = {text for text in times if not text or times[text] > (most if "?" in text else max(len(texts) / 2, 1))}
     return [code if text in nameless else text for code, text in zip(codes, texts, strict=True)]
 
 
@@ -102,11 +102,10 @@ def _limesurveys_columns(cells: pd.DataFrame) -> list[int]:
         return []
     start = Profile(cells.iloc[1:, :9])
     is_language = start.matching(r"(?i)^[a-z]{2,3}(?:-[a-z]+)*$") > 0.5
-    is_date_or_seed = start.dated | (start.highest > _LEAST_SEED)
     is_submitted = start.dated[1] or not start.count[1] or start.highest[4] > _LEAST_SEED
     if not (start.numeric[0] and is_submitted and start.numeric[2] and is_language[3]):
         return []
-    return [at for at, is_its_own in enumerate(is_date_or_seed) if at < 4 or is_its_own]
+    return [at for at in cells.columns[:9] if at < 4 or start.dated[at] or start.highest[at] > _LEAST_SEED]
 
 
 def microsoft_forms(cells: pd.DataFrame) -> Sheet | None:
@@ -124,8 +123,8 @@ def microsoft_forms(cells: pd.DataFrame) -> Sheet | None:
     changed = [at for at in later if start.dated[at] or not start.count[at]]
     uses = _uses([0], [1, 2], personal, changed, _columns(titles, _MICROSOFT_QUIZ))
     # A grid's question is left out, and a row that recurs in a second grid gets a number: `thick beard2`.
-    in_grids: dict[str, str] = {}
-    for title in (known := set(titles)):
+    known, in_grids = set(titles), {}
+    for title in known:
         if (again := re.fullmatch(r"(.* .*\S)(?<!\d) ?(\d)", title)) and again[1] in known:
             in_grids |= {again[1]: f"Grid 1 [{again[1]}]", title: f"Grid {again[2]} [{again[1]}]"}
     cells.iloc[0] = [in_grids.get(title, title) for title in titles]
