@@ -171,7 +171,7 @@ def test_a_menu_about_the_rater_does_not_hide_a_selectors_ratings():
     for time, answers in [(1, "51"), (2, "42")]:
         lines += pcibex(f"{time},abc,PennController,1,about,DropDown,sex,Selected,woman,NULL", "# 10. phrase.")
         for phrase, answer in zip(MEANS, answers, strict=True):
-            lines.append(f"{time},abc,PennController,2,trial,Selector,pick,Analysis,{answer},{phrase}")
+            lines.append(f"{time},abc,PennController,2,trial,Selector,pick,Selection,{answer},{phrase}")
     assert means(read_ratings(file(*lines))) == MEANS
 
 
