@@ -38,9 +38,10 @@ def runs_the_site(request: HttpRequest) -> bool:
     return request.user == User.objects.order_by("pk").first()
 
 
-def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR) -> Callable[[View], View]:
+def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR, row: str = "") -> Callable[[View], View]:
     """Hand a view the project in place of `project_id`. GET needs the role `read`, and POST the role `write`.
 
+    With `row="survey"` it gets the project's survey instead, in place of `survey_id`.
     If the view's work takes long, the answer is the page of its job.
     """
 
@@ -48,9 +49,10 @@ def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR) -> Callable[
         @wraps(view)
         def checked(request: HttpRequest, project_id: int, **parts: Any) -> HttpResponseBase:
             project = vars(request)["project"] = project_for(request, project_id, read, write)
+            found = get_object_or_404(getattr(project, f"{row}s"), pk=parts.pop(f"{row}_id")) if row else project
             try:
                 with running.reporting(None):
-                    return view(request, project, **parts)
+                    return view(request, found, **parts)
             except running.Pending as pending:
                 if request.method not in SAFE_METHODS:
                     return redirect(pending.job)

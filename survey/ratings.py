@@ -17,6 +17,14 @@ from survey.models import ERASED, GIVEN, Answer, ItemRole, Stage, Status, Survey
 
 # The lookups that give an item's words.
 WORDS = ["expression__node", "expression__pattern", "expression__collocate", "phrase", "example"]
+_ANSWER = {
+    "rater_id": "int64",
+    "item_id": "int64",
+    "position": "int64",
+    "rating": "Int64",
+    "seconds": "float64",
+    "reason": "str",
+}
 _RATING_COLUMNS = ["rater", "item", "rating", "role", "node", "pattern", "collocate", "expected"]
 # Grounds for a second look. Only the controls exclude a rater from the gold standard.
 HASTY_SECONDS, LONG_RUN, ANSWERS_TO_JUDGE = 1.0, 15, 10
@@ -57,14 +65,12 @@ def items_frame(survey: Survey) -> pd.DataFrame:
     return items if items["set"].ne("").any() else items.drop(columns="set")
 
 
-def ratings_frame(survey: Survey, unknown: bool = False) -> pd.DataFrame:
-    """One row a rating, with no platform ID. With `unknown`, "I don't know this word" gives a row with a blank one."""
+def ratings_frame(survey: Survey) -> pd.DataFrame:
+    """One row an answer, with no platform ID. The rating is blank for "I don't know this word"."""
     given = Answer.objects.filter(GIVEN, rater__survey=survey)
-    if not unknown or survey.for_lists:  # to skip a row of a list is only to put it off
+    if survey.for_lists:  # to skip a row of a list is only to put it off
         given = given.exclude(rating=None)
-    types: dict[str, Any] = {"rater_id": int, "item_id": int, "position": int, "seconds": float, "reason": "str"}
-    types["rating"] = "Int64" if unknown else int
-    answers = as_frame(given, types).astype(types).sort_values(["rater_id", "position"])
+    answers = as_frame(given, _ANSWER).astype(_ANSWER).sort_values(["rater_id", "position"])
     people = survey.raters.filter(changes__gt=0).only("survey", "name", "background")
     names = [question["name"] for question in survey.questions]
     if any(SCREENING in rater.background for rater in people):
@@ -86,7 +92,7 @@ class Monitor:
     """How a survey is going: who has come how far, which items are covered, and who looks careless."""
 
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.ratings = survey, ratings_frame(survey, unknown=True)
+        self.survey, self.ratings = survey, ratings_frame(survey)
 
     @cached_property
     def _people(self) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ pages = {
     "state": overview.change_state,
     "delete": overview.delete,
     "raters": overview.raters,
-    "print": overview.survey_view()(overview.printable),
+    "print": overview.survey_view(overview.printable),
     "open": setup.opening,
     "items": setup.item_list,
     "settings": setup.settings,

@@ -52,7 +52,7 @@ def make_gold(
         source.revision = source.present_revision()
         if source.survey:
             kind, scale = "survey", origin.scale
-            ratings = ratings_frame(origin, unknown=True).astype({"rating": float, "expected": float, "rater": "str"})
+            ratings = ratings_frame(origin).astype({"rating": float, "expected": float, "rater": "str"})
         elif origin.is_draft:
             raise InputError("Finish importing the file first.")
         else:

@@ -1,8 +1,6 @@
 """The pages that show a survey: its review or live figures, its raters, and its form on paper."""
 
 import io
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import pandas as pd
@@ -14,8 +12,8 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from collocations.access import View, project_view
-from collocations.models import Project, Role
+from collocations.access import project_view
+from collocations.models import Role
 from collolab.core.base.columns import Column, Row, column, glossary
 from collolab.core.charts.ratings import coverage_chart, dropout_chart, time_chart
 from collolab.web.pages import confirm, page, reporting
@@ -35,23 +33,8 @@ _PRINTED = {
     "anchor": "Anchors: obvious collocations",
     "attention": "Attention checks",
 }
-
-
-def survey_view(**roles: str) -> Callable[[View], View]:
-    """Hand a view the survey in place of `project_id` and `survey_id`. `roles` are those of `project_view`."""
-
-    def decorate(view: View) -> View:
-        @project_view(**roles)
-        @wraps(view)
-        def found(request: HttpRequest, project: Project, survey_id: int, **parts: Any) -> Any:
-            return view(request, get_object_or_404(project.surveys, pk=survey_id), **parts)
-
-        return found
-
-    return decorate
-
-
-editors_view = survey_view(read=Role.EDITOR)
+survey_view = project_view(row="survey")
+editors_view = project_view(read=Role.EDITOR, row="survey")
 
 
 def survey_page(request: HttpRequest, survey: Survey, name: str, **context: Any) -> HttpResponse:
@@ -73,7 +56,7 @@ def item_table(survey: Survey, name: str, frame: pd.DataFrame, shown: list[Colum
     return Table(name, frame, shown, name.capitalize(), page_size=60, empty="There are none.", export=export)
 
 
-@survey_view()
+@survey_view
 def detail(request: HttpRequest, survey: Survey) -> HttpResponse:
     context: dict[str, Any] = {"plan": services.survey_plan(survey), "review": services.review(survey)}
     if survey.is_draft:
@@ -113,13 +96,13 @@ def _judges(survey: Survey) -> dict[str, Any]:
     )
     return {
         "judges": Table("judges", judges, columns(*judges), "Judges", empty="Nobody has begun."),
-        "ratings": Table("ratings", ratings_frame(survey, unknown=True), [], "Judgements"),
+        "ratings": Table("ratings", ratings_frame(survey), [], "Judgements"),
         "corpus": survey.project.corpora.filter(ready=True).first(),
     }
 
 
 @require_POST
-@survey_view()
+@survey_view
 def change_state(request: HttpRequest, survey: Survey) -> HttpResponse:
     with reporting(request):
         match request.POST.get("do"):
@@ -170,7 +153,7 @@ def printable(request: HttpRequest, survey: Survey) -> HttpResponse:
     )
 
 
-@survey_view()
+@survey_view
 def raters(request: HttpRequest, survey: Survey) -> HttpResponse:
     def erase_link(row: Row) -> str:
         link = '<a href="{}" aria-label="Erase the answers of {}">Erase</a>'

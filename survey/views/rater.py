@@ -20,13 +20,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
+from collocations.access import project_view
 from collocations.models import Role
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.design.costs import SECONDS_PER_ITEM
 from collolab.web.outages import outage
 from survey import recruitment, runs, services
 from survey.models import GIVEN, UNDER_WAY, Entry, Rater, Stage, State, Survey, new_secret
-from survey.views.overview import survey_view
 from survey.wording import default_texts, fill, wording_language
 
 logger = logging.getLogger(__name__)
@@ -348,7 +348,7 @@ class Preview(Visit):
 
 
 @csrf_exempt
-@survey_view(write=Role.VIEWER)
+@project_view(write=Role.VIEWER, row="survey")
 def preview(request: HttpRequest, survey: Survey) -> HttpResponse:
     rater = survey.newcomer("" if survey.entry == Entry.LINK else "PREVIEW")
     rater.withdrawal_code, stage = "X" * 12, request.GET.get("stage", NEW)

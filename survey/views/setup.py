@@ -58,7 +58,7 @@ def own_phrases(request: HttpRequest, project: Project) -> HttpResponse:
     return render(request, "survey/phrases.html", {"form": form})
 
 
-@survey_view()
+@survey_view
 def preregistration(request: HttpRequest, survey: Survey) -> HttpResponse:
     if request.method != "POST":
         return planning.download_preregistration(survey)
@@ -68,7 +68,7 @@ def preregistration(request: HttpRequest, survey: Survey) -> HttpResponse:
     return redirect(survey)
 
 
-@survey_view()
+@survey_view
 def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
     frame = items_frame(survey) if survey.is_draft else Monitor(survey).coverage
     context: dict[str, Any] = {"roles": frame["role"].value_counts().to_dict(), "total": len(frame)}
@@ -108,7 +108,7 @@ def item(request: HttpRequest, survey: Survey, item_id: int) -> HttpResponse:
 
 
 @require_POST
-@survey_view()
+@survey_view
 def change_items(request: HttpRequest, survey: Survey) -> HttpResponse:
     sent = request.POST
     with reporting(request):

@@ -85,7 +85,7 @@ def test_one_key_answers_with_one_request_and_every_page_is_accessible(live_serv
     page.keyboard.type("2" * 13)
     finished(page)
     assert_accessible(page)
-    assert ratings_frame(survey)["rating"].tolist() == [1, 2, 3, 5, *[2] * 13]
+    assert ratings_frame(survey)["rating"].dropna().tolist() == [1, 2, 3, 5, *[2] * 13]
     assert page.evaluate("localStorage.length") == 0
 
     code = page.inner_text("code")

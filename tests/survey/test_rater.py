@@ -132,7 +132,7 @@ def test_an_unknown_word_is_an_answer_but_no_rating(survey):
     visitor = Visitor(survey).begin().rate(0)
     visitor.send(1, None)
     assert "2 of 18" in visitor.reload().text
-    assert (len(ratings_frame(survey)), len(ratings_frame(survey, unknown=True))) == (0, 1)
+    assert ratings_frame(survey)["rating"].isna().tolist() == [True]
 
 
 def test_a_screened_out_rater_cannot_try_another_answer(survey):

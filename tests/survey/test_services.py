@@ -26,7 +26,7 @@ def test_simulated_ratings_come_back_as_given_and_close_the_survey_for_good(draf
     frame, before = simulated(draft), revision(draft)
     services.record_simulated(draft, frame)
     columns = ["rater", "item", "rating", "position", "seconds"]
-    assert ratings_frame(draft)[columns].equals(frame[columns])
+    assert ratings_frame(draft)[columns].equals(frame[columns].astype({"rating": "Int64"}))
     assert revision(draft) != before
     with pytest.raises(InputError, match="never takes people's answers"):
         services.open_survey(draft)

@@ -55,8 +55,8 @@ def test_a_withdrawal_erases_the_rater_from_every_snapshot(project, gold, survey
 
 
 def test_a_rater_who_withdraws_while_a_snapshot_is_computed_is_erased_too(project, survey, monkeypatch):
-    def read_then_withdraw(survey, unknown):
-        ratings = ratings_frame(survey, unknown)
+    def read_then_withdraw(survey):
+        ratings = ratings_frame(survey)
         withdraw(survey.raters.first())
         return ratings
 
