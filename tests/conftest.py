@@ -6,7 +6,7 @@ import pytest
 from django.core.cache import cache
 from hypothesis import settings
 
-from tests import processes
+from tests import needs, processes
 
 pytest_plugins = ["tests.browser", "tests.servers"]
 
@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Skip what needs other programs, and try fewer examples.")
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
     parser.addoption("--fresh-processes", action="store_true", help="Start each command anew, which is slower.")
 
@@ -29,11 +30,24 @@ def pytest_collection_modifyitems(items):
             item.add_marker("database")
         if {"chromium", "tab"} & set(item.fixturenames):
             item.add_marker("browser")
+    if needs.quick:
+        for test in {item.function for item in items if hasattr(item.function, "hypothesis")}:
+            given = test._hypothesis_internal_use_settings
+            test._hypothesis_internal_use_settings = settings(given, max_examples=max(given.max_examples // 4, 4))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Before any of its fixtures is built."""
+    for name in item.fixturenames:
+        if name in needs.FIXTURES:
+            needs.full_run(needs.FIXTURES[name])
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses Django's test database")
     config.addinivalue_line("markers", "browser: drives a browser")
+    needs.quick = config.getoption("--quick")
     processes.fresh |= config.getoption("--fresh-processes")
     # As in the command: the libraries' many lasting objects make each search for cycles slow.
     gc.set_threshold(50_000)

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
+from tests import needs
 from tests.processes import run_python
 from tests.releases.stored import unpack_home
 
@@ -71,6 +72,7 @@ class Site:
 
     def start(self, command="serve", *options, port=0, lines=2, **popen):
         """Start a server, and return the first lines that it prints, by their labels."""
+        needs.full_run("a running server")
         line = [sys.executable, "-m", "collolab", command, "--no-browser", "--port", str(port), *options]
         with self.log.open("a") as log:
             server = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True, env=self.env, **popen)
@@ -150,8 +152,8 @@ def http():
 @pytest.fixture
 def nginx(tmp_path):
     """Start nginx on loopback with the configuration that the manual gives, and return its certificate."""
-    if not (shutil.which("nginx") and shutil.which("openssl")):
-        pytest.skip("nginx or openssl is not on PATH")
+    needs.program("nginx")
+    needs.program("openssl")
     started = []
 
     def start(port, upstream):

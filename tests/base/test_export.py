@@ -1,7 +1,6 @@
 import csv
 import io
 import os
-import shutil
 import subprocess
 import sys
 
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 from collolab.cli.output import emit
 from collolab.core.base.export import to_csv, to_latex, to_xlsx
+from tests import needs
 from tests.servers import ROOT
 
 AWKWARD = ["50% & $5_a #1", "{x}^~\\", '"<a|b>"', "[1] *x*", "two\n\nlines", "−1 ± 2", "G² déjà žltý", "≤ × → α χ² ΔP₁"]
@@ -43,8 +43,7 @@ def test_a_workbook_keeps_each_kind_of_value():
 
 
 def test_the_latex_compiles(tmp_path):
-    if not shutil.which("pdflatex"):
-        pytest.skip("pdflatex is not on PATH")
+    needs.program("pdflatex")
     table = pd.DataFrame({"f_node %": AWKWARD, "MI": [-1.5, np.nan, np.inf, 2, 3, 4, 5, 6]})
     (tmp_path / "table.tex").write_bytes(to_latex(table))
     paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"

@@ -14,6 +14,7 @@ from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.taggers import choice, pipelines
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.tagsets import RELATIONS
+from tests import needs
 from tests.corpus.support import contents, pairs, tiny_units, vertical
 
 
@@ -25,6 +26,7 @@ def conllu(sentence):
 
 
 def needs_pipeline(name):
+    needs.full_run(f"the spaCy pipeline {name}")
     if name not in pipelines.installed_pipelines():
         pytest.skip(f"the spaCy pipeline {name} is not installed")
 

@@ -1,9 +1,9 @@
-import shutil
 import subprocess
 
 import pytest
 
 import collolab
+from tests import needs
 from tests.metrics.studies import generated
 
 
@@ -34,8 +34,8 @@ def test_the_latex_marks_only_what_was_tested_and_explains_its_signs(evaluations
         assert words in latex
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_the_latex_compiles(evaluations, tmp_path):
+    needs.program("pdflatex")
     body = collolab.combine(evaluations).latex()
     paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + body + r"\end{document}"
     (tmp_path / "paper.tex").write_text(paper, "utf-8")

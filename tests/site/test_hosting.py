@@ -2,7 +2,6 @@ import json
 import logging
 import os
 import resource
-import shutil
 import socket
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from django.db import OperationalError
 
 from collolab.site.home import secret_key
 from collolab.site.logs import DiscreetFormatter
+from tests import needs
 from tests.servers import ROOT, answers, eventually, free_port, post_form
 
 
@@ -107,8 +107,7 @@ def test_the_site_works_over_https_behind_nginx(new_site, nginx, http):
 
 
 def test_the_site_works_over_https_behind_caddy(new_site, http, tmp_path):
-    if not shutil.which("caddy"):
-        pytest.skip("caddy is not on PATH")
+    needs.program("caddy")
     outer, inner = free_port(), free_port()
     public = f"https://localhost:{outer}"
     site = new_site(COLLOLAB_PUBLIC_URL=public)
@@ -140,8 +139,7 @@ def test_the_site_works_over_https_behind_caddy(new_site, http, tmp_path):
 
 
 def test_systemd_accepts_the_unit(tmp_path):
-    if not shutil.which("systemd-analyze"):
-        pytest.skip("systemd-analyze is not on PATH")
+    needs.program("systemd-analyze")
     unit = (ROOT / "deploy" / "collolab.service").read_text().replace("/opt/collolab/bin/collolab", sys.executable)
     (tmp_path / "collolab.service").write_text(unit)
     done = subprocess.run(["systemd-analyze", "verify", tmp_path / "collolab.service"], capture_output=True, text=True)

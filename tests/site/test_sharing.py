@@ -3,7 +3,6 @@
 import getpass
 import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -21,6 +20,7 @@ from collolab.site.sharing import port, tunnels
 from collolab.site.sharing.control import sharing
 from collolab.site.sharing.port import RatersHandler
 from collolab.web.addresses import pseudonym
+from tests import needs
 from tests.releases.stored import FACTS
 from tests.servers import eventually, free_port, post_form
 from tests.whole.routes import PUBLIC, all_routes
@@ -58,9 +58,8 @@ def stand_ins(site):
 @contextmanager
 def ssh_forwarding(folder, remote_port, local_port):
     """`ssh -R` to an sshd of this test's own, which it talks to through a pipe."""
-    sshd = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin")
-    if not (sshd and shutil.which("ssh")):
-        pytest.skip("ssh or sshd is not installed")
+    sshd = needs.program("sshd", path=os.environ["PATH"] + ":/usr/sbin")
+    needs.program("ssh")
     if os.getuid() == 0 and not Path("/run/sshd").is_dir():
         pytest.skip("sshd, when run by root, needs the folder /run/sshd")
     if not (folder / "key").exists():

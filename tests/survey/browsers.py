@@ -1,18 +1,14 @@
 """Firefox and WebKit through WebDriver. Playwright drives only its own builds of them."""
 
 import os
-import shutil
 import subprocess
 from contextlib import contextmanager
 
-import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.support.wait import WebDriverWait
 
-
-def program(*names):
-    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"{names[0]} is not on PATH")
+from tests.needs import program
 
 
 @contextmanager

@@ -1,19 +1,45 @@
 """Walks every route as each kind of visitor."""
 
+import shutil
+
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.test import Client
+from django.test import Client, override_settings
 from django.test.utils import CaptureQueriesContext
 
 from collocations.models import Membership
 from collolab.site.accounts import BACKEND
 from survey.models import Rater
-from tests.whole.conftest import MARKUP
+from tests.whole.conftest import MARKUP, hurry, study_of
 from tests.whole.routes import IN_PROJECT, PERSONAL, PUBLIC, RESTRICTED, VIEWABLE, VIEWERS_MAY_POST, address, all_routes
 
 WRITES = ["POST", "PUT", "PATCH", "DELETE"]
+
+
+@pytest.fixture(scope="module")
+def shared_study(django_db_setup, django_db_blocker, tmp_path_factory):
+    """It takes seconds to make, so each test runs in a transaction inside the one that made it."""
+    files = tmp_path_factory.mktemp("files")
+    with django_db_blocker.unblock(), transaction.atomic(), pytest.MonkeyPatch.context() as patch:
+        hurry(patch)
+        with override_settings(MEDIA_ROOT=files):
+            ids = study_of(User.objects.create_user("researcher"))
+        yield ids, files
+        transaction.set_rollback(True)
+
+
+@pytest.fixture
+def study(shared_study, db, settings):
+    ids, files = shared_study
+    shutil.copytree(files, settings.MEDIA_ROOT)
+    return ids
+
+
+@pytest.fixture
+def researcher(study):
+    return User.objects.get(username="researcher")
 
 
 def signed_in_as(user):
