@@ -129,7 +129,7 @@ def link(
 def backup(file: Path) -> None:
     """Save everything that the site stores in one file. The server may be running."""
     _load_django()
-    from collolab.site.backups.archive import back_up
+    from collolab.site.backups import back_up
 
     back_up(file)
     note(f"Saved {file}. It holds all ratings and accounts, so keep it private.")
@@ -143,13 +143,12 @@ def restore(
 ) -> None:
     """Bring back a site from a backup, into SQLite or PostgreSQL."""
     _load_django()
-    from collolab.site import server
-    from collolab.site.backups import archive
+    from collolab.site import backups, server
 
     if server.is_running():
         raise InputError("The site's server is running. Stop it, then restore.")
     server.migrate()
-    note(*archive.restore(file, overwrite, incomplete))
+    note(*backups.restore(file, overwrite, incomplete))
 
 
 @command

@@ -25,8 +25,8 @@ def clear_the_log(**signal: Any) -> None:
 
 
 def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:
-    from collolab.site.backups import archive, rows
+    from collolab.site import backups
 
-    if plan and rows.applied_migrations():
-        copy, days = archive.keep_copy("upgrade"), settings.SAFETY_COPY_DAYS
+    if plan and backups.applied_migrations():
+        copy, days = backups.keep_copy("upgrade"), settings.SAFETY_COPY_DAYS
         print(f"Saved the site as {copy} before upgrading it. The copy is kept for {days} days.", file=sys.stderr)

@@ -22,7 +22,7 @@ from filelock import FileLock
 
 from collolab.core.base.folders import delete_abandoned, finish_deleting, temporary_folder
 from collolab.jobs.running import recover
-from collolab.site.backups.archive import delete_partial_backups, forget_copies
+from collolab.site.backups import delete_partial_backups, forget_copies
 from collolab.site.listening import listen, local_address
 from collolab.site.sharing.control import sharing
 from collolab.web.addresses import LOOPBACK

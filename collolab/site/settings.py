@@ -1,8 +1,9 @@
 """Settings. What differs between sites comes from the environment; docs/hosting.md lists the variables."""
 
+import os
+import secrets
 import tomllib
 from importlib.metadata import version
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,33 @@ from zlib import crc32
 
 import environ
 from csp.constants import NONE, SELF
+from filelock import FileLock
+from platformdirs import user_data_path
 
 import collolab
 from collolab.core.base.errors import InputError, require
 from collolab.core.linguistics import languages
-from collolab.site.home import home_folder, secret_key
 
 env = environ.Env()
 
+
+def secret_key(home: Path) -> str:
+    """The site's own key, made on first use. The lock keeps processes that start together to one key."""
+    path = home / "secret-key"
+    with FileLock(home / "secret-key.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()
+
+
 # A wheel holds templates, static files and fixtures inside the package, and a checkout beside it.
-_PACKAGE = Path(str(files("collolab")))
+_PACKAGE = Path(__file__).parents[1]
 ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
-HOME = home_folder()
+HOME = Path(os.environ.get("COLLOLAB_HOME") or user_data_path("collolab", appauthor=False)).expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = HOME / "files"
 SECRET_KEY = env.str("COLLOLAB_SECRET_KEY", "") or secret_key(HOME)
-DEBUG = False
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -126,7 +139,7 @@ FORM_RENDERER = "collolab.web.forms.Renderer"
 
 _PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr, arg-type]
 # A report that stands alone draws its charts by the same script as the pages.
-_CHARTS = Path(__file__).parent.parent / "core" / "templates" / "js"
+_CHARTS = _PACKAGE / "core/templates/js"
 STATICFILES_DIRS = [ASSETS / "static", ("js", _CHARTS), ("plotly", _PLOTLY)]
 # The address changes with the content, so browsers may keep the files for good.
 _CONTENT = b"".join(path.read_bytes() for path in sorted([*(ASSETS / "static").rglob("*.*"), *_CHARTS.iterdir()]))
@@ -136,7 +149,7 @@ WHITENOISE_MAX_AGE = 365 * 86400
 
 # Accounts
 
-LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "projects"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [

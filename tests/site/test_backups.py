@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from collolab.core.base.errors import InputError
-from collolab.site.backups import archive
+from collolab.site import backups
 from tests.releases.stored import BACKUP, HERE, facts_of
 from tests.servers import eventually
 
@@ -22,7 +22,7 @@ import threading
 from pathlib import Path
 from collocations.models import Project
 from collolab.site.accounts import first_user
-from collolab.site.backups.archive import back_up
+from collolab.site.backups import back_up
 user, done = first_user(), threading.Event()
 def write():
     while not done.is_set():
@@ -41,19 +41,19 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from collocations import services
 from collocations.models import Project
 from collolab.core.base.work import silent
-from collolab.site.backups import archive
+from collolab.site import backups
 project = Project.objects.create(name="p", language="en")
 text = b"thick\\tADJ\\tthick\\nbeard\\tNOUN\\tbeard\\n.\\tPUNCT\\t.\\n" * 5
 new, old = (services.upload_corpus(project, [SimpleUploadedFile(f"{n}.vert", text)]) for n in ("new", "old"))
 services.import_corpus(silent, old.pk)
-add_files = archive._add_files
+add_files = backups._add_files
 def meanwhile(zip_file):
-    archive._add_files = add_files
+    backups._add_files = add_files
     services.import_corpus(silent, new.pk)
     services.delete_corpus(old)
     add_files(zip_file)
-archive._add_files = meanwhile
-archive.back_up(Path("changing.zip"))
+backups._add_files = meanwhile
+backups.back_up(Path("changing.zip"))
 """
 
 
@@ -153,10 +153,10 @@ def test_a_backup_replaces_only_a_backup(transactional_db, settings, tmp_path):
     own = [Path(database), Path(f"{database}-wal")] if str(database).endswith(".sqlite3") else []
     for target in (tmp_path / "thesis.docx", tmp_path, settings.HOME / "secret-key", settings.MEDIA_ROOT / "a", *own):
         with pytest.raises(InputError, match="Name another"):
-            archive.back_up(target)
+            backups.back_up(target)
     assert (tmp_path / "thesis.docx").read_bytes() == b"years of work"
     for _ in range(2):
-        archive.back_up(tmp_path / "nightly.zip")
+        backups.back_up(tmp_path / "nightly.zip")
     assert "manifest.json" in contents(tmp_path / "nightly.zip")
 
 
@@ -186,7 +186,7 @@ def test_only_collolabs_own_old_copies_expire(settings, tmp_path):
     for name, age in days.items():
         (tmp_path / "backups" / name).touch()
         os.utime(tmp_path / "backups" / name, (time.time() - age * 86400,) * 2)
-    archive.forget_copies()
+    backups.forget_copies()
     assert sorted(path.name for path in (tmp_path / "backups").iterdir()) == ["before-upgrade-c.zip", "mine.zip"]
 
 
@@ -230,9 +230,9 @@ def test_an_older_backup_brings_back_nobody_who_was_erased(new_site, tmp_path, d
 KILLED_BACKUP = """
 import os
 from pathlib import Path
-from collolab.site.backups import archive
-archive._add_files = lambda zip_file: os._exit(0)
-archive.back_up(Path("killed.zip"))
+from collolab.site import backups
+backups._add_files = lambda zip_file: os._exit(0)
+backups.back_up(Path("killed.zip"))
 """
 
 

@@ -15,8 +15,8 @@ import psutil
 import pytest
 from django.db import OperationalError
 
-from collolab.site.home import secret_key
 from collolab.site.logs import DiscreetFormatter
+from collolab.site.settings import secret_key
 from tests import needs
 from tests.servers import ROOT, answers, eventually, free_port, post_form
 

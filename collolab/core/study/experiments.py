@@ -102,19 +102,15 @@ def preference_section(results: Results, table: pd.DataFrame) -> Section:
     )
 
 
-def suggestions(results: Results) -> pd.DataFrame:
-    """The candidates that the learned combination's reference does not accept or has not rated, the likeliest first."""
-    comparison = results.comparison
-    outcome = results.by_reference[results.options.learn]
-    unknown = ~outcome.judged if outcome.reference.is_gold else ~outcome.hit
-    table = comparison.table.loc[unknown, ["phrase", "node", "pattern", "collocate", "f", LEARNED]]
-    order = np.lexsort((comparison.ranking.tie_order[unknown], -table[LEARNED].to_numpy()))
-    return table.iloc[order]
-
-
 def learning_section(results: Results) -> Section:
-    which = "nobody rated" if results.reference(results.options.learn).is_gold else "the dictionary lacks"
-    sheet = Listing("suggestions", "", suggestions(results), ["phrase", "node", "pattern", "f", LEARNED])
+    """The candidates that the learned combination's reference does not accept or has not rated, the likeliest first."""
+    comparison, outcome = results.comparison, results.by_reference[results.options.learn]
+    known, which = outcome.hit, "the dictionary lacks"
+    if outcome.reference.is_gold:
+        known, which = outcome.judged, "nobody rated"
+    order = np.lexsort((comparison.ranking.tie_order, -comparison.table[LEARNED]))
+    table = comparison.table.iloc[order[~known[order]]][["phrase", "node", "pattern", "collocate", "f", LEARNED]]
+    sheet = Listing("suggestions", "", table, list(table.columns.drop("collocate")))
     return Section("What to look at next", "", [Card(f"The likeliest collocations that {which}", sheets=[sheet])])
 
 

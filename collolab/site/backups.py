@@ -1,12 +1,19 @@
-"""A whole site, saved and restored as one zip: manifest.json, database/TABLE.jsonl, files/… and the secret key."""
+"""A whole site, saved and restored as one zip: manifest.json, database/TABLE.jsonl, files/… and the secret key.
 
+Tables are read and written as the migrations of their day describe them, not as today's models do. That is how a
+database can be saved before it is upgraded, and how an old backup still opens, in any engine.
+"""
+
+import base64
 import json
 import os
 import shutil
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 from uuid import UUID
@@ -15,7 +22,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, connection
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+from pydantic_core import to_jsonable_python
 
 import collolab
 from collocations.models import Corpus, Project
@@ -23,10 +34,11 @@ from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.files import written_whole
 from collolab.core.base.folders import delete_abandoned, temporary_folder
 from collolab.core.corpus.index.store import is_index
-from collolab.site.backups import rows
 from evaluation.gold.erasing import erase_again
 from survey.erasures import Erasure
 
+Migration = tuple[str, str]
+Tables = dict[str, type[models.Model]]
 FORMAT = 1
 CORPORA = "collocations_corpus"
 _ATTEMPTS = 5
@@ -36,7 +48,7 @@ _LAST_FOLDER = "last-backup-folder"
 
 def back_up(target: Path) -> None:
     """Safe while the site is in use. The file appears whole or not at all, and only its owner can read it."""
-    if not rows.applied_migrations():
+    if not applied_migrations():
         raise InputError(f"There is no site to back up in {settings.HOME}. Check COLLOLAB_HOME and DATABASE_URL.")
     try:
         _check_target(target)
@@ -104,15 +116,14 @@ def _write(stream: IO[bytes]) -> bool:
     stream.seek(0)
     stream.truncate()
     with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-        with rows.snapshot():
-            migrations = rows.applied_migrations()
-            if not rows.knows(migrations):
+        with _snapshot():
+            migrations = applied_migrations()
+            if not (tables := _tables_after(migrations)):
                 raise InputError("This site was made by a newer Collolab. Upgrade Collolab first.")
-            tables = rows.tables_after(migrations)
             corpora = _corpora(tables)
             for table, model in tables.items():
                 with archive.open(f"database/{table}.jsonl", "w", force_zip64=True) as member:
-                    member.writelines(rows.dump(model))
+                    member.writelines(_dump(model))
         _add_files(archive)
         archive.writestr("secret-key", settings.SECRET_KEY)
         files = sorted(name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/"))
@@ -135,7 +146,7 @@ def _add_files(archive: ZipFile) -> None:
                 archive.write(path, "files" / path.relative_to(settings.MEDIA_ROOT))
 
 
-def _corpora(tables: rows.Tables) -> dict[Path, Any]:
+def _corpora(tables: Tables) -> dict[Path, Any]:
     """By each corpus's folder: that it has been read or, if not, the uploads that have arrived."""
     found = {}
     if CORPORA in tables:
@@ -202,9 +213,9 @@ class _Unpacked:
     def _unpack(self, archive: ZipFile) -> None:
         manifest, present = json.loads(archive.read("manifest.json")), set(archive.namelist())
         self.migrations = list(map(tuple, manifest["migrations"]))
-        if manifest["format"] > FORMAT or not rows.knows(self.migrations):
+        self.tables = _tables_after(self.migrations)
+        if manifest["format"] > FORMAT or not self.tables:
             raise InputError(f"was made by the newer Collolab {manifest['collolab']}. Upgrade first.")
-        self.tables = rows.tables_after(self.migrations)
         if missing := {"secret-key", *map("database/{}.jsonl".format, self.tables)} - present:
             raise InputError(f"is damaged: it lacks {min(missing)}. Nothing was restored.")
         archive.extractall(self.folder)
@@ -227,8 +238,8 @@ class _Unpacked:
     def load(self) -> None:
         files = Path(settings.MEDIA_ROOT)
         replaced = [name.hex for name in Project.objects.values_list("folder_name", flat=True)]
-        rows.reshape(self.migrations)
-        rows.replace(self.tables, self.folder / "database")
+        _reshape(self.migrations)
+        _replace_rows(self.tables, self.folder / "database")
         files.mkdir(exist_ok=True)
         for name in replaced:
             shutil.rmtree(files / name, ignore_errors=True)
@@ -237,7 +248,8 @@ class _Unpacked:
             shutil.move(folder, files)
         shutil.copyfile(self.folder / "secret-key", settings.HOME / "secret-key")
         # Last, since a migration of data may read the files.
-        rows.upgrade()
+        executor = MigrationExecutor(connection)
+        executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def _set_erasures_aside(path: Path) -> list[Erasure]:
@@ -260,3 +272,80 @@ def _erase_again(erasures: list[Erasure]) -> int:
             count += erase_again(project, theirs)
     Erasure.objects.bulk_create(undone)
     return count
+
+
+def applied_migrations() -> list[Migration]:
+    return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def _tables_after(migrations: list[Migration]) -> Tables:
+    """None at all if a newer release made one of the migrations."""
+    graph = MigrationExecutor(connection).loader.graph
+    if set(migrations) - set(graph.nodes):
+        return {}
+    apps = graph.make_state(migrations).apps
+    return {model._meta.db_table: model for model in apps.get_models(include_auto_created=True)}
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every read inside sees the database as it was at one moment, and no writer waits."""
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _dump(model: type[models.Model]) -> Iterator[bytes]:
+    for row in model._base_manager.order_by("pk").values().iterator(_batch_size(model)):
+        yield json.dumps(row, default=_as_json).encode() + b"\n"
+
+
+def _reshape(migrations: list[Migration]) -> None:
+    """Give the database the tables that those migrations made. If it had others, their rows are lost."""
+    if applied_migrations() == migrations:
+        return
+    with connection.schema_editor() as editor:
+        for table in [*_tables_after(applied_migrations()), MigrationRecorder.Migration._meta.db_table]:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+    executor = MigrationExecutor(connection)
+    # Given an earlier migration as a target too, Django would go back to it.
+    earlier = {parent.key for migration in migrations for parent in executor.loader.graph.node_map[migration].parents}
+    executor.migrate([migration for migration in migrations if migration not in earlier])
+
+
+@transaction.atomic
+def _replace_rows(tables: Tables, folder: Path) -> None:
+    """Put the folder's TABLE.jsonl files in place of all present rows."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sql_flush(no_style(), list(tables)):
+            cursor.execute(statement)
+        for table, model in tables.items():
+            with (folder / f"{table}.jsonl").open("rb") as lines:
+                _insert(cursor, model, lines)
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+            cursor.execute(statement)
+
+
+def _insert(cursor: Any, model: type[models.Model], lines: Iterator[bytes]) -> None:
+    # In SQL, because saving through the model would stamp today's date on every row.
+    fields, quote = model._meta.local_fields, connection.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    while rows := [json.loads(line) for line in islice(lines, _batch_size(model))]:
+        values = [[f.get_db_prep_save(f.to_python(row[f.attname]), connection) for f in fields] for row in rows]
+        cursor.executemany(statement, values)
+
+
+def _batch_size(model: type[models.Model]) -> int:
+    holds_files = any(isinstance(field, models.BinaryField) for field in model._meta.local_fields)
+    return 1 if holds_files else 2000
+
+
+def _as_json(value: object) -> Any:
+    """A field may give any value, such as a dataclass. One that JSON cannot hold must fail the backup."""
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return to_jsonable_python(value)
