@@ -25,12 +25,10 @@ def command(function: Callable[..., None]) -> None:
 
 
 def _flags(option: Option) -> Sequence[str]:
-    if option.flags:
-        return option.flags
     name = option.name.replace("_", "-")
     if option.shape is bool and option.default is not False:
-        return [f"--{name}/--no-{name}"]
-    return [f"--{name}"]
+        return option.flags or [f"--{name}/--no-{name}"]
+    return option.flags or [f"--{name}"]
 
 
 def _is_repeatable(option: Option) -> bool:

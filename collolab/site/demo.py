@@ -1,7 +1,6 @@
 """The example studies that `collolab demo` loads. Their data and their words are in fixtures/."""
 
 import tomllib
-from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,7 +9,6 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 
 from collocations import services
 from collocations.access import current_project
@@ -20,7 +18,6 @@ from collolab.core.base.work import Progress, part
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.taggers import has_text_extra
 from collolab.core.judgements.design.items import Design
-from collolab.core.judgements.options import MEASURES
 from collolab.core.judgements.panel import PAIR
 from collolab.core.judgements.simulation import CONTROLS_PER_RATER, simulate_ratings
 from collolab.jobs import running
@@ -39,6 +36,7 @@ EXAMPLES = tomllib.loads((FIXTURES / "examples.toml").read_text("utf-8"))
 _VISITORS_ITEMS = 24
 _CONTROLS_LEVELS = {"anchor": 5, "distractor": 1}
 _UNLABELLED_LEVEL = 3
+_DESIGN = Design(with_model=False)
 
 
 def load(user: Any, again: bool = False) -> QuerySet[Project]:
@@ -57,15 +55,15 @@ def load(user: Any, again: bool = False) -> QuerySet[Project]:
 
 
 def questionnaire(project: Project) -> Survey | None:
-    """The one that visitors can take, if the project is an example."""
-    return project.surveys.filter(state=State.OPEN).exclude(project__example="").last()
+    """The one that an example's visitors can take."""
+    return project.surveys.filter(state=State.OPEN).last()
 
 
 def introduction_context(request: HttpRequest) -> dict[str, Any]:
     project = current_project(request)["project"]
     if project is None or project.example not in EXAMPLES:
         return {}
-    return {"introduction": EXAMPLES[project.example] | {"questionnaire": partial(questionnaire, project)}}
+    return {"introduction": EXAMPLES[project.example] | {"questionnaire": lambda: questionnaire(project)}}
 
 
 def has_english() -> bool:
@@ -76,20 +74,20 @@ def _build_russian(project: Project) -> None:
     """The design of Klyshinsky and Khokhlova's study, with real counts and simulated raters."""
     example, extraction = EXAMPLES["russian"], _add_russian_counts(project)
     _add_dictionary(project)
-    _simulate(build_survey(extraction, Design(with_model=False), name="Simulated raters"), **example["panel"])
+    _simulate(build_survey(extraction, _DESIGN, name="Simulated raters"), **example["panel"])
 
     # Visitors get the same candidates, with each gloss in the place of an example sentence.
     items = _read("levels", "controls", "practice")
     items["example"] = "‘" + items["gloss"] + "’"
     texts = default_texts("en")
     texts = texts | {"consent": f"{example['invitation']}\n\n{texts['consent']}"}
-    options: dict[str, Any] = _for_visitors(project) | {"extraction": extraction, "design": Design(with_model=False)}
-    surveys.open_survey(surveys.survey_from_items(project, items, show_examples=True, wording=texts, **options))
+    options = dict(_for_visitors(project), extraction=extraction, design=_DESIGN, show_examples=True, wording=texts)
+    surveys.open_survey(surveys.survey_from_items(project, items, **options))
 
 
 def _build_planned(project: Project) -> None:
     example = EXAMPLES["russian-planned"]
-    design = Design(goal=MEASURES, budget=example["budget"], with_model=False)
+    design = Design(**example["design"])
     survey = build_survey(_add_russian_counts(project), design, name="Simulated raters")
     per_rater = survey.items_per_rater - sum(CONTROLS_PER_RATER.values())
     _simulate(survey, raters=surveys.survey_plan(survey).raters, per_rater=per_rater, careless=example["careless"])
@@ -101,11 +99,11 @@ def _read(*names: str) -> pd.DataFrame:
 
 
 def _add_russian_counts(project: Project) -> Extraction:
-    example, glossed = EXAMPLES["russian"], _read("nouns", "levels", "controls")
+    glossed = _read("nouns", "levels", "controls")
     project.glosses = dict(zip(glossed["phrase"].fillna(glossed["node"]), glossed["gloss"], strict=True))
     project.save()
     nodes = _read("nouns")["node"].tolist()
-    return services.save_counts(project, _read("counts"), example["counts"], nodes=nodes, notes=[example["source"]])
+    return services.save_counts(project, _read("counts"), nodes=nodes, **EXAMPLES["russian"]["counts"])
 
 
 def _add_dictionary(project: Project) -> None:
@@ -129,16 +127,14 @@ def _for_visitors(project: Project) -> dict[str, Any]:
 
 def _build_english(project: Project) -> None:
     """A study from running text, with real raters only. A job tags the text and does the rest."""
-    options = {"lang": "en", "format": "table", "text_column": "text"}
-    corpus = project.corpora.create(name="State of the Union addresses", options=options)
+    corpus = project.corpora.create(**EXAMPLES["english"]["corpus"])
     job = running.start(project, prepare_english, "Tagging the addresses", "corpus", corpus_id=corpus.pk)
     Corpus.objects.filter(pk=corpus.pk).update(job=job)
 
 
 def addresses() -> pd.DataFrame:
-    table = require("sotu", "text").load(full=True)
-    names = {"fileid": "name", "president_full": "president", "sotu_type": "delivery"}
-    return table[[*names, "year", "party", "text"]].rename(columns=names)
+    names = EXAMPLES["english"]["columns"]
+    return require("sotu", "text").load(full=True)[list(names)].rename(columns=names)
 
 
 def prepare_english(progress: Progress, corpus_id: int) -> str:
@@ -155,7 +151,7 @@ def prepare_english(progress: Progress, corpus_id: int) -> str:
     if not project.dictionaries.exists():
         _add_dictionary(project)
     progress(0.98, "Building the questionnaire")
-    survey = extraction.surveys.last() or build_survey(extraction, Design(with_model=False), **_for_visitors(project))
+    survey = extraction.surveys.last() or build_survey(extraction, _DESIGN, **_for_visitors(project))
     if survey.is_draft:
         surveys.open_survey(survey)
-    return reverse("evaluation:dashboard", args=[project.pk])
+    return project.url("evaluation:dashboard")

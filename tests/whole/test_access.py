@@ -129,7 +129,8 @@ def test_a_viewer_reads_everything_as_text_but_no_raters_secret(study, viewer):
 def test_an_owner_meets_no_fault_with_an_empty_request(study, researcher):
     client = signed_in_as(researcher)
     for name in sorted(IN_PROJECT):
-        for method in ("GET", *WRITES):
+        assert client.get(address(name, study)).status_code < 500, name
+        for method in WRITES:
             with transaction.atomic():
                 assert client.generic(method, address(name, study)).status_code < 500, (name, method)
                 transaction.set_rollback(True)

@@ -1,6 +1,6 @@
 """Collocations as the entries of a dictionary: a row for each, with its examples and what is known of it."""
 
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.nodes import CLASS_NAMES, lemma_first, readings_of
 from collolab.core.corpus.search.query import NODE_ROLE, WORDS, Query
 from collolab.core.corpus.search.units import Units
-from collolab.core.corpus.wording.concordance import Concordance, concordance
+from collolab.core.corpus.wording.concordance import concordance
 from collolab.core.linguistics.keys import key_column, word_key
 from collolab.core.linguistics.patterns import PATTERNS, pattern_named, roles_of
 from collolab.core.metrics.disagreement import groups
@@ -22,7 +22,6 @@ from collolab.core.metrics.references import rows_in
 # In an example, this stands before and after each word of the collocation.
 MARK = "\x1f"
 STRONGEST = 10
-EXAMPLES = ["example_1", "example_2"]
 _SEARCHED, _SAME_START = 10, 20
 _VERDICTS = {"collocation": "accepted", "not": "rejected", "undecided": "undecided"}
 _FACTS = ["f", "members", "verdict", "score", "listed", "example_1", "source_1", "example_2", "source_2"]
@@ -35,10 +34,10 @@ def of_study(opinions: pd.DataFrame, node: str, judged: pd.DataFrame) -> pd.Data
         if rows.empty:
             raise InputError(f"The study has no collocations of '{node}'. Give it as the table of candidates does.")
     else:
-        lacking = [group.rows for group in groups(opinions) if group.name == "lacking"]
-        if not lacking:
+        found = {group.name: group.rows for group in groups(opinions)}
+        if "lacking" not in found:
             raise InputError("Finding lost collocations takes a gold standard and a dictionary.")
-        rows = lacking[0]
+        rows = found["lacking"]
     order = [name for name in ("score", "listed", "f") if name in rows]
     rows = rows.sort_values(order, ascending=False, kind="stable").drop_duplicates(["node", "phrase"])
     return _as_judged(rows, judged).sort_values(["node", "pattern"], kind="stable")
@@ -86,33 +85,29 @@ def completed(rows: pd.DataFrame, lang: str, index: Index | None, query: Query, 
             readings = lemma_first(readings_of(units, [row["node"]])[row["node"]], row["node"])
             fitting = [reading.tag for reading in readings if reading.tag != "X" and pattern.around(reading.tag)]
             tags = (*(tag for tag in fitting if tag in tags), *fitting, *tags)
-            found = _concordance(row, units.index, query)
-            if pd.isna(row["f"]):
-                row["f"] = found.total or None
-            for number, (example, source) in zip("12", _examples(found, row["picked"]), strict=False):
-                row[f"example_{number}"], row[f"source_{number}"] = example, source
+            _add_examples(row, units.index, query)
         row["part_of_speech"] = CLASS_NAMES[tags[0]] if tags else ""
     columns = ["node", "part_of_speech", "pattern", "label", "collocate", "phrase", *_FACTS]
     return pd.DataFrame(records, columns=columns).astype({"f": "Int64", "listed": "boolean"})
 
 
-def _concordance(row: dict[Any, Any], index: Index, query: Query) -> Concordance:
-    pair = row["node"], row["collocate"], row["pattern"] or None
-    try:
-        return concordance(index, *pair, _SEARCHED, query=query, role=row[NODE_ROLE], as_examples=True)
-    except InputError:  # a dictionary or an uploaded table can name a pattern that the corpus does not have
-        return Concordance()
-
-
-def _examples(found: Concordance, picked: object) -> Iterator[Sequence[str]]:
-    """Whole sentences with their documents, the one that a member picked first."""
-    examples = {}
+def _add_examples(row: dict[Any, Any], index: Index, query: Query) -> None:
+    """Whole sentences with their documents, the one that a member picked first. A row without a count gets it too."""
+    examples, picked = {}, row["picked"]
     if isinstance(picked, str) and picked:
         examples[picked[:_SAME_START]] = picked, ""
-    for line in found.lines:
-        # A corpus may hold one sentence twice, or two drafts of it.
-        start = line.text[:_SAME_START]
-        if line.text == picked or (line.is_whole and start not in examples):
-            match = "".join(MARK + part.text + MARK if part.marked else part.text for part in line.segments)
-            examples[start] = line.left + match + line.right, line.document
-    yield from examples.values()
+    # A dictionary or an uploaded table can name a pattern that the corpus does not have.
+    with suppress(InputError):
+        pair = row["node"], row["collocate"], row["pattern"] or None
+        found = concordance(index, *pair, _SEARCHED, query=query, role=row[NODE_ROLE], as_examples=True)
+        if pd.isna(row["f"]):
+            row["f"] = found.total or None
+        for line in found.lines:
+            # A corpus may hold one sentence twice, or two drafts of it.
+            start = line.text[:_SAME_START]
+            if line.text == picked or (line.is_whole and start not in examples):
+                match = "".join(MARK + part.text + MARK if part.marked else part.text for part in line.segments)
+                examples[start] = line.left + match + line.right, line.document
+    # The table has columns for the first two.
+    for number, example in enumerate(examples.values(), 1):
+        row[f"example_{number}"], row[f"source_{number}"] = example

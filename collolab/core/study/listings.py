@@ -1,7 +1,5 @@
 """The dashboard's tables, each for one reference, and how those of two references become one."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -16,7 +14,6 @@ from collolab.core.metrics.table import reported_patterns
 from collolab.core.study.results import Results
 from collolab.core.study.sections import Listing
 
-REFERENCE = "Judged by"
 _POOL_RECALL = "Recall in the pool"
 
 
@@ -43,20 +40,13 @@ def together(listings: dict[Outcome, Listing]) -> Listing:
     if not others:
         return first
     one_recall = {_POOL_RECALL: "Recall", _POOL_RECALL + MARGIN: "Recall" + MARGIN}
-    frame = pd.concat(
-        [
-            one.frame.rename(columns=one_recall).assign(**{REFERENCE: key.reference.label})
-            for key, one in listings.items()
-        ]
-    )
-    columns = first.columns or frame.columns.drop(REFERENCE)
-    explained = {name: text for one in listings.values() for name, text in one.help.items()}
-    frame = frame[[REFERENCE, *frame.columns.drop(REFERENCE)]].reset_index(drop=True)
-    return replace(first, name=first.name.partition("-")[2], frame=frame, columns=[REFERENCE, *columns], help=explained)
+    frames = {outcome.reference.label: one.frame.rename(columns=one_recall) for outcome, one in listings.items()}
+    frame = pd.concat(frames, names=["Judged by"]).reset_index(0).reset_index(drop=True)
+    return Listing(first.name.partition("-")[2], first.caption, frame, help=first.help | others[0].help)
 
 
 def means(outcome: Outcome) -> Listing:
-    columns: dict[str, object] = {"Measure": [label(name) for name in outcome.comparison.measures]}
+    columns: dict[str, object] = {"Measure": map(label, outcome.comparison.measures)}
     explained = {}
     for metric in outcome.metrics:
         name = _POOL_RECALL if metric == "recall" and outcome.reference.is_gold else heading(metric)
@@ -68,12 +58,12 @@ def means(outcome: Outcome) -> Listing:
 
 
 def ranges(outcome: Outcome) -> Listing:
-    columns = {"Measure": [label(name) for name in outcome.comparison.measures]}
+    columns: dict[str, object] = {"Measure": map(label, outcome.comparison.measures)}
     for metric in outcome.metrics:
         if metric not in COVERAGE:
             least, most = (known_mean(outcome.by_node(end)) for end in outcome.ranges[metric])
-            spans = [f"{low:z.2f}…{high:z.2f}" for low, high in zip(least, most, strict=True)]
-            columns[DESCRIBED[metric].label] = [span.replace("-", "−") for span in spans]
+            ends = zip(least, most, strict=True)
+            columns[DESCRIBED[metric].label] = [f"{low:z.2f}…{high:z.2f}".replace("-", "−") for low, high in ends]
     caption = "What the speakers' figures could become once the rest is rated"
     return Listing(f"{outcome.reference.name}-ranges", caption, pd.DataFrame(columns))
 
@@ -83,7 +73,7 @@ def by_pattern(outcome: Outcome, metric: str) -> Listing:
     patterns = reported_patterns(comparison)
     values = [outcome.by_node(outcome.values[metric], pattern) for pattern in patterns]
     frame = pd.DataFrame([known_mean(rows) for rows in values], columns=list(map(label, comparison.measures)))
-    frame.insert(0, "Pattern", [pattern_name(pattern) for pattern in patterns])
+    frame.insert(0, "Pattern", list(map(pattern_name, patterns)))
     frame["Nodes"] = [(~np.isnan(rows[:, 0])).sum() for rows in values]
     return Listing(f"{outcome.reference.name}-{metric}-by-pattern", axis(outcome, metric), frame)
 

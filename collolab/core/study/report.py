@@ -96,6 +96,7 @@ def build_report(
 def methods(results: Results, modelling: Modelling | None = None) -> list[str]:
     """The paragraphs, filled in with the study's own settings and counts, and then the works that they cite."""
     works = tomllib.loads((files(__package__) / "citations.toml").read_text("utf-8"))
+    sources = works.pop("measures")
     study, outcome = results.study, results.by_reference.get("dictionary")
     cited = {key for key in works if key in (study.facts.collection or "")}
 
@@ -115,6 +116,7 @@ def methods(results: Results, modelling: Modelling | None = None) -> list[str]:
         version=collolab.__version__,
         metric_words=metric_words,
         lookup=lookup,
+        sources=sources,
         label=label,
         cite=cite,
     )

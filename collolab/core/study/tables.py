@@ -1,9 +1,9 @@
 """Every table of results, under the name by which pages, the API, commands, the notebook and reports ask for it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,12 +21,11 @@ from collolab.core.study import top_lists as lists_of_node
 from collolab.core.study.results import Results
 
 Make = Callable[..., pd.DataFrame]
-_CHOICE_OF_MEASURES = ("measures", "fuse", "metric", "learn")
+_CHOICE_OF_MEASURES = ("measures", "metric", "learn")
 _CUT_OF_LISTS = ("k", "reference", "pattern", "rated_only")
 
 
-@dataclass(frozen=True)
-class ResultTable:
+class ResultTable(NamedTuple):
     make: Make  # its docstring says what the table holds
     activity: str  # what a progress bar says meanwhile
     ignores: tuple[str, ...]  # options that have no bearing on it, so that one stored table serves them all

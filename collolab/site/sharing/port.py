@@ -48,9 +48,11 @@ class RatersHandler(WSGIHandler):
             return HttpResponse(_proof(path.removeprefix(_PROOF_PATH)), content_type="text/plain")
         if not path.startswith((*PUBLIC_PATHS, settings.STATIC_URL)):
             return not_found(request)
-        if _is_global(request.META["REMOTE_ADDR"]):
-            visited_from_outside.set()
-        if request.META["REMOTE_ADDR"] in LOOPBACK:
+        visitor = request.META["REMOTE_ADDR"]
+        with suppress(ValueError):
+            if ip_address(visitor).is_global:
+                visited_from_outside.set()
+        if visitor in LOOPBACK:
             # The tunnel did not say who is asking, so throttles would take all raters for one.
             request.META["REMOTE_ADDR"] = f"127.0.1.{random.randrange(_SHARES)}"
         return super().get_response(request)
@@ -80,9 +82,3 @@ def obstacle(address: str) -> str:
     except (OSError, HTTPException, ValueError) as error:
         return f"{address} does not answer ({getattr(error, 'reason', error)})."
     return "" if is_ours else f"{address} leads to another site."
-
-
-def _is_global(address: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(address).is_global
-    return False

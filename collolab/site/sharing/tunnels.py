@@ -32,8 +32,9 @@ class Program(NamedTuple):
     arguments: list[str]
     # What it prints before the public address. Other addresses in its output lead to terms of use and the like.
     announcement: str
-    keeps_address: bool
-    # Whose servers the answers pass through.
+    # Sentences: on choosing it, on its address, and on whose servers the answers pass through.
+    terms: str
+    after_restart: str
     carrier: str
     download: str
 
