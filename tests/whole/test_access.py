@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from collocations.models import Membership
 from collolab.site.accounts import BACKEND
 from survey.models import Rater
+from tests import needs
 from tests.whole.conftest import MARKUP, hurry, study_of
 from tests.whole.routes import IN_PROJECT, PERSONAL, PUBLIC, RESTRICTED, VIEWABLE, VIEWERS_MAY_POST, address, all_routes
 
@@ -137,6 +138,7 @@ def test_an_owner_meets_no_fault_with_an_empty_request(study, researcher):
 
 
 def test_no_pages_queries_grow_with_its_rows(make_study, researcher):
+    needs.full_run("the time to make five studies")
     client = signed_in_as(researcher)
 
     def queries(name, ids):

@@ -304,3 +304,52 @@ def test_commands_start_without_heavy_libraries():
     script = "import sys, collolab.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=True).stdout
     assert not {"numpy", "pandas", "pydantic", "django", "pyarrow"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("through", ["page", "api"])
+def test_every_option_of_ratings_and_gold_reaches_the_api_and_the_pages(api, signed_in, project, through):
+    """They make no set of options, so this looks at what is stored. Raters are left out or kept one by one."""
+    root, pages = f"/api/projects/{project.pk}", f"/projects/{project.pk}"
+    answers = {"thick beard": "6", "wet voice": "0", "safe sound": "Yes", "loud beard": "Don't know", "Your age": "2"}
+    rows = [f"{who},{item},{answer},Natural?" for who in "AB" for item, answer in answers.items()]
+    text = "\n".join(["who,item,rating,question", *rows, "A,thick beard,5,Natural?", "A,thick beard,1,Odd?"])
+    api.post(f"{root}/rating-imports/", {"file": SimpleUploadedFile("r.csv", text.encode())}, format="multipart")
+    draft = project.rating_imports.get()
+    uses = ["rater", "item", "rating", "question"]
+    roles = {"safe sound": "anchor", "wet voice": "distractor", "loud beard": "distractor", "Your age": "omit"}
+    layout = {"shape": "long", "uses": uses, "has_headings": True, "scale": [0, 6], "repeats": "last"}
+    layout |= {"labels": {"Yes": 6, "Don't know": None}, "question": ["Natural?"], "controls": roles}
+    named_otherwise = {"columns", "headings", "anchor", "distractor", "omit"}
+    assert RatingsOptions.options().keys() == layout.keys() - {"uses", "has_headings"} | named_otherwise
+
+    if through == "api":
+        api.post(f"{root}/rating-imports/{draft.pk}/layout/", layout, format="json")
+    else:
+        typed = {name: layout[name] for name in ("shape", "has_headings", "repeats", "question")}
+        typed |= {f"use_{at}": use for at, use in enumerate(uses)} | {"low": 0, "high": 6}
+        typed |= {"anchors": "safe sound", "distractors": "wet voice\nloud beard", "omit": "Your age"}
+        # The menus for answers in words follow the saved scale.
+        signed_in.post(draft.get_absolute_url(), typed)
+        signed_in.post(draft.get_absolute_url(), typed | {"label_0": "none", "label_1": 6})
+    stored = api.get(f"{root}/rating-imports/{draft.pk}/").json()["layout"]
+    assert {name: stored[name] for name in layout} == layout
+
+    assert api.post(f"{root}/rating-imports/{draft.pk}/confirm/").status_code == 200
+    api.post(f"{root}/gold-standards/", {"imports": [draft.pk]})
+    settings = {"name": "Revised", "method": "median", "screen": False, "seed": 7}
+    assert GoldOptions.options().keys() == settings.keys() - {"name"} | {"exclude", "keep"}
+    changes = [("revise", settings)]
+    for rater, decision in (("A", "exclude"), ("B", "keep")):
+        changes += [("override", {"rater": rater, "reason": "Why", "decision": decision, "exclude": rater == "A"})]
+    for action, given in changes:
+        newest = project.gold_standards.latest("pk").pk
+        if through == "api":
+            api.post(f"{root}/gold-standards/{newest}/{action}/", given)
+        else:
+            signed_in.post(f"{pages}/gold/{newest}/{action}/?rater={given.get('rater')}", given)
+    gold = project.gold_standards.latest("pk").computed
+    assert (gold.method, gold.screen, gold.seed) == ("median", False, 7)
+    assert gold.raters[["rater", "overridden", "excluded"]].to_numpy().tolist() == [
+        ["A", True, True],
+        ["B", True, False],
+    ]
