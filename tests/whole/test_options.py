@@ -329,13 +329,14 @@ def test_every_option_of_ratings_and_gold_reaches_the_api_and_the_pages(api, sig
         typed |= {f"use_{at}": use for at, use in enumerate(uses)} | {"low": 0, "high": 6}
         typed |= {"anchors": "safe sound", "distractors": "wet voice\nloud beard", "omit": "Your age"}
         typed |= {f"confirm_{doubt}": True for doubt in ("headings", "shape", "columns", "scale")}
-        # The menus for answers in words follow the saved scale.
-        signed_in.post(draft.get_absolute_url(), typed)
-        signed_in.post(draft.get_absolute_url(), typed | {"label_0": "none", "label_1": 6})
+        # The menus for answers in words follow the saved scale, and the scale's tick follows the saved menus.
+        labels = {"label_0": "none", "label_1": 6}
+        for more in ({}, labels, labels):
+            signed_in.post(draft.get_absolute_url(), typed | more)
     stored = api.get(f"{root}/rating-imports/{draft.pk}/").json()["layout"]
     assert {name: stored[name] for name in layout} == layout
 
-    assert api.post(f"{root}/rating-imports/{draft.pk}/confirm/").status_code == 200
+    assert "error" not in api.post(f"{root}/rating-imports/{draft.pk}/confirm/").json()
     api.post(f"{root}/gold-standards/", {"imports": [draft.pk]})
     settings = {"name": "Revised", "method": "median", "screen": False, "seed": 7}
     assert GoldOptions.options().keys() == settings.keys() - {"name"} | {"exclude", "keep"}
