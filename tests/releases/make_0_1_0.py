@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from making import api, facts_of, post, save_report, save_site, start_study
+from make_site import api, facts_of, post, save_report, save_site, start_study
 
 from survey.models import Survey
 from tests.survey.helpers import Visitor

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from making import api, facts_of, post, save_report, save_site, start_study
+from make_site import api, facts_of, post, save_report, save_site, start_study
 
 from collolab.jobs.models import Job
 from survey.models import Survey

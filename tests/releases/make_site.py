@@ -9,6 +9,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
 # ruff: noqa: E402
+from collolab.site.backups.archive import back_up
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -16,7 +17,6 @@ from django.core.management import call_command
 from django.db import connection
 from rest_framework.test import APIClient
 
-from collolab.site.backups.archive import back_up
 from collolab.site.models import ApiToken
 from tests.survey.helpers import ADJECTIVES, small_corpus
 
