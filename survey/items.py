@@ -11,7 +11,6 @@ from django.db import transaction
 from collocations.models import Expression
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
-from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.items import ITEM_COLUMNS, Material, refuse_too_many
 from collolab.core.judgements.design.phrase_list import COLUMNS
 from collolab.core.judgements.fitness import PhraseChecker
@@ -219,8 +218,9 @@ def fill_examples(progress: Progress, survey: Survey, nodes: Any) -> Survey:
         raise InputError("The survey's corpus has been deleted.")
     items = items_frame(survey)
     items = items[items["node"].isin(nodes)]
-    query = Query(**survey.extraction.query)
-    found = find_examples(items, survey.extraction.rows(nodes), survey.corpus.index(), query, progress)
+    found = find_examples(
+        items, survey.extraction.rows(nodes), survey.corpus.index(), survey.extraction.counting, progress
+    )
     filled = [
         Item(pk=pk, example=text) for pk, text in zip(items["id"], found, strict=True) if len(text) <= MAX_EXAMPLE
     ]

@@ -238,9 +238,6 @@ class Survey(Named):
         """Not saved, since nobody has a row before they consent."""
         return Rater(survey=self, entry=self.entry, participant=participant)
 
-    def finishers(self) -> int:
-        return self.raters.filter(stage=Stage.FINISHED).count()
-
     def presence_cutoff(self) -> datetime:
         """Whoever was last seen before this has left."""
         return timezone.now() - timedelta(minutes=self.timeout_minutes)

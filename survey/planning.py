@@ -19,7 +19,6 @@ from collolab.core.association.scoring import default_measures
 from collolab.core.base.errors import InputError
 from collolab.core.base.wording import paragraphs, sentence
 from collolab.core.base.work import Progress
-from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import Allocation, Workload, allocate
 from collolab.core.judgements.design.items import ITEM_COLUMNS, Design
 from collolab.core.judgements.design.more_nodes import Widened, nodes_to_try, with_more_nodes
@@ -147,7 +146,7 @@ def _candidates(extraction: Extraction, design: Design) -> pd.DataFrame:
 def _counted_further(extraction: Extraction, created: datetime, count: int) -> Widened:
     """Kept, since the form asks again at every change. `created` tells two rows apart that had one id."""
     assert extraction.corpus
-    return with_more_nodes(extraction.table, extraction.corpus.index(), Query(**extraction.query), count)
+    return with_more_nodes(extraction.table, extraction.corpus.index(), extraction.counting, count)
 
 
 def _widened(extraction: Extraction, design: Design, planned: list[str]) -> Extraction:

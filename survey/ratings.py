@@ -115,9 +115,10 @@ class Monitor:
                 flags.append(f"Gave one answer {row['longest_run']} times in a row.")
             if runs[rater.entry, rater.participant] > 1:
                 flags.append("Took part more than once under one ID.")
-            seconds = (
-                (row["spent"] or nan) if self.survey.simulated else (rater.last_seen - rater.consented).total_seconds()
-            )
+            if Stage.FINISHED in (rater.stage, rater.withdrew_from):
+                seconds = row["spent"] if self.survey.simulated else (rater.last_seen - rater.consented).total_seconds()
+                # No time passes for a rater whose export has no times that can be read.
+                row["minutes"] = round(seconds / 60, 2) or nan
             row |= {
                 "id": rater.pk,
                 "rater": rater.label,
@@ -126,7 +127,6 @@ class Monitor:
                 "response": rater.response_number,
                 "consented": rater.consented,
                 "status": rater.status.value,
-                "minutes": round(seconds / 60, 2) if Stage.FINISHED in (rater.stage, rater.withdrew_from) else nan,
                 "failed_controls": row["failed"],
                 "screening": "flagged" if flags else "",
                 "suspect": " ".join([row["reason"], *flags]).strip(),

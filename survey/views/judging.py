@@ -34,7 +34,7 @@ def judge_list(request: HttpRequest, project: Project) -> HttpResponse:
             node, keys = request.GET.get("node") or next(iter(nodes), ""), word_keys(nodes)
             place = keys.index(word_key(node)) + 1 if word_key(node) in keys else len(nodes)
             context = {"node": node, "extraction": extraction, "place": place, "following": nodes[place : place + 1]}
-            query = Query(**extraction.query)
+            query = extraction.counting
             return _list(request, project, extraction.rows([node]), extraction.example_corpus, query, **context)
         corpus = chosen_corpus(request, project)
         if corpus and (form := LookUpForm(request.GET, corpus)).is_valid():
@@ -75,7 +75,7 @@ def judge_survey(request: HttpRequest, survey: Survey) -> HttpResponse:
     extraction = survey.extraction
     corpus = extraction.example_corpus if extraction else None
     if extraction and corpus and "examples" in request.GET:
-        return _examples(request, rows, corpus, Query(**extraction.query))
+        return _examples(request, rows, corpus, extraction.counting)
     return _screen(request, rows.drop(columns=PAIR), corpus, survey=survey, judged=survey)
 
 

@@ -4,11 +4,12 @@ import re
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collocations.access import project_view
+from collocations.access import named, project_view
 from collocations.models import Project, Role
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.gold.labels import LABEL, label_columns
@@ -18,7 +19,7 @@ from collolab.web.pages import back, reporting
 from collolab.web.tables import Column, Table
 from survey import forms, items, planning, recruitment, services
 from survey.configuring import configure
-from survey.models import Item, Survey
+from survey.models import Item, Stage, Survey
 from survey.platforms import exports
 from survey.platforms.uploads import take_answers
 from survey.ratings import Monitor, items_frame
@@ -30,9 +31,10 @@ from survey.wording import WORDINGS
 def survey_list(request: HttpRequest, project: Project) -> HttpResponse:
     """With the form that plans a new one."""
     extractions = list(project.extractions.defer("directory"))
-    context: dict[str, Any] = {"surveys": project.surveys.all(), "extractions": extractions}
+    surveys = project.surveys.annotate(finished=Count("raters", filter=Q(raters__stage=Stage.FINISHED))).order_by("-pk")
+    context: dict[str, Any] = {"surveys": surveys, "extractions": extractions}
     if extractions and project.can_edit:
-        extraction = next((one for one in extractions if str(one.pk) == request.GET.get("extraction")), extractions[0])
+        extraction = named(request, "extraction", project.extractions) or extractions[0]
         form = context["form"] = bound(forms.PlanForm, request, extraction=extraction)
         if form.is_valid() and "estimate" not in request.POST:
             with input_errors(form):

@@ -222,6 +222,18 @@ def test_a_survey_with_ratings_cannot_be_deleted_until_they_are_erased(signed_in
     assert not Survey.objects.exists()
 
 
+def test_the_lists_queries_do_not_grow_with_the_surveys(signed_in, survey):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            assert "0 raters finished" in signed_in.get(survey.project.url("survey:list")).text
+        return len(made)
+
+    assert queries()
+    few = queries()
+    services.open_survey(services.copy_survey(survey))
+    assert queries() == few
+
+
 def test_no_pages_queries_grow_with_the_raters(signed_in, survey):
     def queries():
         with CaptureQueriesContext(connection) as made:

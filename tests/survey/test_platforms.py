@@ -271,6 +271,15 @@ def test_times_are_read_in_the_zone_that_the_export_names(project, zone, hour):
     assert survey.raters.get().consented.hour == hour
 
 
+def test_times_that_a_spreadsheet_has_rewritten_are_missing_and_not_zero_minutes(project):
+    survey = opened(project)
+    export = PLATFORMS["Qualtrics"](survey).export([person(survey)]).text()
+    take_answers(survey, file(export.replace("2025-03-01", "01/03/2025")))
+    monitor = Monitor(survey)
+    assert monitor.participants["minutes"].isna().tolist() == [True]
+    assert monitor.summary()["median_minutes"] is None
+
+
 @on_each
 @pytest.mark.parametrize(("exported", "later"), [(15, 23), (23, 15)])
 def test_who_finished_does_not_depend_on_settings_that_changed_after_the_export(project, platform, exported, later):
