@@ -7,7 +7,7 @@ import pandas as pd
 from collolab.core.association.layouts import REQUIRED, Given, MissingCounts, adapt
 from collolab.core.association.measures import FUSION, MEASURES
 from collolab.core.association.ranking import key_order
-from collolab.core.association.scoring import DESCRIPTIVE
+from collolab.core.association.scoring import DESCRIPTIVE, scores_last
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.files import Source
 from collolab.core.base.tables import (
@@ -20,7 +20,7 @@ from collolab.core.base.tables import (
     with_header,
 )
 from collolab.core.corpus.search.query import COUNTS, DOCUMENTS, EXPECTED, NODE_ROLE, WORDS
-from collolab.core.linguistics.patterns import DEPENDENT, HEAD, WINDOW, pattern_named
+from collolab.core.linguistics.patterns import DEPENDENT, HEAD, WINDOW, pattern_named, roles_of
 
 _NO_VALUE = ["", "na", "nan", "n/a", "#n/a", "null", "none"]
 
@@ -31,6 +31,8 @@ def read_counts(source: Source | pd.DataFrame, measures: Iterable[str] = ()) -> 
     Those may hold text, unless they are among `measures`.
     """
     if isinstance(source, pd.DataFrame):
+        if lacking := [name for name in REQUIRED if name not in source]:
+            raise InputError(f"The table lacks the columns {', '.join(lacking)}.")
         return _checked(source.copy(), measures)
     try:
         return import_counts(source, Given(), measures)[0]
@@ -41,8 +43,8 @@ def read_counts(source: Source | pd.DataFrame, measures: Iterable[str] = ()) -> 
 def import_counts(source: Source, given: Given, measures: Iterable[str] = ()) -> tuple[pd.DataFrame, list[Note]]:
     """`read_counts` for a file that may lack some counts, with notes on how it was read."""
     with open_table(source) as file:
-        table, notes = adapt(file.cells, given)
-        return _checked(table, measures), [file.note, *notes]
+        notes = [file.note]
+        return _checked(adapt(file.cells, given, notes), measures), notes
 
 
 def read_scores(source: Source | pd.DataFrame, measures: Iterable[str]) -> pd.DataFrame | None:
@@ -65,8 +67,6 @@ def _parts(measures: Iterable[str]) -> set[str]:
 
 
 def _checked(table: pd.DataFrame, measures: Iterable[str], has_counts: bool = True) -> pd.DataFrame:
-    if has_counts and (lacking := [name for name in REQUIRED if name not in table]):
-        raise InputError(f"The table lacks the columns {', '.join(lacking)}.")
     _read_words(table)
     if has_counts:
         for name in COUNTS:
@@ -79,15 +79,14 @@ def _checked(table: pd.DataFrame, measures: Iterable[str], has_counts: bool = Tr
         table = table.drop(columns=list(COUNTS), errors="ignore").assign(f=frequencies)
     words = pd.DataFrame({name: key_order(table[name]) for name in ("node", "pattern", "collocate")})
     refuse_rows(table, words.duplicated(), "'{node}' with '{collocate}' is listed twice. Keep one row per pair.")
-    first = [name for name in DESCRIPTIVE if name in table]
-    return table[first + [name for name in table if name not in first]].reset_index(drop=True)
+    return scores_last(table).reset_index(drop=True)
 
 
 def _read_words(table: pd.DataFrame) -> None:
     for name in WORDS:
-        table[name] = table[name].astype("str").fillna("") if name in table else pd.Series("", table.index, "str")
+        table[name] = table.get(name, pd.Series("", table.index)).astype("str").fillna("")
     if NODE_ROLE in table:
-        table[NODE_ROLE] = table[NODE_ROLE].astype("str").fillna("").str.lower()
+        table[NODE_ROLE] = roles_of(table).str.lower()
         cause = "node_role is '{node_role}', and must be head, dependent or empty."
         refuse_rows(table, ~table[NODE_ROLE].isin([HEAD, DEPENDENT, ""]), cause)
     for name in ("node", "collocate"):
@@ -100,7 +99,7 @@ def _read_words(table: pd.DataFrame) -> None:
 
 def _lemmas_in_order(table: pd.DataFrame) -> pd.Series:
     """Stands in for a phrase: thick beard, with a verb as the node make decision, and in a window girls + boys."""
-    kinds = pd.MultiIndex.from_frame(table.reindex(columns=["pattern", NODE_ROLE], fill_value=""))
+    kinds = pd.MultiIndex.from_arrays([table["pattern"], roles_of(table)])
     node_first = kinds.isin([kind for kind in kinds.unique() if pattern_named(kind[0], role=kind[1]).node == 0])
     node, collocate = table["node"], table["collocate"]
     phrases = (collocate + " " + node).mask(node_first, node + " " + collocate)
@@ -124,18 +123,15 @@ def _read_numbers(table: pd.DataFrame, required: set[str]) -> None:
 
 
 def _check_counts(table: pd.DataFrame) -> None:
-    f, words = table["f"], table[["f_node", "f_collocate"]]
+    f, words = table["f"], ["f_node", "f_collocate"]
     refuse_rows(table, f < 0, "f is {f}, and a count cannot be negative.")
-    for name in (*words, *DOCUMENTS, EXPECTED):
-        if name in table:
-            refuse_rows(table, table[name] <= 0, f"{name} is {{{name}}}, and must be above 0.")
+    for name in table.filter([*words, *DOCUMENTS, EXPECTED]):
+        refuse_rows(table, table[name] <= 0, f"{name} is {{{name}}}, and must be above 0.")
     for name in ("f", *words):
         refuse_rows(table, table[name] > table["n"], f"{name} is {{{name}}}, more than the corpus's size n, {{n}}.")
     repeating = [name for name in table["pattern"].unique() if pattern_named(name).repeats]
     # Counts that bring their own E may be of windows, whatever pattern they were given.
-    may_repeat = table["pattern"].isin(repeating) | table.reindex(columns=[EXPECTED])[EXPECTED].notna()
-    for name in words.columns:
-        excess = (f > table[name]) & ~may_repeat
-        refuse_rows(
-            table, excess, f"f is {{f}}, more than {name}, {{{name}}}. A pair is never commoner than its words."
-        )
+    may_repeat = table["pattern"].isin(repeating) | pd.notna(table.get(EXPECTED))
+    for name in words:
+        cause = f"f is {{f}}, more than {name}, {{{name}}}. A pair is never commoner than its words."
+        refuse_rows(table, (f > table[name]) & ~may_repeat, cause)

@@ -15,20 +15,16 @@ _CELLS = ("O₁₁", "O₁₂", "O₂₁", "O₂₂")
 
 def explain(table: pd.DataFrame, at: int) -> pd.DataFrame:
     """Every measure of the row at position `at` in its list. `worked` is the formula with the numbers put in."""
-    ranking, symbols = Ranking(table), _symbols(table.iloc[[at]])
-    rows = []
+    ranking, row = Ranking(table), table.iloc[[at]]
+    counts, rows = Counts(row), []
+    symbols = row.drop(columns=scored_measures(row)).select_dtypes("number").iloc[0].to_dict()
+    symbols |= zip(("E", *_CELLS), np.ravel([counts.expected, *counts.cells.observed]), strict=True)
     for name in dict.fromkeys([*scored_measures(table), *available_measures(table)]):
-        found, formula, worked = lookup(name), "", ""
-        if found:
-            ranks = {
-                f"rank by {label(part).removesuffix('-score')}": ranking.ranks(part)[at] for part in found.ranks_of
-            }
-            formula, worked = found.formula, _worked(found.formula, symbols | ranks)
-            if worked == formula:
-                worked = ", ".join(f"{rank} = {_number(value)}" for rank, value in ranks.items())
-        description = found.description if found else "A column of the uploaded table. Higher counts as stronger."
-        value, place = float(ranking.values(name)[at]), ranking.positions(name)[at]
-        rows.append((name, label(name), value, place, formula, worked, description))
+        about = "", "", "A column of the uploaded table. Higher counts as stronger."
+        if found := lookup(name):
+            ranks = {f"rank by {label(one).removesuffix('-score')}": ranking.ranks(one)[at] for one in found.ranks_of}
+            about = found.formula, _worked(found.formula, symbols, ranks), found.description
+        rows.append((name, label(name), float(ranking.values(name)[at]), ranking.positions(name)[at], *about))
     return pd.DataFrame(rows, columns=["measure", "label", "value", "place", "formula", "worked", "description"])
 
 
@@ -36,22 +32,17 @@ def contingency(table: pd.DataFrame, at: int) -> pd.DataFrame:
     """The four cells, as observed and as expected if the words were unrelated."""
     cells = Counts(table.iloc[[at]]).cells
     meanings = ["Both words", "The node without the collocate", "The collocate without the node", "Neither"]
-    observed, expected = ([cell.item() for cell in part] for part in (cells, cells.expected()))
-    return pd.DataFrame({"cell": _CELLS, "meaning": meanings, "observed": map(int, observed), "expected": expected})
+    observed, expected = np.ravel(cells.observed).astype("int64"), np.ravel(cells.expected)
+    return pd.DataFrame({"cell": _CELLS, "meaning": meanings, "observed": observed, "expected": expected})
 
 
-def _symbols(row: pd.DataFrame) -> dict:
-    counts = Counts(row)
-    columns = row.drop(columns=scored_measures(row)).select_dtypes("number").iloc[0].to_dict()
-    return columns | dict(zip(("E", *_CELLS), np.ravel([counts.expected, *counts.cells]), strict=True))
-
-
-def _worked(formula: str, symbols: dict[str, float]) -> str:
-    """A sum over the cells is left as it is, since the table of cells shows its numbers."""
-    if "Σ" in formula:
-        return formula
-    symbol = re.compile(rf"(?<![A-Za-z_])({'|'.join(map(re.escape, symbols))})(?![A-Za-z_])")
-    return symbol.sub(lambda found: _number(symbols[found[0]]), formula)
+def _worked(formula: str, symbols: dict[str, float], ranks: dict[str, float]) -> str:
+    """A sum gets only its ranks listed, since the table of cells shows the numbers of any other."""
+    symbols = symbols | ranks
+    symbol = rf"(?<![A-Za-z_])({'|'.join(map(re.escape, symbols))})(?![A-Za-z_])"
+    if "Σ" in formula or not re.search(symbol, formula):
+        return ", ".join(f"{rank} = {_number(value)}" for rank, value in ranks.items())
+    return re.sub(symbol, lambda found: _number(symbols[found[0]]), formula)
 
 
 def _number(value: float) -> str:

@@ -3,7 +3,7 @@
 The docstring's first paragraph is what the pages say about the measure.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from collolab.core.association import language_model
 from collolab.core.association.contingency import Counts, fisher_log_p, is_one_document
 from collolab.core.association.options import DEFAULT_MEASURES as DEFAULT_MEASURES
 from collolab.core.base.errors import InputError
+from collolab.core.base.tables import column_name
 
 Scores = np.ndarray
 Formula = Callable[..., Scores]
@@ -61,9 +62,16 @@ def lookup(name: str) -> Measure | None:
     return replace(MEASURES["rrf"], name=name, label=f"RRF ({', '.join(map(label, parts))})", ranks_of=parts)
 
 
+def involved(names: Iterable[str]) -> Iterator[Measure]:
+    """The measures among these names, each followed by those whose ranks it combines."""
+    for name in names:
+        if found := lookup(name) or lookup(column_name(name)):
+            yield found
+            yield from involved(found.ranks_of)
+
+
 def uses_model(names: Iterable[str]) -> bool:
-    """Whether `lm` is among these measures, or is a part of one."""
-    return any(LM in (found.name, *found.ranks_of) for name in names if (found := lookup(name.lower())))
+    return MEASURES[LM] in involved(names)
 
 
 def label(name: str) -> str:
@@ -119,7 +127,7 @@ def weighted_rank_sum(by_mi: Scores, by_t: Scores, k_mi: int = 15, k_t: int = 10
 def log_likelihood(counts: Counts) -> Scores:
     """How surprising the counts would be if the words were unrelated. Sound for rare pairs too."""
     cells, surplus = counts.cells, counts.cells.surplus
-    terms = zip(cells, cells.expected(), (surplus, -surplus, -surplus, surplus), strict=True)
+    terms = zip(cells.observed, cells.expected, (surplus, -surplus, -surplus, surplus), strict=True)
     of_table = 2 * np.sign(surplus) * sum(np.where(o > 0, o * np.log1p(off / e), 0) for o, e, off in terms)
     # Three words have two cells: this sequence, and any other.
     f, rest, excess = counts.f, counts.n - counts.f, counts.f - counts.expected
@@ -143,7 +151,7 @@ def dice(counts: Counts) -> Scores:
 def chi_squared(counts: Counts) -> Scores:
     """Pearson's test of whether the words are unrelated. Overrates rare pairs."""
     surplus, excess = counts.cells.surplus, counts.f - counts.expected
-    of_table = surplus * np.abs(surplus) * sum(1 / expected for expected in counts.cells.expected())
+    of_table = surplus * np.abs(surplus) * sum(1 / expected for expected in counts.cells.expected)
     of_sequence = excess * np.abs(excess) * (1 / counts.expected + 1 / (counts.n - counts.expected))
     return np.where(counts.longer, of_sequence, of_table)
 
@@ -181,7 +189,7 @@ def normalised_mi(counts: Counts) -> Scores:
 @measure("log_odds", "Log odds ratio", "log₂((O₁₁ + ½)(O₂₂ + ½) / ((O₁₂ + ½)(O₂₁ + ½)))")
 def log_odds_ratio(counts: Counts) -> Scores:
     """How much the node raises the odds of the collocate, in doublings."""
-    o11, o12, o21, o22 = (cell + 0.5 for cell in counts.cells)
+    o11, o12, o21, o22 = (cell + 0.5 for cell in counts.cells.observed)
     return np.log2(o11 * o22 / (o12 * o21))
 
 

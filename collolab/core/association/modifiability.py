@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from collolab.core.association.measures import lookup
+from collolab.core.association.measures import involved
 from collolab.core.base.arrays import as_array, tally
 from collolab.core.base.errors import InputError
-from collolab.core.base.tables import column_name
 from collolab.core.base.work import Progress, reported, silent
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.matches import ABSENT, LEFT, RIGHT, find_matches, neighbours
@@ -33,8 +32,7 @@ _COLUMNS = ["headword", "supplement", "f_supplement", "f_modified", "log_ratio"]
 
 
 def needs_supplements(measures: Iterable[str]) -> bool:
-    found = (lookup(name) or lookup(column_name(name)) for name in measures)
-    return any("supplements" in one.needs or needs_supplements(one.ranks_of) for one in found if one)
+    return any("supplements" in one.needs for one in involved(measures))
 
 
 def with_supplements(index: Index, query: Query, table: pd.DataFrame, progress: Progress = silent) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from collolab.core.association.contingency import Counts
-from collolab.core.association.measures import MEASURES, Measure, lookup, lower_is_stronger
+from collolab.core.association.measures import MEASURES, lookup, lower_is_stronger
 from collolab.core.association.places import Places
 from collolab.core.base.arrays import changes, distinct_numbers, numpy, stable_order
 from collolab.core.base.errors import InputError
@@ -46,7 +46,7 @@ class Ranking:
 
     def positions(self, measure: str) -> np.ndarray:
         """Each row's place in its list, from 1, with ties broken."""
-        return _inverse(self.order(measure)) - self._starts + 1
+        return _by_row(self.order(measure)) - self._starts + 1
 
     def order(self, measure: str) -> np.ndarray:
         """The rows list by list, the strongest first. Equal scores go by `f`, and ties are shown by their keys."""
@@ -67,7 +67,7 @@ class Ranking:
     @cached_property
     def tie_order(self) -> np.ndarray:
         """Each row's place if all scores were equal. Row order in a file never matters."""
-        return _inverse(self.when_tied)
+        return _by_row(self.when_tied)
 
     @cached_property
     def when_tied(self) -> np.ndarray:
@@ -82,7 +82,7 @@ class Ranking:
 
     def _criteria(self, measure: str) -> list[np.ndarray]:
         found = lookup(measure_name(self.table, measure))
-        if found and found.ties_by and self._can_rank(found):
+        if found and found.ties_by and ("n" in self.table or set(found.ranks_of) <= set(self.table)):
             return [self._levels(measure), self._levels(found.ties_by)]
         return [self._levels(measure)]
 
@@ -101,21 +101,14 @@ class Ranking:
     def _counts(self) -> Counts:
         return Counts(self.table, self.documents)
 
-    def _can_rank(self, combination: Measure) -> bool:
-        return "n" in self.table or all(name in self.table for name in combination.ranks_of)
-
-    def _costs(self, measure: str) -> np.ndarray:
-        values = self.values(measure).astype("float64")
-        return values if lower_is_stronger(measure_name(self.table, measure)) else -values
-
     def _levels(self, measure: str) -> np.ndarray:
         """Rows numbered by list and then by score. Tied rows share a number, whatever other lists hold."""
         if measure not in self._known_levels:
-            costs = self._costs(measure)
-            order, levels = stable_order([self.lists], np.argsort(costs)), np.empty(len(costs), "int64")
-            apart = changes(self.lists.take(order)) | _steps(costs.take(order))
-            levels[order] = np.cumsum(apart) - 1
-            self._known_levels[measure] = levels
+            costs = self.values(measure) * (1.0 if lower_is_stronger(measure_name(self.table, measure)) else -1.0)
+            order = stable_order([self.lists], np.argsort(costs))
+            apart, costs = changes(self.lists.take(order)), costs.take(order)
+            apart[1:] |= ~np.isclose(costs[1:], costs[:-1], rtol=_TIE, atol=0, equal_nan=True)
+            self._known_levels[measure] = _by_row(order, np.cumsum(apart) - 1)
         return self._known_levels[measure]
 
     def _score(self, name: str) -> np.ndarray:
@@ -156,17 +149,8 @@ def key_order(words: pd.Series) -> np.ndarray:
     return (numpy(pc.rank(keys, tiebreaker="dense")).astype("int64") - 1).take(which)
 
 
-def _steps(scores: np.ndarray) -> np.ndarray:
-    """Where a score is not tied with the one before it. Missing scores are tied with each other."""
-    steps = changes(scores)
-    with np.errstate(invalid="ignore"):
-        steps[1:] &= ~(np.abs(np.diff(scores)) < _TIE * np.abs(scores[:-1]))
-    missing = np.isnan(scores)
-    steps[1:] &= ~(missing[1:] & missing[:-1])
-    return steps
-
-
-def _inverse(order: np.ndarray) -> np.ndarray:
-    places = np.empty(len(order), "int64")
-    places[order] = np.arange(len(order))
-    return places
+def _by_row(order: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+    """Values that stand in this order, by default the places in it, put back into the order of the rows."""
+    found = np.empty(len(order), "int64")
+    found[order] = np.arange(len(order)) if values is None else values
+    return found

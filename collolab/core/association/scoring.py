@@ -68,15 +68,17 @@ def with_fresh_ranks(table: pd.DataFrame) -> pd.DataFrame:
 
 def with_list_sizes(table: pd.DataFrame) -> pd.DataFrame:
     lists = Ranking(table).lists
-    table = table.assign(**{LIST_SIZE: np.bincount(lists)[lists]})
+    return scores_last(table.assign(list_size=np.bincount(lists)[lists]))
+
+
+def scores_last(table: pd.DataFrame) -> pd.DataFrame:
     first = [name for name in DESCRIPTIVE if name in table]
     return table[[*first, *table.columns.drop(first)]]
 
 
 def available_measures(table: pd.DataFrame) -> list[str]:
     """The measures that a table holds or that its counts allow."""
-    allowed = [name for name, measure in MEASURES.items() if all(column in table for column in measure.needs)]
-    allowed = [name for name in allowed if name != LM]
+    allowed = [name for name, measure in MEASURES.items() if set(measure.needs) <= set(table) and name != LM]
     if "df_score" in allowed and is_one_document(table):
         allowed.remove("df_score")
     return list(dict.fromkeys([*allowed, *scored_measures(table)]))
@@ -96,7 +98,7 @@ def with_model_scores(
     """The table with the column `lm`, if these measures need it. `score` would have to guess the language."""
     if LM in table or not uses_model(measure_names(table, measures)):
         return table
-    return table.assign(**{LM: model_scores(table, lang, progress)})
+    return table.assign(lm=model_scores(table, lang, progress))
 
 
 def ranked(table: pd.DataFrame, measures: Iterable[str], by: str, documents: int | None = None) -> pd.DataFrame:

@@ -4,15 +4,15 @@ Those with names are in patterns.toml. Finding their matches is the work of `cor
 """
 
 import re
-import tomllib
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
-from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 
 from collolab.core.base.errors import InputError
+from collolab.core.linguistics import read_facts
 from collolab.core.linguistics.keys import word_key
 from collolab.core.linguistics.languages import Side, language
 from collolab.core.linguistics.tagsets import COARSE
@@ -21,7 +21,6 @@ from collolab.core.linguistics.tagsets import COARSE
 NODE_CLASSES = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}
 HEAD, DEPENDENT = "head", "dependent"
 LONGEST_SEQUENCE = 5
-_EITHER_SIDE: tuple[Side, ...] = ("before", "after")
 
 
 class Kind(Enum):
@@ -71,6 +70,8 @@ class Pattern:
     node: int
     sides: tuple[Side, ...] = ("before",)  # where the first slot's word can stand to the last's, the usual side first
     # patterns.toml explains these.
+    order: str = ""
+    sequences: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
@@ -149,48 +150,24 @@ class Pattern:
         if not self.node_slot.tags:
             return [] if tag == "PUNCT" else [self]
         places = [self.node] if "[" in self.name else dict.fromkeys([self.node, self.head, self.dependent])
-        fitting = [replace(self, node=at)._narrowed(tag) for at in places if tag in self.slots[at].tags]
+        fitting = []
+        for at in places:
+            if tag in self.slots[at].tags:
+                slots = (*self.slots[:at], replace(self.slots[at], tags=(tag,)), *self.slots[at + 1 :])
+                fitting.append(replace(self, node=at, slots=slots))
         return fitting[:1] if self.search is Search.SEQUENCE else fitting
 
-    def _narrowed(self, tag: str) -> "Pattern":
-        slots = list(self.slots)
-        slots[self.node] = replace(self.node_slot, tags=(tag,))
-        return replace(self, slots=tuple(slots))
+
+def _named(name: str, kind: str, search: str, slots: str, **facts: Any) -> Pattern:
+    found = [
+        Slot(tuple(re.findall("[A-Z]+", slot)), optional="?" in slot, link="ADP" in slot) for slot in slots.split()
+    ]
+    facts = {fact: tuple(value) if isinstance(value, list) else value for fact, value in facts.items()}
+    return Pattern(name, kind=Kind[kind], search=Search[search], slots=tuple(found), **facts)
 
 
-def _roles(kind: Kind, first: int, last: int) -> tuple[int, int]:
-    """The places of the head and the dependent, in English."""
-    if kind is Kind.WORDS:
-        return last, last
-    if kind in (Kind.MODIFIER, Kind.COMPOUND, Kind.ADVERB):
-        return last, first
-    return first, last
-
-
-def _named(name: str, entry: dict) -> Pattern:
-    slots = []
-    for slot in entry["slots"].split():
-        tags = tuple(re.findall("[A-Z]+", slot))
-        slots.append(Slot(tags, optional="?" in slot, link="ADP" in tags))
-    kind, search, last = Kind[entry["kind"]], Search[entry["search"]], len(slots) - 1
-    is_free = entry.get("order") == "free" or search in (Search.RELATION, Search.WINDOW)
-    return Pattern(
-        name,
-        entry["label"],
-        entry["description"],
-        kind,
-        search,
-        tuple(slots),
-        *_roles(kind, 0, last),
-        0 if kind is Kind.ATTRIBUTE else last,  # the head, except that beside a verb the noun is the node
-        _EITHER_SIDE if is_free else Pattern.sides,
-        *(tuple(entry.get(fact, ())) for fact in ("stand_ins", "synonyms", "uses")),
-    )
-
-
-_ENTRIES = tomllib.loads(files(__package__).joinpath("patterns.toml").read_text("utf-8"))
 # In English word order. `parse_pattern` gives them in that of a language.
-PATTERNS = {name: _named(name, entry) for name, entry in _ENTRIES.items()}
+PATTERNS = {name: _named(name, **entry) for name, entry in read_facts("patterns.toml").items()}
 BIGRAM, WINDOW = PATTERNS["bigram"], PATTERNS["window"]
 
 
@@ -205,10 +182,10 @@ def parse_pattern(text: str, lang: str | None = None) -> Pattern:
     grammar = language(lang)
     pattern = PATTERNS.get(text.strip().lower().replace("_", "-"))
     if pattern is None:
-        return _sequence(text, grammar.head_first)
+        return _sequence(text, lang)
     if pattern.kind is Kind.COMPOUND and pattern.search is Search.SEQUENCE and grammar.head_first:
         return replace(pattern, head=0, dependent=1, node=0)
-    return replace(pattern, sides=getattr(grammar, _ENTRIES[pattern.name].get("order", ""), pattern.sides))
+    return replace(pattern, sides=getattr(grammar, pattern.order, pattern.sides))
 
 
 def pattern_named(name: str, lang: str | None = None, role: str = "") -> Pattern:
@@ -216,7 +193,7 @@ def pattern_named(name: str, lang: str | None = None, role: str = "") -> Pattern
     try:
         return parse_pattern(name, lang).with_role(role)
     except InputError:
-        return replace(BIGRAM, name=name, label=name or "Candidates", description="", sides=_EITHER_SIDE)
+        return replace(BIGRAM, name=name, label=name or "Candidates", description="", sides=("before", "after"))
 
 
 def roles_of(table: pd.DataFrame) -> pd.Series:
@@ -229,14 +206,7 @@ def patterns_of(table: pd.DataFrame, lang: str | None) -> list[Pattern]:
     return [pattern_named(name, lang, role) for name, role in zip(table["pattern"], roles_of(table), strict=True)]
 
 
-# A sequence means what the named pattern with its classes does, also with an adjective or an adverb after its head.
-_KINDS = {
-    entry["slots"]: Kind[entry["kind"]] for entry in _ENTRIES.values() if entry["search"] in ("SEQUENCE", "PHRASE")
-}
-_INVERTED = {"NOUN ADJ": Kind.MODIFIER, "VERB ADV": Kind.ADVERB}
-
-
-def _sequence(text: str, head_first: bool) -> Pattern:
+def _sequence(text: str, lang: str | None) -> Pattern:
     """Tags, * for any word, literal words, ? after an optional one, and [] round the node."""
     typed = text.replace("+", " ").split()
     marked = [at for at, part in enumerate(typed) if part.startswith("[") and part.endswith("]")]
@@ -253,20 +223,21 @@ def _sequence(text: str, head_first: bool) -> Pattern:
     if open_slots != [node]:
         slots = [replace(slot, link=bool(slot.word) and not slot.optional) for slot in slots]
     name = " ".join(f"[{_spelled(slot)}]" if at in marked else _spelled(slot) for at, slot in enumerate(slots))
-    kind, head, dependent = _construction(slots, node, head_first)
+    kind, head, dependent = _construction(slots, node, lang)
     return Pattern(name, name, "These words side by side.", kind, Search.SEQUENCE, tuple(slots), head, dependent, node)
 
 
-def _construction(slots: list[Slot], node: int, head_first: bool) -> tuple[Kind, int, int]:
+def _construction(slots: list[Slot], node: int, lang: str | None) -> tuple[Kind, int, int]:
     """The kind, head and dependent of a sequence, so that `ADJ NOUN` means what `adj-noun` does."""
     places = [at for at, slot in enumerate(slots) if not slot.optional and slot.tag not in ("DET", "PRON")]
     classes = " ".join("ADP" if slots[at].word else slots[at].tag or "*" for at in places)
-    kind, ends = (_KINDS | _INVERTED).get(classes, Kind.WORDS), places[:1] + places[-1:]
-    if kind is Kind.WORDS or node not in ends:
-        return Kind.WORDS, node, node
-    if classes in _INVERTED or (kind is Kind.COMPOUND and head_first):
-        ends.reverse()
-    return kind, *_roles(kind, *ends)
+    for name, alike in PATTERNS.items():
+        if classes in alike.sequences and node in (places[0], places[-1]):
+            if classes != alike.sequences[0]:
+                places.reverse()
+            named = parse_pattern(name, lang)
+            return named.kind, places[named.head], places[named.dependent]
+    return Kind.WORDS, node, node
 
 
 def _slot(part: str, text: str) -> Slot:

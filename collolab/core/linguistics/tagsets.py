@@ -1,20 +1,18 @@
 """Tag sets, and how they map to the coarse tags of Universal Dependencies. The maps are in tagsets.toml."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from importlib.resources import files
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import Source
 from collolab.core.base.tables import column_name, open_table, refuse_rows
+from collolab.core.linguistics import read_facts
 
 # An index stores a tag as its place here, so this order is part of the index format.
 COARSE: tuple[str, ...] = (
@@ -40,12 +38,14 @@ class TagSet:
     preposition_before_noun: str = ""
     any_case: bool = False
 
+    @cached_property
+    def _expression(self) -> str:
+        return "|".join(f"(?P<r{number}>{rule})" for number, (rule, _) in enumerate(self.rules))
+
     def coarse(self, tag: str) -> str | None:
-        if not self.rules:
-            return None
-        found = _expression(self.rules, re.NOFLAG).fullmatch(tag)
+        found = re.fullmatch(self._expression, tag)
         if not found and self.any_case:
-            found = _expression(self.rules, re.IGNORECASE).fullmatch(tag)
+            found = re.fullmatch(self._expression, tag, re.IGNORECASE)
         return self.rules[int(found.lastgroup[1:])][1] if found and found.lastgroup else None
 
     def known_share(self, tags: Counter[str]) -> float:
@@ -69,11 +69,6 @@ def _is_prefix(tag: str) -> bool:
     return tag.endswith("*") and len(tag) > 1
 
 
-@lru_cache(64)
-def _expression(rules: tuple[tuple[str, str], ...], flags: re.RegexFlag) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<r{number}>{rule})" for number, (rule, _) in enumerate(rules)), flags)
-
-
 def _tagset(name: str, label: str, tags: dict, suffix: str = "", positional: bool = False, **facts: Any) -> TagSet:
     """tagsets.toml says what each field means."""
     rules = tuple((f"(?:{'|'.join(listed.split())}){suffix}", coarse) for coarse, listed in tags.items())
@@ -82,8 +77,7 @@ def _tagset(name: str, label: str, tags: dict, suffix: str = "", positional: boo
     return TagSet(name, label, rules, any_case=not positional, **facts)
 
 
-_ENTRIES = tomllib.loads(files(__package__).joinpath("tagsets.toml").read_text("utf-8"))
-TAGSETS = {name: _tagset(name, **entry) for name, entry in _ENTRIES.items()}
+TAGSETS = {name: _tagset(name, **entry) for name, entry in read_facts("tagsets.toml").items()}
 UNTAGGED = TagSet("none", "No tags", any_case=True)
 OFFERED = TAGSETS | {UNTAGGED.name: UNTAGGED}
 
@@ -126,25 +120,22 @@ def unknown_tagset(unknown: Counter[str], total: int, file: str | None) -> Input
 def read_tag_map(source: Source) -> dict[str, str]:
     """A table of two columns: a corpus's own tags, and their coarse tags. A header is optional."""
     with open_table(source) as file:
-        return _tag_map(file.cells)
-
-
-def _tag_map(cells: pd.DataFrame) -> dict[str, str]:
-    if cells.shape[1] < 2:
-        raise InputError("needs two columns: the corpus's tag and its coarse tag.")
-    left, right = (cells[column].str.upper().isin(COARSE).sum() for column in (0, 1))
-    table = cells.iloc[:, :2].set_axis(["coarse", "tag"] if left > right else ["tag", "coarse"], axis="columns")
-    valid = table["coarse"].str.upper().isin(COARSE).to_numpy()
-    # What stands above the first valid row is a title or a header, unless it reads like a mistyped row.
-    first = int(valid.argmax())
-    heading = table.iloc[:first]
-    if not valid.any() or (heading["coarse"].str.isupper() & heading["tag"].map(column_name).ne("tag")).any():
-        first = 0
-    table = table.iloc[first:]
-    refuse_rows(table, ~valid[first:], f"'{{coarse}}' is not a coarse tag. Those are {', '.join(sorted(COARSE))}.")
-    table = table.assign(coarse=table["coarse"].str.upper()).drop_duplicates()
-    refuse_rows(table, table["tag"].duplicated(), "'{tag}' has two different coarse tags.")
-    return dict(zip(table["tag"], table["coarse"], strict=True))
+        cells = file.cells
+        if cells.shape[1] < 2:
+            raise InputError("needs two columns: the corpus's tag and its coarse tag.")
+        left, right = (cells[column].str.upper().isin(COARSE).sum() for column in (0, 1))
+        table = cells.iloc[:, :2].set_axis(["coarse", "tag"] if left > right else ["tag", "coarse"], axis="columns")
+        valid = table["coarse"].str.upper().isin(COARSE).to_numpy()
+        # What stands above the first valid row is a title or a header, unless it reads like a mistyped row.
+        first = int(valid.argmax())
+        heading = table.iloc[:first]
+        if not valid.any() or (heading["coarse"].str.isupper() & heading["tag"].map(column_name).ne("tag")).any():
+            first = 0
+        table = table.iloc[first:]
+        refuse_rows(table, ~valid[first:], f"'{{coarse}}' is not a coarse tag. Those are {', '.join(sorted(COARSE))}.")
+        table = table.assign(coarse=table["coarse"].str.upper()).drop_duplicates()
+        refuse_rows(table, table["tag"].duplicated(), "'{tag}' has two different coarse tags.")
+        return dict(zip(table["tag"], table["coarse"], strict=True))
 
 
 def stand_alone(verbs: np.ndarray, helped: np.ndarray, starts_clause: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ class PairCounter:
         for pattern, words in tasks.items():
             if pattern in tables:
                 if words is not None:
-                    tables[pattern] = pair_store.of_nodes(tables[pattern], self.units.lemmas_of(words))
+                    _, tables[pattern] = pair_store.find(tables[pattern], np.unique(self.units.lemmas_of(words))[None])
             elif words is not None and self._tokens(words).sum() <= _MOST_LOOKED_UP:
                 looked_up[pattern] = words
             else:

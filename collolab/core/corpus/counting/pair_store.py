@@ -65,23 +65,15 @@ def _path(index: Index, pattern: Pattern) -> Path:
     return index.folder / f"pairs-{pattern.name}-{index.lang}-{version}-{index.id}.arrow"
 
 
-def of_nodes(table: pa.Table, lemmas: np.ndarray) -> pa.Table:
-    """The rows of these nodes."""
-    nodes, lemmas = numpy(table[lemma_columns(table)[0]]), np.unique(lemmas)
-    starts = np.searchsorted(nodes, lemmas)
-    return rows_of(table, ranges(starts, np.searchsorted(nodes, lemmas, "right") - starts))
-
-
-def find(table: pa.Table, lemmas: list[np.ndarray]) -> tuple[np.ndarray, pa.Table]:
-    """Which of some pairs the table has, and their rows. `lemmas` holds a column for each word, the node's first."""
-    columns, places = [numpy(table[name]) for name in lemma_columns(table)], {}
-    for number, wanted in enumerate(zip(*lemmas, strict=True)):
-        # The rows are sorted, so each word narrows the stretch that the words before it have left.
-        start, stop = 0, len(table)
-        for column, lemma in zip(columns, wanted, strict=True):
-            stretch = column[start:stop]
-            start, stop = start + stretch.searchsorted(lemma), start + stretch.searchsorted(lemma, "right")
-        if start < stop:
-            places[number] = start
-    found = sorted(places, key=places.__getitem__)
-    return np.array(found, np.int64), rows_of(table, np.array(sorted(places.values()), np.int64))
+def find(table: pa.Table, lemmas: np.ndarray) -> tuple[np.ndarray, pa.Table]:
+    """The rows of some nodes or pairs, and which of those each is. `lemmas` has a row for each word, the node first."""
+    columns = [numpy(table[name]) for name in lemma_columns(table)[: len(lemmas)]]
+    starts, stops = columns[0].searchsorted(lemmas[0]), columns[0].searchsorted(lemmas[0], "right")
+    # The rows are sorted, so each word narrows the stretch that the words before it have left.
+    for column, wanted in zip(columns[1:], lemmas[1:], strict=True):
+        for at, lemma in enumerate(wanted):
+            stretch = column[starts[at] : stops[at]]
+            starts[at], stops[at] = starts[at] + stretch.searchsorted(np.array([lemma, lemma + 1]))
+    order = np.argsort(starts, kind="stable")
+    lengths = (stops - starts)[order]
+    return np.repeat(order, lengths), rows_of(table, ranges(starts[order], lengths))

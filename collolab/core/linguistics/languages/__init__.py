@@ -1,7 +1,6 @@
 """What Collolab knows of a language. Its facts are in the TOML file named by its code, beside this module."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -9,8 +8,10 @@ from importlib.resources import files
 from typing import Literal
 
 from collolab.core.linguistics import morphology as morphologies
+from collolab.core.linguistics import read_facts
 
 UNKNOWN = "und"
+Words = tuple[str, ...]
 Side = Literal["before", "after"]
 
 
@@ -23,7 +24,7 @@ class Language:
     revision: int = 0  # raise it when a fact changes counts or phrases, so that stored ones are passed over
 
     # Writing
-    code_pages: tuple[str, ...] = ()  # encodings older than Unicode, the likeliest first
+    code_pages: Words = ()  # encodings older than Unicode, the likeliest first
     alphabet: str = ""  # given only where letters alone make this language the best guess for a list of words
     dotless_i: bool = False  # I is the capital of ı, and İ of i
     spaces: bool = True  # words are set off by spaces
@@ -52,20 +53,20 @@ class Language:
     negation: str = ""  # the word before a verb that changes its object's case
 
     # Words, which a file gives in one string, with spaces between them
-    articles: tuple[str, ...] = ()
-    object_markers: tuple[str, ...] = ()  # if given, a parser's object with any other preposition is an oblique
-    common_words: tuple[str, ...] = ()  # the language is recognised by these
-    stop_words: tuple[str, ...] = ()  # a dictionary prints these in a phrase, and they are no part of its pair
-    general_adjectives: tuple[str, ...] = ()  # of time, order, amount and origin, as regular expressions
+    articles: Words = ()
+    object_markers: Words = ()  # if given, a parser's object with any other preposition is an oblique
+    common_words: Words = ()  # the language is recognised by these
+    stop_words: Words = ()  # a dictionary prints these in a phrase, and they are no part of its pair
+    general_adjectives: Words = ()  # of time, order, amount and origin, as regular expressions
 
     # Words that hold a preposition and an article, with the preposition
     contractions: Mapping[str, str] = field(default_factory=dict, hash=False)
     # Wording a phrase
-    copulas: tuple[str, ...] = ()  # verbs that make no phrase with a noun: be time
-    pointing_words: tuple[str, ...] = ()  # taggers take these for adjectives: под самым носом
-    intransitives: tuple[str, ...] = ()  # verbs whose subject often follows them, in an object's place
+    copulas: Words = ()  # verbs that make no phrase with a noun: be time
+    pointing_words: Words = ()  # taggers take these for adjectives: под самым носом
+    intransitives: Words = ()  # verbs whose subject often follows them, in an object's place
     no_statement: str = ""  # with those, a regular expression for finite verbs other than a third person indicative
-    particles: tuple[str, ...] = ()  # these belong to a verb, and follow its dictionary form: pick up, báť sa
+    particles: Words = ()  # these belong to a verb, and follow its dictionary form: pick up, báť sa
     filler_article: str = ""  # it goes with any noun
     respellings: tuple[list[str], ...] = ()  # words that meet, as regular expressions for Python and RE2 alike
     versatile: str = ""  # a regular expression for words that have too many uses to be lent to a distractor
@@ -87,7 +88,7 @@ class Language:
         return text
 
     @property
-    def object_marker_forms(self) -> tuple[str, ...]:
+    def object_marker_forms(self) -> Words:
         """Also those that hold an article: a and al."""
         contracted = (form for form, preposition in self.contractions.items() if preposition in self.object_markers)
         return (*self.object_markers, *contracted)
@@ -98,8 +99,8 @@ class Language:
         return morphologies.named(self.morphology)
 
 
-def _read(code: str, text: str) -> Language:
-    facts = tomllib.loads(text)
+def _read(code: str) -> Language:
+    facts = read_facts(f"languages/{code}.toml")
     for fact in fields(Language):
         if isinstance(fact.default, tuple) and fact.name in facts:
             value = facts[fact.name]
@@ -110,8 +111,9 @@ def _read(code: str, text: str) -> Language:
 @cache
 def known_languages() -> dict[str, Language]:
     """Each language that has a file, by code, in the order of their names."""
-    tomls = (file for file in files(__name__).iterdir() if file.name.endswith(".toml"))
-    found = [_read(file.name.removesuffix(".toml"), file.read_text("utf-8")) for file in tomls]
+    found = [
+        _read(file.name.removesuffix(".toml")) for file in files(__name__).iterdir() if file.name.endswith(".toml")
+    ]
     return {known.code: known for known in sorted(found, key=lambda known: known.name)}
 
 
