@@ -60,12 +60,17 @@ class MaskedModel:
     def association(self, sentences: Sequence[Sentence]) -> np.ndarray:
         """In bits, how much likelier each of the two words makes the other, as the mean of both directions."""
         with self._lock, self.torch.inference_mode():
-            texts = [sentence.text for sentence in sentences]
-            options = {"padding": True, "truncation": True, "max_length": _LONGEST, "return_offsets_mapping": True}
-            encoded = self.tokenizer(texts, return_tensors="pt", **options)
+            texts, nodes, collocates = zip(*sentences, strict=True)
+            encoded = self.tokenizer(
+                list(texts),
+                return_tensors="pt",
+                padding=True,
+                truncation=True,
+                max_length=_LONGEST,
+                return_offsets_mapping=True,
+            )
             offsets = encoded["offset_mapping"].numpy()
-            node = _pieces(offsets, [sentence.node for sentence in sentences])
-            collocate = _pieces(offsets, [sentence.collocate for sentence in sentences])
+            node, collocate = _pieces(offsets, nodes), _pieces(offsets, collocates)
             with_other = self._log_probability(encoded, node) + self._log_probability(encoded, collocate)
             without = self._log_probability(encoded, node | collocate)
         scores = (with_other - without) / 2 / log(2)
@@ -85,7 +90,7 @@ class MaskedModel:
         return output
 
 
-def _pieces(offsets: np.ndarray, spans: list[tuple[Span, ...]]) -> np.ndarray:
+def _pieces(offsets: np.ndarray, spans: Sequence[Sequence[Span]]) -> np.ndarray:
     """Which pieces of each sentence overlap one of its spans."""
     found = np.zeros(offsets.shape[:2], bool)
     for row, words in enumerate(spans):
@@ -94,9 +99,7 @@ def _pieces(offsets: np.ndarray, spans: list[tuple[Span, ...]]) -> np.ndarray:
     return found
 
 
-@lru_cache(1)
-def load(name: str) -> MaskedModel:
-    return MaskedModel(name)
+load = lru_cache(1)(MaskedModel)
 
 
 def model_name() -> str:
@@ -128,14 +131,14 @@ def model_scores(table: pd.DataFrame, lang: str | None = None, progress: Progres
     grammar = language(lang or guess_language(Counter(word_keys(table["phrase"])).items(), running_text=False))
     rows = table.reindex(columns=["node", "collocate", "phrase", "pattern", "node_role"]).astype("str").fillna("")
     sentences = [
-        _sentences(node, collocate, phrase, pattern_named(name, grammar.code, role), grammar)
+        list(_sentences(node, collocate, phrase, pattern_named(name, grammar.code, role), grammar))
         for node, collocate, phrase, name, role in rows.to_numpy()
     ]
     scores = _remembered(set(chain(*sentences)), progress)
     return np.array([max((scores[sentence] for sentence in tried), default=np.nan) for tried in sentences])
 
 
-def _sentences(node: str, collocate: str, phrase: str, pattern: Pattern, grammar: Language) -> list[Sentence]:
+def _sentences(node: str, collocate: str, phrase: str, pattern: Pattern, grammar: Language) -> Iterator[Sentence]:
     """The phrase in a short sentence. If its grammar is not known it is tried in two, and the better counts."""
     phrase = re.sub(r"\+?:|_| \+ ", " ", phrase)  # as other tools join words: zu+:Verfügung
     # A table of bare counts has the collocate first, whatever the grammar.
@@ -146,32 +149,26 @@ def _sentences(node: str, collocate: str, phrase: str, pattern: Pattern, grammar
     with_verb = phrase
     if grammar.filler_article and phrase.count(" ") == 1:
         with_verb = phrase.replace(" ", f" {grammar.filler_article} ")
-    as_noun, as_verb = (grammar.noun_carrier, phrase), (grammar.verb_carrier, with_verb)
-    carriers = {
-        Kind.OBJECT: [as_verb],
+    tried = {
+        Kind.OBJECT: [(grammar.verb_carrier, with_verb)],
         Kind.OBLIQUE: [(grammar.verb_carrier, phrase)],
         Kind.ADVERB: [(Language.noun_carrier, phrase)],
         Kind.SUBJECT: [(Language.noun_carrier, phrase)],
-        Kind.WORDS: [as_noun, as_verb],
+        Kind.WORDS: [(grammar.noun_carrier, phrase), (grammar.verb_carrier, with_verb)],
     }
-    found = (_carried(carrier, text, node, collocate) for carrier, text in carriers.get(pattern.kind, [as_noun]))
-    return [sentence for sentence in found if sentence]
-
-
-def _carried(carrier: str, phrase: str, node: str, collocate: str) -> Sentence | None:
-    nodes, shift = words_of(node), carrier.index("{}")
-    places = locate([*nodes, *words_of(collocate)], words_of(phrase))
-    if places is None:
-        return None
-    spans = word_spans(phrase)
-    shifted = tuple((spans[at][0] + shift, spans[at][1] + shift) for at in places)
-    return Sentence(carrier.format(phrase), shifted[: len(nodes)], shifted[len(nodes) :])
+    nodes = words_of(node)
+    for carrier, text in tried.get(pattern.kind, [(grammar.noun_carrier, phrase)]):
+        if (places := locate([*nodes, *words_of(collocate)], words_of(text))) is not None:
+            spans, shift = word_spans(text), carrier.index("{}")
+            shifted = tuple((spans[at][0] + shift, spans[at][1] + shift) for at in places)
+            yield Sentence(carrier.format(text), shifted[: len(nodes)], shifted[len(nodes) :])
 
 
 def _remembered(sentences: set[Sentence], progress: Progress | None) -> dict[Sentence, float]:
     """Each batch is saved as it is scored, so that an interrupted run goes on where it stopped."""
-    name = model_name()
-    version = _version(name)
+    name = version = model_name()
+    if Path(name).is_dir():  # it may be given another model
+        version = repr(sorted((str(file), file.stat().st_mtime_ns) for file in Path(name).resolve().iterdir()))
     # The file outlives a project, so it holds digests and no phrases.
     keys = {sentence: sha256(repr((version, *sentence)).encode()).digest()[:16] for sentence in sentences}
     scores = {}
@@ -185,13 +182,6 @@ def _remembered(sentences: set[Sentence], progress: Progress | None) -> dict[Sen
                 memory.executemany("REPLACE INTO scores VALUES (?, ?)", [(keys[one], found[one]) for one in found])
             scores |= found
     return scores
-
-
-def _version(name: str) -> str:
-    """A folder may be given another model."""
-    if not Path(name).is_dir():
-        return name
-    return repr(sorted((str(file), file.stat().st_mtime_ns) for file in Path(name).resolve().iterdir()))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """One word's collocates in every pattern that suits its class, and those that tell two words apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from collolab.core.corpus.search.matches import available
 from collolab.core.corpus.search.nodes import is_usual, pinned, readings_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Reading
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.keys import key_column
 from collolab.core.linguistics.patterns import PATTERNS, WINDOW, Pattern, parse_pattern, roles_of
 from collolab.core.linguistics.tagsets import CODE
 
@@ -103,7 +103,7 @@ def word_sketch(index: Index, query: Query, measures: Sequence[str], quick: bool
     """
     counting = Counting(index, query)
     readings, patterns = _usual_readings(counting), counting.patterns
-    best, lists = readings[0], []
+    best, lists = readings[0], list[Collocates]()
     tokens = counting.units.frequencies(np.array([best.lemma]), Level.LEMMA)[0, 0]
     lacks_window = quick and len(patterns) > 1 and tokens > VERY_COMMON
     for reading in readings:
@@ -111,28 +111,26 @@ def word_sketch(index: Index, query: Query, measures: Sequence[str], quick: bool
             lists += _lists(index, reading, [one for one in patterns if one.needs_tags], query, measures)
     of_any_words = [one for one in patterns if not one.needs_tags and (one.is_phrase or not lacks_window)]
     lists += _lists(index, best, of_any_words, query, measures)
-    other = next((one for one in counting.nodes.others.values() if one.lemma != best.lemma), None)
+    other = next((one for one in counting.nodes.others if one.lemma != best.lemma), None)
     notes = [note for note in counting.notes if other or note.kind != "reading"]
     return Sketch(best, lists, notes, other, lacks_window)
 
 
 def _lists(
     index: Index, reading: Reading, patterns: list[Pattern], query: Query, measures: Sequence[str]
-) -> list[Collocates]:
+) -> Iterator[Collocates]:
     patterns = sorted(patterns, key=lambda pattern: not pattern.is_typical_of(reading.tag))
     turned = [one for pattern in patterns for one in pattern.around(reading.tag)]
     if not turned:
-        return []
+        return
     query = replace(query, patterns=[one.name for one in turned], nodes=[pinned(reading)])
     table = find_candidates(index, query, measures).table
     names = measure_names(table, measures)
     if leading_measure(names) != names[0]:
         table = ranked(table, (), names[0])
-    lists = []
     for one in turned:
         rows = table[table["pattern"].eq(one.name) & roles_of(table).isin([one.node_role, ""])]
-        lists.append(Collocates(one, reading.tag if one.needs_tags else "", rows))
-    return lists
+        yield Collocates(one, reading.tag if one.needs_tags else "", rows)
 
 
 def contrast(index: Index, first: Query, second: Query) -> Contrast:
@@ -164,10 +162,9 @@ def compare(a: pd.DataFrame, b: pd.DataFrame, min_freq: int = 3) -> pd.DataFrame
     `rate_a` and `rate_b` are per 1,000 uses of the word (for a window, per 1,000 tokens in it). `log_ratio` and
     `log_likelihood` compare the two, and are positive where the collocate is commoner with `a`.
     """
-    left, right = (side[["collocate", "f"]].assign(key=word_keys(side["collocate"])) for side in (a, b))
-    both = left.merge(right, "outer", "key", suffixes=("_a", "_b"))
-    table = both[["f_a", "f_b"]].fillna(0).astype("int64")
-    table.insert(0, "collocate", both["collocate_a"].fillna(both["collocate_b"]))
+    left, right = (side.set_index(key_column(side["collocate"])) for side in (a, b))
+    table = pd.DataFrame({"f_a": left["f"], "f_b": right["f"]}).fillna(0).astype("int64").sort_index()
+    table.insert(0, "collocate", left["collocate"].combine_first(right["collocate"]))
     table = table.query("f_a >= @min_freq or f_b >= @min_freq")
     size_a, size_b = Counts(a).cells.r1.min(), Counts(b).cells.r1.min()
     f_a, f_b = table["f_a"], table["f_b"]

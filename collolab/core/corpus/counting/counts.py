@@ -18,7 +18,7 @@ from collolab.core.corpus.counting.counter import PairCounter, Tasks
 from collolab.core.corpus.counting.pairs import lemma_columns
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.matches import patterns_for
-from collolab.core.corpus.search.nodes import Nodes, is_usual, lemma_first, pinned, readings_of, resolve, words_of
+from collolab.core.corpus.search.nodes import CLASS_NAMES, Nodes, is_usual, lemma_first, pinned, readings_of, words_of
 from collolab.core.corpus.search.query import CANDIDATE_COLUMNS, NODE_ROLE, Query
 from collolab.core.corpus.search.units import Reading
 from collolab.core.linguistics.keys import word_key, word_keys
@@ -57,7 +57,7 @@ class Counting:
         if query.node_class and not index.summary["tagged"]:
             raise InputError("This corpus has no parts of speech to choose nodes by.", setting="node_class")
         self.is_typed = any(word.strip() for word in query.nodes)
-        self.nodes = resolve(self.units, query.nodes, self.patterns, query.node_class) if self.is_typed else Nodes()
+        self.nodes = Nodes(self.units, self.patterns)
         self.notes = [*self.nodes.notes, *self.units.notes]
         self.tasks = self._typed_tasks() if self.is_typed else self._every_node()
         self._reversed: list[str] = []
@@ -212,10 +212,10 @@ def only_nodes(index: Index, query: Query, lemmas: Collection[str]) -> Query:
 def all_nodes(index: Index, query: Query) -> tuple[Query, set[str]]:
     """The query for every node of the class that most of its nodes have, and its nodes of other classes."""
     counting = Counting(index, query)
-    readings, classes = counting.nodes.readings, {tag: name for name, tag in NODE_CLASSES.items()}
-    tags = [reading.tag for reading in readings if reading.tag in classes]
+    readings = counting.nodes.readings
+    tags = [reading.tag for reading in readings if reading.tag in NODE_CLASSES.values()]
     if not tags or not all(pattern.needs_tags for pattern in counting.patterns):
         return replace(query, nodes=()), set()
     usual = mode(tags)
     others = {reading.name for reading in readings if reading.tag != usual}
-    return replace(query, nodes=(), node_class=classes[usual]), others
+    return replace(query, nodes=(), node_class=CLASS_NAMES[usual]), others

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
@@ -11,42 +9,16 @@ from collolab.core.base.errors import Note
 from collolab.core.base.wording import joined
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.units import Reading, Units
+from collolab.core.linguistics import read_facts
 from collolab.core.linguistics.keys import in_small_letters, word_key
 from collolab.core.linguistics.patterns import NODE_CLASSES, PATTERNS, WINDOW, Pattern, Search
 from collolab.core.linguistics.tagsets import COARSE
 
-CLASS_NAMES = {tag: name for name, tag in NODE_CLASSES.items()} | {
-    "PROPN": "name",
-    "PRON": "pronoun",
-    "DET": "determiner",
-    "NUM": "numeral",
-    "ADP": "preposition",
-    "AUX": "auxiliary",
-    "CCONJ": "conjunction",
-    "SCONJ": "subordinator",
-    "PART": "particle",
-    "INTJ": "interjection",
-    "PUNCT": "punctuation",
-    "SYM": "symbol",
-    "X": "other",
-}
+CLASS_NAMES: dict[str, str] = read_facts("classes.toml")
 _TAGS = {name: tag for tag, name in CLASS_NAMES.items()} | {tag.lower(): tag for tag in COARSE}
 # A reading with less than this share of the commonest is mostly a tagger's slip.
 _LEAST_SHARE = 0.05
 _MOST_RESPELLED, _COMMON_SPELLINGS, _LEAST_LIKENESS = 100, 100_000, 0.65
-
-
-@dataclass
-class Nodes:
-    readings: list[Reading] = field(default_factory=list)  # one for each lemma, in the order typed
-    resolved: dict[str, str] = field(default_factory=dict)  # a typed word that is no lemma, and its lemma
-    missing: list[str] = field(default_factory=list)
-    others: dict[str, Reading] = field(default_factory=dict)  # a typed word, and what else it may have meant
-    notes: list[Note] = field(default_factory=list)
-
-    @property
-    def lemmas(self) -> list[str]:
-        return [reading.name for reading in self.readings]
 
 
 def pinned(reading: Reading) -> str:
@@ -77,86 +49,84 @@ def lemma_first(readings: list[Reading], word: str) -> list[Reading]:
     return sorted(readings, key=lambda reading: word_key(reading.name) != word_key(word))
 
 
-def resolve(units: Units, typed: Iterable[str], patterns: Sequence[Pattern], node_class: str = "") -> Nodes:
-    """Each typed word in its commonest reading that some pattern takes, and that is of `node_class`, if given."""
-    wanted, nodes = NODE_CLASSES.get(node_class), Nodes()
-    by_class = any(pattern.needs_tags for pattern in patterns)
-    chosen: dict[int, Reading] = {}
-
-    @cache
-    def suits(tag: str) -> bool:
-        return wanted in (None, tag) and any(pattern.around(tag) for pattern in patterns)
-
-    for one, readings in readings_of(units, typed).items():
-        word, tag = split_class(one)
-        fitting = [reading for reading in readings if suits(reading.tag)]
-        if not fitting:
-            _explain(units, nodes, one, readings, node_class)
-            continue
-        best = fitting[0]
-        if (earlier := chosen.setdefault(best.lemma, best)).tag != best.tag and by_class:
-            text = f"A list takes {best.name} in one class, here as {with_article(earlier.tag)}."
-            nodes.notes.append(Note("reading", f"{text} Make another for {pinned(best)}."))
-        if word_key(best.name) != word_key(word):
-            nodes.resolved[one] = best.name
-            nodes.notes.append(Note("form", f"Read {one} as a form of {best.name}."))
-        if readings[0].tokens > best.tokens and not (tag or wanted):
-            text = f"{word} is mostly {with_article(readings[0].tag)}, which these patterns do not take as a node."
-            nodes.notes.append(Note("class", f"{text} Only its uses as {with_article(best.tag)} are counted."))
-        if not tag and (other := _rival(word, fitting, by_class)):
-            nodes.others[one] = other
-            nodes.notes.append(_offer(word, best, other))
-    nodes.readings = list(chosen.values())
-    nodes.notes = [*missing_notes(units, nodes.missing), *nodes.notes]
-    return nodes
-
-
 def is_usual(reading: Reading, commonest: Reading) -> bool:
     return reading.tokens >= _LEAST_SHARE * commonest.tokens
 
 
-def _rival(word: str, fitting: list[Reading], by_class: bool) -> Reading | None:
-    """Another reading that is not rare, or that is a lemma spelled just as typed."""
-    best = fitting[0]
-    for other in fitting[1:]:
-        if other.lemma != best.lemma and word_key(other.name) == word_key(word):
-            return other
-        if (by_class or other.lemma != best.lemma) and is_usual(other, best):
-            return other
-    return None
+class Nodes:
+    """Each node of a query in its commonest reading that some pattern takes, and that has the class asked for."""
 
+    def __init__(self, units: Units, patterns: Sequence[Pattern]) -> None:
+        self.resolved: dict[str, str] = {}  # a typed word that is no lemma, and its lemma
+        self.missing: list[str] = []
+        self.others: list[Reading] = []  # what else typed words may have meant
+        self.notes: list[Note] = []
+        self._units, self._wanted = units, NODE_CLASSES.get(units.query.node_class)
+        self._by_class = any(pattern.needs_tags for pattern in patterns)
+        suited = [tag for tag in COARSE if self._wanted in (None, tag) and any(one.around(tag) for one in patterns)]
+        chosen: dict[int, Reading] = {}
+        for typed, readings in readings_of(units, units.query.nodes).items():
+            if fitting := [reading for reading in readings if reading.tag in suited]:
+                self._explain_choice(typed, fitting, readings[0], chosen.setdefault(fitting[0].lemma, fitting[0]))
+            else:
+                self._explain_lack(typed, readings)
+        self.readings = list(chosen.values())  # one for each lemma, in the order typed
+        self.lemmas = [reading.name for reading in self.readings]
+        self.notes[:0] = missing_notes(units, self.missing)
 
-def _offer(word: str, taken: Reading, other: Reading) -> Note:
-    first, second = with_class(taken), with_class(other)
-    if taken.lemma == other.lemma:
-        first, second = CLASS_NAMES[taken.tag], CLASS_NAMES[other.tag]
-    uses = "once" if other.tokens == 1 else f"{other.tokens:,} times"
-    return Note("reading", f"Took “{word}” as the {first}. For the {second}, found {uses}, type {pinned(other)}.")
+    def _note(self, kind: str, text: str) -> None:
+        self.notes.append(Note(kind, text))
 
+    def _explain_choice(self, typed: str, fitting: list[Reading], commonest: Reading, earlier: Reading) -> None:
+        (word, tag), (best, *others) = split_class(typed), fitting
+        if earlier.tag != best.tag and self._by_class:
+            text = f"A list takes {best.name} in one class, here as {with_article(earlier.tag)}."
+            self._note("reading", f"{text} Make another for {pinned(best)}.")
+        if word_key(best.name) != word_key(word):
+            self.resolved[typed] = best.name
+            self._note("form", f"Read {typed} as a form of {best.name}.")
+        if tag:
+            return
+        if commonest.tokens > best.tokens and not self._wanted:
+            text = f"{word} is mostly {with_article(commonest.tag)}, which these patterns do not take as a node."
+            self._note("class", f"{text} Only its uses as {with_article(best.tag)} are counted.")
+        # Offer another reading that is not rare, or that is a lemma spelled just as typed.
+        for other in others:
+            if other.lemma != best.lemma and (is_usual(other, best) or word_key(other.name) == word_key(word)):
+                first, second = with_class(best), with_class(other)
+            elif self._by_class and is_usual(other, best):
+                first, second = CLASS_NAMES[best.tag], CLASS_NAMES[other.tag]
+            else:
+                continue
+            uses = "once" if other.tokens == 1 else f"{other.tokens:,} times"
+            self._note(
+                "reading", f"Took “{word}” as the {first}. For the {second}, found {uses}, type {pinned(other)}."
+            )
+            self.others.append(other)
+            return
 
-def _explain(units: Units, nodes: Nodes, typed: str, readings: list[Reading], node_class: str) -> None:
-    """Say why a typed word is no node: the corpus lacks it, or has it in another class."""
-    word, tag = split_class(typed)
-    readings = readings or units.readings([word_key(word)])[word_key(word)]
-    if not readings:
-        parts = re.split(r"[\s-]+", word)
-        if len(parts) > 1 and all(parts) and all(readings_of(units, parts).values()):
-            text = f"The corpus counts {word} as {len(parts)} words, and a node is one. Type {joined(parts, 'or')}."
-            nodes.notes.append(Note("words", text))
+    def _explain_lack(self, typed: str, readings: list[Reading]) -> None:
+        """Say why a typed word is no node: the corpus lacks it, or has it in another class."""
+        (word, tag), units = split_class(typed), self._units
+        readings = readings or units.readings([word_key(word)])[word_key(word)]
+        if not readings:
+            parts = re.split(r"[\s-]+", word)
+            if len(parts) > 1 and all(parts) and all(readings_of(units, parts).values()):
+                text = f"The corpus counts {word} as {len(parts)} words, and a node is one. Type {joined(parts, 'or')}."
+                self._note("words", text)
+            else:
+                self.missing.append(word)
+            return
+        found = readings[0].tag
+        if tag and tag != found:
+            cause = f"and never as {with_article(tag)}"
+        elif self._wanted not in (None, found):
+            cause = f"and only {units.query.node_class}s were asked for"
+        elif found == "PUNCT":
+            cause = "which is never a node"
         else:
-            nodes.missing.append(word)
-        return
-    found = readings[0]
-    text = f"{word} is in the corpus as {with_article(found.tag)}"
-    if tag and tag != found.tag:
-        text += f", and never as {with_article(tag)}."
-    elif node_class and NODE_CLASSES[node_class] != found.tag:
-        text += f", and only {node_class}s were asked for."
-    elif found.tag == "PUNCT":
-        text += ", which is never a node."
-    else:
-        text += f", which these patterns do not take as a node. Try {_patterns_for(found.tag)}."
-    nodes.notes.append(Note("class", text))
+            cause = f"which these patterns do not take as a node. Try {_patterns_for(found)}"
+        self._note("class", f"{word} is in the corpus as {with_article(found)}, {cause}.")
 
 
 def _patterns_for(tag: str) -> str:
@@ -191,16 +161,15 @@ def respellings(index: Index, missing: Sequence[str]) -> dict[str, str]:
 
     # Common words come first in both tables, and the first of equals wins. Two swapped letters count as one slip.
     words, spellings = index.word_table, index.spelling_table
-    keys = [*words.text("key")[:_COMMON_SPELLINGS].to_pylist(), *spellings.text("key")[:_COMMON_SPELLINGS].to_pylist()]
-    lemmas, found = min(len(words), _COMMON_SPELLINGS), {}
+    keys = [key for table in (words, spellings) for key in table.text("key")[:_COMMON_SPELLINGS].tolist()]
+    meant, found = [*range(len(words))[:_COMMON_SPELLINGS], *spellings["word"][:_COMMON_SPELLINGS].tolist()], {}
     for word in missing[:_MOST_RESPELLED]:
         key = word_key(word)
-        if index.words_with_form([key])[key] or words.with_keys([key]):
+        if spellings.with_keys([key]) or words.with_keys([key]):
             continue  # it is spelled rightly, and only a subcorpus lacks it
         close = process.extractOne(key, keys, scorer=distance.OSA.normalized_similarity, score_cutoff=_LEAST_LIKENESS)
         if close:
-            at = close[2] if close[2] < lemmas else spellings["word"][close[2] - lemmas]
-            found[word] = words.text("lemma")[int(at)].as_py()
+            found[word] = words.text("lemma")[meant[close[2]]].as_py()
     return found
 
 

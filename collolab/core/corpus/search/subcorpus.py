@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -72,20 +73,16 @@ def _select(index: Index, selection: Selection) -> np.ndarray:
 
 class Subcorpus:
     def __init__(self, index: Index, selection: Selection, documents: Sequence[int] | None = None) -> None:
-        self.index = index
-        self.chosen = _select(index, selection) if selection else None
-        if documents is not None:
-            listed = np.isin(np.arange(len(index.document_starts) - 1), documents)
-            self.chosen = listed if self.chosen is None else listed & self.chosen
-        self.n = index.n if self.chosen is None else int(np.diff(index.document_starts)[self.chosen].sum())
+        self.index, sizes = index, np.diff(index.document_starts)
+        self.chosen: np.ndarray | None = None  # for each document, unless the corpus is whole
+        if selection or documents is not None:
+            self.chosen = _select(index, selection)
+            if documents is not None:
+                self.chosen &= np.isin(np.arange(len(sizes)), documents)
+            sizes = sizes[self.chosen]
+        self.n, self.documents = int(sizes.sum()), int(np.count_nonzero(sizes))  # of those that have tokens
         if not self.n:
             raise InputError("The subcorpus is empty: no document with tokens has all of these values.")
-
-    @property
-    def documents(self) -> int:
-        """How many of its documents have tokens."""
-        filled = np.diff(self.index.document_starts) > 0
-        return int(np.count_nonzero(filled if self.chosen is None else filled & self.chosen))
 
     def within(self, positions: np.ndarray) -> np.ndarray:
         """Those of some ordered positions that lie in the subcorpus."""
@@ -131,7 +128,7 @@ class Subcorpus:
 
     def _form_bags(self, chosen: np.ndarray) -> Iterator[shards.Bag]:
         index = self.index
-        for start, stop in zip(index.shards, index.shards[1:], strict=False):
+        for start, stop in pairwise(index.shards):
             first, lengths = shards.documents_in(index.document_starts, start, stop)
             wanted = chosen[first : first + len(lengths)]
             if (wanted & (lengths > 0)).any():

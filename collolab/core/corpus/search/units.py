@@ -1,7 +1,7 @@
 """The things that a query counts (forms, words or lemmas), with the researcher's merges applied."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import NamedTuple
 
@@ -43,44 +43,37 @@ class Units:
         self.subcorpus = Subcorpus(index, query.subcorpus, query.documents)
         self.notes: list[Note] = []
         self._words = index.word_table
-        # Each merged word or lemma, with all the words that it stands for, and each of those words' new name.
-        self._merged: dict[Level, dict[int, np.ndarray]] = {level: {} for level in Level}
-        self._names: dict[int, str] = {}
-        self._word_of: np.ndarray | None = None
-        self._lemma_of = self._words["first_word"]
+        self._names: dict[int, str] = {}  # each merged word's new name
+        # What each word counts as. Without merges, a word is itself.
+        self._counts_as = {Level.LEMMA: self._words["first_word"]}
         if query.merges:
-            self._merge(dict(query.merges))
+            self._merge(query.merges)
+        self._merged = np.array(list(self._names), np.int64)
 
-    def _merge(self, merges: dict[str, str]) -> None:
-        targets = _final_targets(merges)
+    def _merge(self, merges: Mapping[str, str]) -> None:
+        targets, spelled = _final_targets(merges), dict[str, str]()
         words = self._words.with_keys({*targets, *map(_key, targets.values())})
-        groups: dict[str, list[str]] = {}
         for source in merges:
             if (key := _key(source)) in targets and key in words:
-                groups.setdefault(_key(targets[key]), []).append(key)
+                target = _key(targets[key])
+                name = spelled.setdefault(target, targets[key])
+                self._names |= dict.fromkeys([*words.get(target, []), *words[key]], name)
                 self.notes.append(Note("merge", f"Counted {source.strip()} as {targets[key]}."))
             elif key in targets:
                 self.notes.append(Note("merge", f"Nothing to merge: the corpus has no lemma {source.strip()}."))
-        self._word_of, self._lemma_of = np.arange(len(self._words), dtype=np.int32), self._lemma_of.copy()
-        for target, sources in groups.items():
-            members = np.array([word for key in dict.fromkeys([target, *sources]) for word in words.get(key, [])])
-            self._lemma_of[members] = members[0]
-            self._merged[Level.LEMMA][members[0]] = members
-            self._names |= dict.fromkeys(members.tolist(), targets[sources[0]])
-            tags = self._words["tag"][members]
-            for tag in np.unique(tags):
-                alike = members[tags == tag]
-                self._word_of[alike] = alike[0]
-                self._merged[Level.WORD][alike[0]] = alike
+        lemma_of, word_of = self._words["first_word"].copy(), np.arange(len(self._words), dtype=np.int32)
+        firsts: dict[object, int] = {}
+        for word, name in self._names.items():
+            lemma_of[word] = firsts.setdefault(name, word)
+            word_of[word] = firsts.setdefault((name, self._words["tag"][word]), word)
+        self._counts_as = {Level.LEMMA: lemma_of, Level.WORD: word_of}
 
     def of(self, spellings: np.ndarray, level: Level) -> np.ndarray:
         """The form, word or lemma of each spelling."""
         if level is Level.FORM:
             return self.index.spelling_table["form"].take(spellings)
         words = self.index.spelling_table["word"].take(spellings)
-        if level is Level.LEMMA:
-            return self.lemmas_of(words)
-        return words if self._word_of is None else self._word_of.take(words)
+        return self._counts_as[level].take(words) if level in self._counts_as else words
 
     def at(self, positions: np.ndarray, level: Level) -> np.ndarray:
         """The form, word or lemma of each token."""
@@ -90,26 +83,25 @@ class Units:
         """Every token of these words in the subcorpus, in order."""
         return self.subcorpus.within(self.index.positions(words))
 
-    def _words_of(self, lemmas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The words of some lemmas end to end, and where each lemma's start."""
-        firsts = self._words["first_word"]
+    def _words_of(self, lemmas: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The words of the distinct lemmas end to end, where each lemma's start, and which of them each given is."""
+        firsts, (lemmas, which) = self._words["first_word"], distinct_numbers(lemmas)
         lengths = np.searchsorted(firsts, lemmas.astype(firsts.dtype), "right") - lemmas
-        return ranges(lemmas, lengths), np.cumsum(lengths) - lengths
+        return ranges(lemmas, lengths), np.cumsum(lengths) - lengths, which
 
     def frequencies(self, items: np.ndarray, level: Level) -> np.ndarray:
         """Two rows: how many tokens, and how many documents, have each of these forms, words or lemmas."""
+        if level is Level.FORM:
+            return np.array([column.take(items) for column in self.subcorpus.forms], np.int64)
+        tokens, documents, lemma_documents = self.subcorpus.words
+        found = np.array([tokens.take(items), documents.take(items)], np.int64)
         if level is Level.LEMMA:
-            lemmas, which = distinct_numbers(items)
-            words, starts = self._words_of(lemmas)
-            tokens, _, documents = self.subcorpus.words
-            found = np.array([sums(column.take(words), starts).take(which) for column in (tokens, documents)])
-        else:
-            columns = self.subcorpus.forms if level is Level.FORM else self.subcorpus.words[:2]
-            found = np.array([column.take(items) for column in columns], np.int64)
-        for item, members in self._merged[level].items():
-            if (is_merged := items == item).any():
-                documents = self.index.document_of(self.positions(members))
-                found[:, is_merged] = [[len(documents)], [changes(documents).sum()]]
+            words, starts, which = self._words_of(items)
+            found[:] = [sums(column.take(words), starts).take(which) for column in (tokens, lemma_documents)]
+        merged = self.of(self._words["first_spelling"][self._merged], level)
+        for item in np.unique(merged[np.isin(merged, items)]):
+            documents = self.index.document_of(self.positions(self._merged[merged == item]))
+            found[:, items == item] = [[len(documents)], [changes(documents).sum()]]
         return found
 
     def names(self, spellings: np.ndarray, level: Level) -> pa.Array:
@@ -119,8 +111,7 @@ class Units:
         """
         shown = items = self.of(spellings, level)
         if level is Level.LEMMA:
-            lemmas, which = distinct_numbers(items)
-            words, starts = self._words_of(lemmas)
+            words, starts, which = self._words_of(items)
             shown = words[best_of_runs(self._words["frequency"][words], starts)][which]
         names = self._renamed(self._words.text("lemma").take(shown), items, self._names.values())
         return pc.if_else(spellings < 0, None, names) if (spellings < 0).any() else names
@@ -132,7 +123,7 @@ class Units:
     def _renamed(self, names: pa.Array, words: np.ndarray, merged: Iterable[str]) -> pa.Array:
         if not self._names:
             return names
-        renamed = pc.index_in(words, pa.array(list(self._names)))
+        renamed = pc.index_in(words, pa.array(self._merged))
         return pc.coalesce(pa.array(merged, TEXT).take(renamed), names)
 
     def readings(self, keys: Iterable[str]) -> dict[str, list[Reading]]:
@@ -154,12 +145,11 @@ class Units:
         return {key: [Reading(*reading, count) for reading, count in found[key].most_common()] for key in keys}
 
     def lemmas_of(self, words: np.ndarray) -> np.ndarray:
-        return self._lemma_of.take(words)
+        return self._counts_as[Level.LEMMA].take(words)
 
     def words_of(self, lemmas: np.ndarray) -> np.ndarray:
         """All words of these lemmas, merged ones included, in order."""
-        members = [words for lemma, words in self._merged[Level.LEMMA].items() if lemma in lemmas]
-        return np.unique(np.concatenate([self._words_of(lemmas)[0], *members]))
+        return np.union1d(self._words_of(lemmas)[0], self._merged[np.isin(self.lemmas_of(self._merged), lemmas)])
 
     def words_mostly(self, tag: str) -> np.ndarray:
         """All words of the lemmas whose commonest class is this one."""
@@ -171,8 +161,8 @@ class Units:
         """Ordered words in stretches of about `size` tokens that part no lemma, merged or not."""
         tokens = np.cumsum(self._words["frequency"].take(words))
         cuts = self._words["first_word"][words[np.searchsorted(tokens, np.arange(size, tokens[-1:].sum(), size))]]
-        for members in self._merged[Level.LEMMA].values():
-            cuts = cuts[(cuts <= members.min()) | (cuts > members.max())]
+        for low, high in np.sort([self._merged, self.lemmas_of(self._merged)], axis=0).T:
+            cuts = cuts[(cuts <= low) | (cuts > high)]
         places = np.unique(np.searchsorted(words, cuts))
         return np.split(words, places[places > 0])
 
@@ -185,7 +175,7 @@ class Units:
         return np.split(words[order], starts[changes(before[starts] // max(size, 1))][1:])
 
 
-def _final_targets(merges: dict[str, str]) -> dict[str, str]:
+def _final_targets(merges: Mapping[str, str]) -> dict[str, str]:
     """Each merged key with the lemma at the end of its chain of merges."""
     steps = {_key(source): target.strip() for source, target in merges.items() if _key(source) != _key(target)}
     targets = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,6 @@ _OPENS = re.compile(r"[(\[{«„¿¡$£]|(\w|qu|\w{1,3}ll)['’]", re.I)
 _IDEAL, LONGEST, _KEPT_AROUND = (7, 16), 50, 12
 _LONGEST_WHOLE = 150  # in a concordance, whose reader has time. Beyond it, the full stops were probably missed
 _RARE = 3
-_SENTENCE_END = r"^[.!?…]+$"
 _OPENING_DASH = " –—-"
 CONTEXT = 12
 # Of a very frequent pair, so many sentences are enough to find good ones among.
@@ -61,15 +60,15 @@ class Line:
 
 def read_line(index: Index, start: int, stop: int, marked: Collection[int]) -> Line:
     words, gaps = read_words(index, start, stop)
-    segments = [Segment("", False)]
+    pieces = [""]  # every second one is a marked word
     for at, (gap, word) in enumerate(zip(gaps, words, strict=True), start):
-        before = segments.pop().text + gap
+        pieces[-1] += gap
         if at in marked:
-            segments += [Segment(before, False), Segment(word, True), Segment("", False)]
+            pieces += [word, ""]
         else:
-            segments.append(Segment(before + word, False))
+            pieces[-1] += word
     document = index.documents["name"].iloc[int(index.document_of(np.array(start)))]
-    return Line(document, segments[0].text, segments[1:-1], segments[-1].text)
+    return Line(document, pieces[0], list(map(Segment, pieces[1:-1], cycle([True, False]))), pieces[-1])
 
 
 def read_words(index: Index, start: int, stop: int) -> tuple[list[str], list[str]]:
@@ -104,31 +103,30 @@ def _likely_glued(words: list[str], opens_sentence: np.ndarray) -> list[bool]:
 def awkwardness(index: Index, matches: np.ndarray) -> np.ndarray:
     """How poor an example each match's sentence is, in about the units of a word too many. Rows are ordered."""
     starts, stops = bounds(index, matches[:, 0])
-    lengths, tags = stops - starts, index.tags
+    lengths = stops - starts
     seen = np.minimum(lengths, LONGEST)
-    at, firsts = ranges(starts, seen), np.cumsum(seen) - seen
-    spellings = index.spellings_at(at)
-    words, token_tags = index.texts(spellings), tags.take(at)
-
-    count = partial(sums, starts=firsts)
+    at, count = ranges(starts, seen), partial(sums, starts=np.cumsum(seen) - seen)
 
     def matching(positions: np.ndarray, pattern: str) -> np.ndarray:
         return numpy(pc.match_substring_regex(index.texts(index.spellings_at(positions)), pattern))
 
+    def tagged(positions: np.ndarray, *tags: str) -> np.ndarray:
+        return fits(index.tags.take(positions), tags)
+
     opening = np.minimum(starts + matching(starts, f"^[{_OPENING_DASH}]$"), stops - 1)
-    is_rare = index.word_table["frequency"].take(index.spelling_table["word"].take(spellings)) < _RARE
-    marks = count(numpy(pc.match_substring_regex(words, r'["«»“”„()\[\]]')))
+    is_rare = index.word_table["frequency"].take(index.spelling_table["word"].take(index.spellings_at(at))) < _RARE
+    marks = count(matching(at, r'["«»“”„()\[\]]'))
     faults = [
         np.maximum(lengths - _IDEAL[1], 0) + 3 * np.maximum(_IDEAL[0] - lengths, 0),
         100 * (lengths > LONGEST),
         25 * ~matching(opening, r"^[\p{Lu}\p{Lo}¿¡]"),
-        25 * ~matching(stops - 1, _SENTENCE_END),
+        25 * ~matching(stops - 1, r"^[.!?…]+$"),
         10 * matching(stops - 1, r"^(…|\.\.+)$"),
         4 * marks + 15 * (marks % 2),
-        4 * count(numpy(pc.match_substring_regex(words, r"^[–—;:-]+$|[/=<>|_*#@]|^\pL\pL+\p{Lu}$"))),
-        12 * (count(fits(token_tags, ("VERB", "AUX"))) == 0),  # a heading or a caption
-        4 * fits(tags.take(opening), ("CCONJ",)) + 2 * fits(tags.take(opening), ("PRON",)),  # it leans on another
-        1.5 * count(is_rare | fits(token_tags, ("PROPN", "NUM", "X", "SYM"))),
+        4 * count(matching(at, r"^[–—;:-]+$|[/=<>|_*#@]|^\pL\pL+\p{Lu}$")),
+        12 * (count(tagged(at, "VERB", "AUX")) == 0),  # a heading or a caption
+        4 * tagged(opening, "CCONJ") + 2 * tagged(opening, "PRON"),  # it leans on another
+        1.5 * count(is_rare | tagged(at, "PROPN", "NUM", "X", "SYM")),
         2 * (matches[:, -1] - matches[:, 0]),  # the pair's words are far apart
     ]
     return np.sum(faults, axis=0)
@@ -192,11 +190,10 @@ def concordance(
         if as_examples:
             ordered, read = best_first(index, matches), partial(sentence, index, longest=_LONGEST_WHOLE)
         return Concordance(list(map(read, ordered[offset:][:limit].tolist())), len(matches), name)
-    readings = readings_of(units, [node, collocate, *collocate.split()])
-    typed = [node.strip(), *([collocate.strip()] if readings.get(collocate.strip()) else collocate.split())]
-    absent = [word for word in typed if not readings.get(word)]
-    notes = missing_notes(units, absent) or [Note("rare", "The pair does not occur.")]
-    return Concordance(pattern=pattern, notes=notes)
+    is_one_word = any(readings_of(units, [collocate]).values())
+    typed = readings_of(units, [node] if is_one_word else [node, *collocate.split()])
+    notes = missing_notes(units, [word for word in typed if not typed[word]])
+    return Concordance(pattern=pattern, notes=notes or [Note("rare", "The pair does not occur.")])
 
 
 def occurrences(
@@ -205,8 +202,8 @@ def occurrences(
     """The name of the pattern that joins the words, and a row of ordered positions for each match."""
     readings = readings_of(units, [node, collocate, *collocate.split()])
     for one in patterns_for(units.index, [pattern] if pattern else available(units.index)):
-        for turned, words in _ways(units, one, readings, node.strip(), collocate.strip(), role):
-            if len(matches := _matches(units, turned, words)):
+        for turned, lemmas in _ways(units, one, readings, node.strip(), collocate.strip(), role):
+            if len(matches := _matches(units, turned, lemmas)):
                 return one.name, matches
     return pattern, np.zeros((0, 2), np.int64)
 
@@ -219,8 +216,8 @@ def best_first(index: Index, matches: np.ndarray) -> np.ndarray:
 
 def _ways(
     units: Units, pattern: Pattern, readings: dict[str, list[Reading]], node: str, collocate: str, role: str
-) -> Iterator[tuple[Pattern, dict[int, np.ndarray]]]:
-    """Each way to fill the slots with the typed words: the pattern turned to the node, and each slot's words."""
+) -> Iterator[tuple[Pattern, dict[int, int]]]:
+    """Each way to fill the slots with the typed words: the pattern turned to the node, and each slot's lemma."""
     roles = {turned.node_role for reading in readings.get(node, []) for turned in pattern.around(reading.tag)}
     if role:
         roles &= {role}
@@ -235,7 +232,7 @@ def _ways(
             for slot, word in zip(slots, [node, *typed], strict=True)
         ]
         for lemmas in product(*choices):
-            yield turned, {slot: units.words_of(np.array([lemma])) for slot, lemma in zip(slots, lemmas, strict=True)}
+            yield turned, dict(zip(slots, lemmas, strict=True))
 
 
 def _lemmas(readings: list[Reading], word: str, tags: tuple[str, ...]) -> list[int]:
@@ -244,15 +241,15 @@ def _lemmas(readings: list[Reading], word: str, tags: tuple[str, ...]) -> list[i
     return list(dict.fromkeys(reading.lemma for reading in fitting))[:2]
 
 
-def _matches(units: Units, pattern: Pattern, words: dict[int, np.ndarray]) -> np.ndarray:
+def _matches(units: Units, pattern: Pattern, lemmas: dict[int, int]) -> np.ndarray:
     """A row of ordered positions for each match."""
-    matches = matches_of(units, pattern, words[pattern.node])
+    matches = matches_of(units, pattern, units.words_of(np.array([lemmas[pattern.node]])))
     for slot in pattern.collocates:
         kept = matches[slot] == ABSENT
-        if slot in words:
-            kept = ~kept & np.isin(units.at(matches[slot], Level.WORD), words[slot])
+        if slot in lemmas:
+            kept = ~kept & (units.at(matches[slot], Level.LEMMA) == lemmas[slot])
         matches = matches.compress(kept, axis=1)
-    rows = np.sort(matches[list(words)], axis=0)
+    rows = np.sort(matches[list(lemmas)], axis=0)
     return rows.T[np.lexsort(rows[::-1])]
 
 
