@@ -1,7 +1,7 @@
 import pytest
 
 from collolab.core.base.errors import InputError
-from collolab.core.linguistics.patterns import Kind, parse_pattern, pattern_named
+from collolab.core.linguistics.patterns import PATTERNS, Kind, parse_pattern, pattern_named
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,9 @@ def test_either_word_can_be_the_node():
 def test_another_tools_pattern_is_any_two_words():
     pattern = pattern_named("object_of")
     assert (pattern.name, pattern.ordered, pattern.needs_tags) == ("object_of", False, False)
+
+
+def test_every_pattern_has_a_plain_name_of_its_own():
+    labels = {pattern_named(name).label.lower() for name in PATTERNS}
+    assert len(labels) == len(PATTERNS)
+    assert pattern_named("obj").label == "Verb + object"

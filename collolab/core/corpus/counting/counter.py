@@ -18,7 +18,7 @@ from collolab.core.corpus.counting import pair_store
 from collolab.core.corpus.counting.pairs import MatchCounts, candidate_table, count_matches
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import MAX_SENTENCE_TOKENS, SENTENCE_START
-from collolab.core.corpus.search.matches import fits, matches_a_token, may_be_node
+from collolab.core.corpus.search.matches import fits
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Units
 from collolab.core.linguistics.patterns import Pattern
@@ -31,7 +31,7 @@ _BATCH_LOOKED_UP, _BATCH_SCANNED = 100_000, 1_000_000
 _MATCHES_A_PASS, _MOST_PASSES = 20_000_000, 16
 # Matches are found and tallied so many at a time, however common the node.
 _MATCHES_AT_ONCE = 1_000_000
-# More rounds hold fewer positions at a time, and take longer.
+# More passes over the tokens hold fewer positions at a time, and take longer.
 _SIFTINGS = 16
 
 # Each pattern, turned to its nodes' class, with the ordered words of its nodes. None stands for every node.
@@ -53,13 +53,12 @@ class PairCounter:
 
     def count(self, tasks: Tasks, progress: Progress, scheduler: str | None) -> dict[Pattern, pa.Table]:
         """Each pattern's table, by the quickest way."""
-        tables, looked_up, scanned = pair_store.answering(self.index, list(tasks), self.query), {}, []
+        tables, looked_up, scanned = {}, {}, []
         for pattern, words in tasks.items():
-            if pattern in tables:
-                if words is not None:
-                    _, tables[pattern] = pair_store.find(tables[pattern], np.unique(self.units.lemmas_of(words))[None])
+            if (stored := pair_store.answer(self.units, pattern, words)) is not None:
+                tables[pattern] = stored
             elif words is not None and self._tokens(words).sum() <= _MOST_LOOKED_UP:
-                looked_up[pattern] = words
+                looked_up[pattern] = self._nodes(pattern, words)
             else:
                 scanned.append(pattern)
         share = len(looked_up) / max(len(looked_up) + len(scanned), 1)
@@ -73,10 +72,14 @@ class PairCounter:
     def _tokens(self, words: np.ndarray) -> np.ndarray:
         return self.index.word_table["frequency"].take(words)
 
+    def _at_once(self, pattern: Pattern) -> int:
+        """So many tokens of nodes have as many matches as are found at a time."""
+        return _MATCHES_AT_ONCE if pattern.is_phrase else _MATCHES_AT_ONCE // sum(self.query.sides)
+
     def _nodes(self, pattern: Pattern, words: np.ndarray | None) -> np.ndarray:
         """Those of the words that the node's slot takes."""
-        is_node = fits(self.index.word_table["tag"], pattern.node_slot.tags)
-        return np.flatnonzero(is_node) if words is None else words[is_node[words]]
+        tags, wanted = self.index.word_table["tag"], pattern.node_slot.tags
+        return np.flatnonzero(fits(tags, wanted)) if words is None else words[fits(tags[words], wanted)]
 
     def _table(self, pattern: Pattern, parts: list[MatchCounts]) -> pa.Table:
         return candidate_table(self.units, pattern, MatchCounts.merged(parts))
@@ -85,8 +88,7 @@ class PairCounter:
         positions: dict[bytes, list[np.ndarray]] = {}  # by their words, since most patterns have the same nodes
         started = {}
         with work.threads() as workers:
-            for pattern in tasks:
-                words = self._nodes(pattern, tasks[pattern])
+            for pattern, words in tasks.items():
                 if (key := words.tobytes()) not in positions:
                     batches = self.units.batches(words, _BATCH_LOOKED_UP)
                     positions[key] = list(workers.executor.map(self.index.positions, batches))
@@ -97,7 +99,7 @@ class PairCounter:
     def _count_at(self, pattern: Pattern, at: np.ndarray) -> pa.Table:
         """The table of the nodes that have all their tokens at these ordered positions."""
         self._check_visible()
-        at, size = self.units.subcorpus.within(at), _MATCHES_AT_ONCE // matches_a_token(pattern, self.query)
+        at, size = self.units.subcorpus.within(at), self._at_once(pattern)
         count = partial(count_matches, self.units, pattern)
         if len(at) <= size:
             return self._table(pattern, [count(at)])
@@ -111,14 +113,13 @@ class PairCounter:
                 parts.append(found)
                 if sum(map(len, parts[1:])) > max(len(parts[0]) // 2, size):
                     parts = [MatchCounts.merged(parts)]
-        parts = [MatchCounts.merged(parts)]
+        parts = [MatchCounts.merged(parts)]  # the pieces go before the table is made
         return self._table(pattern, parts)
 
     def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
         """Nodes for `in_batches`. A batch ends after the node that fills it, so it leaves room for one."""
         nodes = self._nodes(pattern, words)
-        size = _MATCHES_AT_ONCE * 7 // 8 // matches_a_token(pattern, self.query)
-        return self.units.alphabetical_batches(nodes, self._tokens(nodes), size)
+        return self.units.alphabetical_batches(nodes, self._tokens(nodes), self._at_once(pattern) * 7 // 8)
 
     def in_batches(
         self, pattern: Pattern, batches: list[np.ndarray], progress: Progress, scheduler: str | None
@@ -131,7 +132,7 @@ class PairCounter:
             yield from reported(tables, len(batches), progress, f"Counting {pattern.name}")
 
     def _sifted(self, batches: list[np.ndarray]) -> Iterator[np.ndarray]:
-        """`Index.positions` of each batch. It is no quicker, but spares mapping four more bytes for every token."""
+        """`Index.positions` of each batch. It is no quicker, but spares mapping the index's positions."""
         batch_of = np.full(len(self.index.word_table), -1, np.int32)
         for number, words in enumerate(batches):
             batch_of[words] = number
@@ -168,7 +169,7 @@ class PairCounter:
     def _count_shard(self, pattern: Pattern, words: np.ndarray | None, spellings: Range, shard: Range) -> MatchCounts:
         self._check_visible()
         tokens = self.index.column("tokens")[slice(*shard)]
-        possible = may_be_node(self.index.tags[slice(*shard)], pattern, self.index.lang)
+        possible = fits(self.index.tags[slice(*shard)], pattern.node_slot.tags)
         at = np.flatnonzero(possible & (tokens >= spellings[0]) & (tokens < spellings[1]))
         if words is not None:
             at = at[np.isin(self.index.spelling_table["word"].take(tokens.take(at)), words, kind="table")]

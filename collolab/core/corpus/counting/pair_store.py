@@ -18,6 +18,7 @@ from collolab.core.base.files import written_whole
 from collolab.core.corpus.counting.pairs import lemma_columns
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.query import Query
+from collolab.core.corpus.search.units import Units
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import PATTERNS, Kind, Pattern, Search, parse_pattern
 
@@ -32,12 +33,13 @@ def can_hold(pattern: Pattern) -> bool:
     return pattern.name in PATTERNS and pattern.search is not Search.WINDOW and pattern.kind not in _SELDOM_WHOLE
 
 
-def answering(index: Index, patterns: list[Pattern], query: Query) -> dict[Pattern, pa.Table]:
-    """The stored tables of these patterns, if they hold all that the query asks for."""
-    whole = not query.subcorpus and query.documents is None
-    if not whole or query.merges or query.unit != Query.unit or query.min_freq < Query.min_freq:
-        return {}
-    return {pattern: table for pattern in patterns if (table := read(index, pattern)) is not None}
+def answer(units: Units, pattern: Pattern, words: np.ndarray | None) -> pa.Table | None:
+    """The stored rows of these words, or of every node, if they hold all that the query asks for."""
+    query = units.query
+    is_usual = not query.merges and query.unit == Query.unit and query.min_freq >= Query.min_freq
+    if not is_usual or units.subcorpus.chosen is not None or (table := read(units.index, pattern)) is None:
+        return None
+    return table if words is None else find(table, np.unique(units.lemmas_of(words))[None])[1]
 
 
 def read(index: Index, pattern: Pattern) -> pa.Table | None:

@@ -59,7 +59,7 @@ def count_matches(units: Units, pattern: Pattern, at: np.ndarray) -> MatchCounts
             spellings[positions == ABSENT] = ABSENT
     columns.insert(0, columns.pop(pattern.node))
     around = Surroundings(units.index, words)
-    return MatchCounts(*tally(columns + list(map(around.mark, marks_of(pattern, units.index.lang)))))
+    return MatchCounts(*tally(columns + list(map(around.mark, marks_of(pattern, units.index)))))
 
 
 def candidate_table(units: Units, pattern: Pattern, matches: MatchCounts) -> pa.Table:
@@ -117,7 +117,7 @@ def _frequent(units: Units, pattern: Pattern, matches: MatchCounts, levels: list
     lengths = np.diff(starts, append=len(order))[kept]
     rows = order.take(ranges(starts[kept], lengths))
     columns = [column.take(rows) for column in columns]
-    marks = dict(zip(marks_of(pattern, units.index.lang), columns[size:], strict=True))
+    marks = dict(zip(marks_of(pattern, units.index), columns[size:], strict=True))
     return Variants(units, pattern, columns[:size], marks, matches.counts.take(rows), lengths)
 
 

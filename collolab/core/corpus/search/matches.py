@@ -11,7 +11,6 @@ from collolab.core.base.arrays import changes, group, ranges
 from collolab.core.base.errors import InputError
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import SENTENCE_START, TAG_BITS
-from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Units
 from collolab.core.corpus.taggers import advice
 from collolab.core.linguistics.languages import language
@@ -107,26 +106,6 @@ def walk(tags: np.ndarray, pattern: Pattern, at: np.ndarray, index: Index) -> li
     return [column.take(order.take(starts)) for column in words]
 
 
-def may_be_node(tags: np.ndarray, pattern: Pattern, lang: str) -> np.ndarray:
-    """In a stretch of the tags column, the tokens worth walking from. Comparing whole columns is the quicker sieve."""
-    possible = fits(tags, pattern.node_slot.tags)
-    shape, *others = shapes(pattern, lang)
-    if others or pattern.search is Search.RELATION or shape[0] == pattern.node:
-        return possible
-    near, reach = np.zeros(len(tags), bool), 1
-    for step in reversed(shape[: shape.index(pattern.node)]):
-        if step == _NOUN_CHAIN:
-            near[1:] |= fits(tags[:-1], _NOUN_CHAIN.tags)
-        elif isinstance(step, Gap):
-            reach += step.most
-        elif isinstance(step, int):
-            before = fits(tags, pattern.slots[step].tags)
-            for distance in range(1, reach + 1):
-                near[distance:] |= before[:-distance]
-            return possible & near
-    return possible
-
-
 def neighbours(tags: np.ndarray, at: np.ndarray, direction: int, wanted: tuple[str, ...]) -> np.ndarray:
     """Whether the token beside each position is in the same sentence, and has a wanted tag."""
     beside = tags.take(at + direction)
@@ -200,16 +179,13 @@ def matches_of(units: Units, pattern: Pattern, words: np.ndarray, most: int | No
     return np.array(find_matches(units, pattern, at[fits(units.index.tags.take(at), pattern.node_slot.tags)]))
 
 
-def matches_a_token(pattern: Pattern, query: Query) -> int:
-    return sum(query.sides) if pattern.search is Search.WINDOW else 1
-
-
 def _lack(index: Index, pattern: Pattern) -> str | None:
     """What the corpus lacks for this pattern."""
-    if pattern.search is Search.RELATION and not index.summary["parsed"]:
-        return "dependency relations, which this corpus lacks"
-    if pattern.search is Search.RELATION and pattern.name not in index.summary.get("relations", _FIRST_RELATIONS):
-        return "a relation that was not kept when this corpus was read. Add the corpus again"
+    if pattern.search is Search.RELATION:
+        if not index.summary["parsed"]:
+            return "dependency relations, which this corpus lacks"
+        if pattern.name not in index.summary.get("relations", _FIRST_RELATIONS):
+            return "a relation that was not kept when this corpus was read. Add the corpus again"
     if pattern.needs_tags and not index.summary["tagged"]:
         return "part-of-speech tags, which this corpus lacks"
     for slot in pattern.slots:

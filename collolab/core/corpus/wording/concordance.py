@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from collolab.core.base.arrays import numpy, ranges, sums
+from collolab.core.base.arrays import distinct_numbers, numpy, ranges, sums
 from collolab.core.base.errors import InputError, Note
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import SENTENCE_START
@@ -108,7 +108,8 @@ def awkwardness(index: Index, matches: np.ndarray) -> np.ndarray:
     at, count = ranges(starts, seen), partial(sums, starts=np.cumsum(seen) - seen)
 
     def matching(positions: np.ndarray, pattern: str) -> np.ndarray:
-        return numpy(pc.match_substring_regex(index.texts(index.spellings_at(positions)), pattern))
+        spellings, which = distinct_numbers(index.spellings_at(positions))
+        return numpy(pc.match_substring_regex(index.texts(spellings), pattern)).take(which)
 
     def tagged(positions: np.ndarray, *tags: str) -> np.ndarray:
         return fits(index.tags.take(positions), tags)

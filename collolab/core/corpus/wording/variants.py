@@ -32,15 +32,15 @@ Weights = np.ndarray | int
 Mark = Literal["negated", "particle", "attributive", "subject", "passive", "determiner", "object_marker", "reversed"]
 
 
-def marks_of(pattern: Pattern, lang: str) -> list[Mark]:
-    grammar, kind = language(lang), pattern.kind
+def marks_of(pattern: Pattern, index: Index) -> list[Mark]:
+    grammar, kind = language(index.lang), pattern.kind
     has_verb = kind in (Kind.OBJECT, Kind.SUBJECT, Kind.OBLIQUE)
     is_unparsed_object = kind is Kind.OBJECT and pattern.search is Search.PHRASE
     needed: dict[Mark, object] = {
         "negated": has_verb and grammar.negation,
         "particle": has_verb and grammar.particles,
         "attributive": is_unparsed_object and not grammar.cases,
-        "subject": is_unparsed_object and grammar.intransitives,
+        "subject": is_unparsed_object and grammar.intransitives and index.summary["parsed"],
         "passive": kind is Kind.OBLIQUE and not grammar.cases,
         "determiner": (has_verb or kind is Kind.ATTRIBUTE) and grammar.articles,
         "object_marker": kind is Kind.OBJECT and grammar.object_markers,
@@ -64,9 +64,7 @@ class Surroundings:
     def _are(self, at: np.ndarray, forms: Iterable[str]) -> np.ndarray:
         return np.isin(self.index.spellings_at(at), self.index.spelling_table.rows(forms))
 
-    def _have(self, at: np.ndarray, feature: str) -> np.ndarray | bool:
-        if not self.index.summary.get("features"):
-            return False
+    def _have(self, at: np.ndarray, feature: str) -> np.ndarray:
         return numpy(pc.match_substring(self.index.features(self.index.spellings_at(at)), feature))
 
     def _follow(self, at: np.ndarray, *tags: str) -> np.ndarray:
@@ -86,8 +84,6 @@ class Surroundings:
 
     def subject(self) -> np.ndarray:
         """Whether a parse has each noun as a subject: dijo el padre."""
-        if not self.index.summary["parsed"]:
-            return np.zeros(len(self.nouns), bool)
         return self.index.column("relations").take(self.nouns) == RELATIONS.index("nsubj")
 
     def passive(self) -> np.ndarray:

@@ -82,7 +82,9 @@ def _cells(grammemes: frozenset[str]) -> int:
 def _listed(word: str) -> list[tuple[str, _Form]]:
     """The dictionary's spellings of a word, with ё where it belongs, and their forms."""
     words = _dictionary().words
-    found = words.similar_items(word, _with_yo()) if "е" in word else [(word, words.get(word, ()))]
+    if "е" not in word:
+        return [(word, _paradigm(number)[at]) for number, at in words[word]] if word in words else []
+    found = words.similar_items(word, _with_yo())
     return [(spelling, _paradigm(number)[at]) for spelling, places in found for number, at in places]
 
 
@@ -96,11 +98,11 @@ def _guessed(ending: str, tag: str) -> tuple[_Form, ...]:
 
 
 @cache
-def _readings(forms: frozenset[frozenset[str]], unknown: int = 0) -> Readings:
-    """`forms` holds each one's grammemes, and `unknown` the facts to leave out."""
+def _readings(forms: tuple[_Form, ...], unknown: int = 0) -> Readings:
+    """`unknown` are facts to leave out."""
     found = dict.fromkeys(_PARTS, 0)
-    for tag, parts in _PARTS.items():
-        fitting = [form for form in forms if form & parts]
+    for tag in found:
+        fitting = [form.grammemes for form in forms if form.is_a(tag)]
         for form in [form for form in fitting if not form & _UNLIKELY] or fitting:
             # A participle's cells are those of its noun, and not of a subject.
             found[tag] |= _cells(form) & ~ANY if tag == "VERB" and "PRTF" in form else _cells(form)
@@ -157,9 +159,9 @@ class Generator(Morphology):
     def readings(self, form: str, tag: str, features: str) -> Readings:
         word = form.lower()
         if listed := _listed(word):
-            found = _readings(frozenset([one.grammemes for _, one in listed]))
+            found = _readings(tuple([one for _, one in listed]))
         else:
-            found = _readings(frozenset([one.grammemes for one in _guessed(word[-_ENDING:], tag)]), KNOWN)
+            found = _readings(_guessed(word[-_ENDING:], tag), KNOWN)
         if features and tag == "NOUN" and (narrowed := found.noun & table.from_features(features) & ANY):
             return found._replace(noun=narrowed | (found.noun & ~ANY))
         return found
