@@ -208,5 +208,5 @@ def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:
     known = dict(zip(names, cycle(items["verdict"].tolist())))
     pairs = pair_keys(found) + "\t"
     for keys in (pairs + found["pattern"], pairs, key_column(found["phrase"]), key_column(found["text"])):
-        verdicts = verdicts.fillna(keys.map(known.get).astype("str"))
+        verdicts = verdicts.where(verdicts.notna(), keys.map(known.get).astype("str"))
     return verdicts

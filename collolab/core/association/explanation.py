@@ -36,7 +36,7 @@ def contingency(table: pd.DataFrame, at: int) -> pd.DataFrame:
     return pd.DataFrame({"cell": _CELLS, "meaning": meanings, "observed": observed, "expected": expected})
 
 
-def _worked(formula: str, symbols: dict[str, float], ranks: dict[str, float]) -> str:
+def _worked(formula: str, symbols: dict, ranks: dict) -> str:
     """A sum gets only its ranks listed, since the table of cells shows the numbers of any other."""
     symbols = symbols | ranks
     symbol = rf"(?<![A-Za-z_])({'|'.join(map(re.escape, symbols))})(?![A-Za-z_])"
