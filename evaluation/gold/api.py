@@ -125,9 +125,7 @@ class OverrideSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=500, default="")
 
 
-class _Stored(
-    ProjectScoped, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet
-):
+class _Stored(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     parser_classes: Sequence[Any] = [JSONParser]
     # Lists leave out what takes a computation for each row.
     in_list: Any

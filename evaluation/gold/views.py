@@ -23,7 +23,7 @@ from collolab.core.study.options import Decoding
 from collolab.jobs import running
 from collolab.web.forms import bound, input_errors, uploaded
 from collolab.web.options import form_field
-from collolab.web.pages import page, reporting
+from collolab.web.pages import confirm, page, reporting
 from evaluation.gold import services
 from evaluation.gold.erasing import erase_imported_rater
 from evaluation.gold.imports import import_labels, start_import, uploaded_list
@@ -179,15 +179,12 @@ def erase_imported(request: HttpRequest, project: Project, pk: int) -> HttpRespo
             erase_imported_rater(imported, form.cleaned_data["rater"])
             messages.success(request, "The rater is erased. Remove them from your own copy of the file too.")
             return redirect(imported)
-    context = {
-        "title": f"Erase a rater from “{imported}”",
-        "consequence": "Their ratings go for good, from this file, its copies and every gold standard made of them. "
-        "Saved reports are redone. If another file has them under another label, erase them there as well.",
-        "form": form,
-        "button": "Erase the rater",
-        "cancel_url": imported.get_absolute_url(),
-    }
-    return page(request, "confirm.html", context)
+    consequence = (
+        "Their ratings go for good, from this file, its copies and every gold standard made of them. "
+        "Saved reports are redone. If another file has them under another label, erase them there as well."
+    )
+    title = f"Erase a rater from “{imported}”"
+    return confirm(request, title, consequence, "Erase the rater", imported.get_absolute_url(), form)
 
 
 def make_job(progress: Progress, within: Project, **sources: Any) -> GoldStandard:

@@ -51,10 +51,8 @@ def preference_chart(table: pd.DataFrame, title: str) -> Figure:
     points = points.assign(tip=points["word"], side=_label_sides(with_origin, points["word"], _WIDE))
     traces = []
     for rows, marker in _by_list(points):
-        dots = _labelled(rows, "preference.dots", marker)
-        ends = rows.assign(gap=np.nan)[["random", "x", "gap"]].to_numpy().ravel()
-        tails = {"x": ends, "y": rows["y"].repeat(3), "line": {"color": marker["color"]}}
-        traces += [look("preference.tails", tails, legendgroup=dots["name"]), dots]
+        tails = look("preference.tails", array=rows["random"] - rows["x"], color=marker["color"])
+        traces.append(_labelled(rows, "preference.dots", marker) | {"error_x": tails})
     return figure("preference", traces, y=title, least_width=_WIDE)
 
 

@@ -1,7 +1,8 @@
 """Whether a phrase is fit to show. A rater judges what they see, so a garbled phrase is a wrong measurement."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -80,18 +81,16 @@ class PhraseChecker:
             return Flaw("a part of it is no word", True)
         if word_key(node) == word_key(collocate):
             return Flaw("a word is paired with itself", False)
-        if self.is_worded and self.language.agreement and (flaw := self._ungrammatical(words, forms, lemmas, pattern)):
-            return flaw
-        return self._mistagged(forms, pattern) if len(forms) == 2 else None
-
-    def _ungrammatical(self, words: list[str], forms: list[str], lemmas: list[str], pattern: Pattern) -> Flaw | None:
+        is_checked = self.is_worded and self.language.agreement
         if self.language.grammar.generates:
-            pair = [word for word in words if word != self.language.negation]
-            if pattern.kind not in _OF_TWO_WORDS or len(pair) != 2:
-                return None
-            return self._against_dictionary(pair, pattern, is_negated=len(pair) < len(words))
+            return self._against_dictionary(words, pattern) if is_checked else None
         if len(forms) != 2 or not self.index:
             return None
+        return (is_checked and self._against_corpus(words, forms, lemmas, pattern)) or self._mistagged(
+            self.index, forms, pattern
+        )
+
+    def _against_corpus(self, words: list[str], forms: list[str], lemmas: list[str], pattern: Pattern) -> Flaw | None:
         head = 0 if pattern.node == pattern.head else 1
         of_head, other = self.attested(forms[head]), self.attested(forms[1 - head])
         if pattern.kind is Kind.MODIFIER and of_head and other and not of_head & other:
@@ -109,9 +108,12 @@ class PhraseChecker:
             return Flaw("the noun may not be the verb's object", bool(other & cells.GENITIVE))
         return None
 
-    def _against_dictionary(self, words: list[str], pattern: Pattern, is_negated: bool) -> Flaw | None:
+    def _against_dictionary(self, phrase: list[str], pattern: Pattern) -> Flaw | None:
+        words = [word for word in phrase if word != self.language.negation]
+        if pattern.kind not in _OF_TWO_WORDS or len(words) != 2:
+            return None
         first, last = (self._readings(word, pattern) for word in words)
-        if _is_phrase(first, last, is_negated) or (not pattern.ordered and _modifies(last, first)):
+        if _is_phrase(first, last, is_negated=words != phrase) or (not pattern.ordered and _modifies(last, first)):
             return None
         for word, found in zip(words, (first, last), strict=True):
             if any(found) and not any(reading & cells.KNOWN for reading in found):
@@ -128,14 +130,13 @@ class PhraseChecker:
         if not self.index:
             return 0
         features = self.index.features(self.index.spelling_table.rows([word_key(form)])).to_pylist()
-        return int(np.bitwise_or.reduce([0, *(cells.from_features(one) & cells.ANY for one in features)]))
+        return reduce(or_, map(cells.from_features, features), 0) & cells.ANY
 
-    def _mistagged(self, forms: list[str], pattern: Pattern) -> Flaw | None:
-        """A parser knows better than the tags, and a generator has checked the words already."""
-        if not self.index or pattern.search is Search.RELATION or self.language.grammar.generates:
+    def _mistagged(self, index: Index, forms: list[str], pattern: Pattern) -> Flaw | None:
+        if pattern.search is Search.RELATION:  # a parser knows better than the tags
             return None
         for form, slot in zip(forms, (pattern.node, pattern.scored[0]), strict=True):
-            wanted, tokens = pattern.slots[slot].tags, tag_counts(self.index.readings(word_key(form)))
+            wanted, tokens = pattern.slots[slot].tags, tag_counts(index.readings(word_key(form)))
             fitting = sum(tokens[tag] + tokens[_AS_GOOD.get(tag, "")] for tag in wanted)
             if wanted and fitting < _USUAL_TAG * tokens.total():
                 return Flaw(f"{form} is mostly tagged {tokens.most_common(1)[0][0]}, and here {wanted[0]}", False)
@@ -160,12 +161,10 @@ def _is_phrase(first: Readings, last: Readings, is_negated: bool) -> bool:
 def offered(items: pd.DataFrame, lang: str | None, index: Index | None = None) -> tuple[np.ndarray, dict[str, str]]:
     """Which candidates to show, each wording once, and the unfit phrases with the reason for each."""
     flaws = PhraseChecker.of(items, lang, index).flaws(items)
-    unfit = {
-        phrase: flaw.reason for phrase, flaw in zip(items["phrase"], flaws, strict=True) if flaw and flaw.is_certain
-    }
-    is_fit = np.array([not (flaw and flaw.is_certain) for flaw in flaws], bool)
+    reasons = np.array([flaw.reason if flaw and flaw.is_certain else "" for flaw in flaws], object)
+    is_fit = reasons == ""
     # Of twins the commonest stays, which is the one that the tagger got right.
     order = np.lexsort((-items["f"].to_numpy(), ~is_fit))
     is_twin = np.empty(len(items), bool)
     is_twin[order] = key_column(items["node"] + "\t" + items["phrase"]).take(order).duplicated()
-    return is_fit & ~is_twin, unfit
+    return is_fit & ~is_twin, dict(zip(items["phrase"][~is_fit], reasons[~is_fit], strict=True))

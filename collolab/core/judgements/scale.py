@@ -43,10 +43,6 @@ class Scale(NamedTuple):
     def range(self) -> int:
         return self.high - self.low
 
-    def holds(self, values: np.ndarray) -> np.ndarray:
-        """Half points and a slider's positions count too."""
-        return (values >= self.low) & (values <= self.high)
-
     def step(self, values: np.ndarray) -> float:
         """How finely people answered: in whole points, in half points, or on a slider."""
         for step in (1, 0.5):

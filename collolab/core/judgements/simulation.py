@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from collolab.core.judgements.scale import Scale
-
 CARELESS = ["random", "constant", "reversed"]
 CONTROLS_PER_RATER = {"anchor": 4, "distractor": 4}
+# The standard deviation of the raters' leniency.
+_LENIENCY = 0.5
 
 
 def simulate_ratings(
@@ -15,46 +15,42 @@ def simulate_ratings(
     per_rater: int | None = None,
     *,
     careless: float = 0.2,
-    leniency: float = 0.5,
     noise: float = 0.7,
-    scale: tuple[int, int] = (1, 5),
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Ratings of `items`, which has `item`, its true `level` on the scale, and optionally `role` and other columns.
+    """Ratings from 1 to 5 of `items`, which has `item`, its true `level`, and optionally `role` and other columns.
 
     Each rater gets `per_rater` candidates (by default all), four anchors and four distractors, in random order.
-    Attentive raters differ in leniency, whose standard deviation is `leniency`, and in their own noise, whose median
-    is `noise`; both are in points of a five-point scale. The share `careless` are random, constant or reversed.
+    Attentive raters differ in leniency and in their own noise, whose median is `noise`. The share `careless` are
+    random, constant or reversed.
     The result has the items' columns but `level`, and rater, rating, position, seconds, kind and simulated.
     """
-    random, scale = np.random.default_rng(seed), Scale.of(scale)
-    roles = items["role"].to_numpy() if "role" in items else np.full(len(items), "candidate")
+    random = np.random.default_rng(seed)
+    roles = items.get("role", np.full(len(items), "candidate"))
     wanted = {"candidate": per_rater or len(items)} | CONTROLS_PER_RATER
     hands = [_deal(np.flatnonzero(roles == role), raters, size, random) for role, size in wanted.items()]
+    # From here on, an array has a row for each rater.
     seen = random.permuted(np.hstack(hands), axis=1)
 
-    kinds = np.full(raters, "attentive", dtype=object)
+    kind = np.full((raters, 1), "attentive")
     chosen = random.choice(raters, round(careless * raters), replace=False)
-    kinds[chosen] = np.resize(random.permutation(CARELESS), len(chosen))
-    kind, point = kinds[:, None], scale.range / 4
+    kind[chosen, 0] = np.resize(random.permutation(CARELESS), len(chosen))
     level = items["level"].to_numpy(float)[seen]
-    felt = np.where(kind == "reversed", 2 * scale.midpoint - level, level)
-    felt += random.normal(0, leniency * point, (raters, 1))
-    felt += random.normal(size=seen.shape) * random.lognormal(0, 0.35, (raters, 1)) * noise * point
-    guesses = random.integers(scale.low, scale.high, seen.shape, endpoint=True)
-    honest = np.clip(np.rint(felt), scale.low, scale.high).astype(np.int64)
-    rating = np.select([kind == "random", kind == "constant"], [guesses, guesses[:, :1]], honest)
-    pace = np.where((kind == "random") | (kind == "constant"), 0.9, 3.5) * random.lognormal(0, 0.25, (raters, 1))
+    felt = np.where(kind == "reversed", 6 - level, level) + random.normal(0, _LENIENCY, kind.shape)
+    felt += random.normal(size=seen.shape) * random.lognormal(0, 0.35, kind.shape) * noise
+    guesses = random.integers(1, 6, seen.shape)
+    rating = np.select([kind == "random", kind == "constant"], [guesses, guesses[:, :1]], np.rint(felt).clip(1, 5))
+    pace = np.where(np.isin(kind, ["random", "constant"]), 0.9, 3.5) * random.lognormal(0, 0.25, kind.shape)
 
-    rater = np.repeat(np.arange(raters), seen.shape[1])
-    labels = pd.array([f"simulated-{number:0{len(str(raters))}}" for number in range(1, raters + 1)], dtype="str")
+    rater, place = np.indices(seen.shape).reshape(2, -1)
+    labels = pd.array([f"simulated-{number + 1:0{len(str(raters))}}" for number in range(raters)], "str")
     table = items.drop(columns="level").iloc[seen.ravel()].reset_index(drop=True)
-    table.insert(0, "rater", pd.Series(labels[rater]))
+    table.insert(0, "rater", labels[rater])
     return table.assign(
-        rating=rating.ravel(),
-        position=np.tile(np.arange(1, seen.shape[1] + 1), raters),
+        rating=rating.ravel().astype(int),
+        position=place + 1,
         seconds=(pace * random.lognormal(0, 0.4, seen.shape)).round(2).ravel(),
-        kind=pd.array(kinds, dtype="str")[rater],
+        kind=pd.array(kind.ravel(), "str")[rater],
         simulated=True,
     )
 

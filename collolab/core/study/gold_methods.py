@@ -11,8 +11,17 @@ from collolab.core.study.results import Results
 from collolab.core.study.study import Facts
 
 # The facts that `gold_facts` takes from the ratings.
-COMPUTED_FACTS = {"raters", "excluded", "screening", "method", "alpha", "alpha_low", "alpha_high"}
-COMPUTED_FACTS |= {"alpha_level", "alpha_items"}
+COMPUTED_FACTS = {
+    "raters",
+    "excluded",
+    "screening",
+    "method",
+    "alpha",
+    "alpha_low",
+    "alpha_high",
+    "alpha_level",
+    "alpha_items",
+}
 # Up to release 0.2.0, anchors had to lead distractors by this share of the scale.
 _FIXED_LEAD = 0.375
 
@@ -37,18 +46,16 @@ def gold_facts(gold: Gold, facts: Facts) -> Facts:
 def _screening(gold: Gold) -> dict[str, object]:
     raters, roles = gold.raters, gold.controls["role"]
     anchors, distractors = roles.eq("anchor").sum(), roles.eq("distractor").sum()
-    causes = set(raters.get("exclusion", ()))
-    applied = {
+    applies = {
         Exclusion.CONTROLS: anchors and distractors,
         Exclusion.LOW_ANCHORS: anchors and not distractors,
         Exclusion.HIGH_DISTRACTORS: distractors and not anchors,
         Exclusion.MISSED_CHECKS: raters.get("checks", raters["missed_checks"]).any(),
-        Exclusion.UNKNOWN_WORDS: Exclusion.UNKNOWN_WORDS in causes,
-        Exclusion.INELIGIBLE: Exclusion.INELIGIBLE in causes,
     }
+    causes = set(raters.get("exclusion", ()))
     by_hand = raters.loc[raters["overridden"], "excluded"]
     return {
-        "grounds": [ground for ground, was_applied in applied.items() if was_applied and gold.screen],
+        "grounds": gold.screen and [ground for ground in Exclusion if applies.get(ground) or ground in causes],
         "fixed_lead": "exclusion" not in raters and _FIXED_LEAD * gold.scale.range,
         "anchors": anchors,
         "distractors": distractors,

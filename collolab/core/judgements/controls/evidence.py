@@ -19,7 +19,7 @@ from collolab.core.corpus.search.matches import matches_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Units
 from collolab.core.corpus.wording.variants import spaced
-from collolab.core.linguistics.keys import pair_keys, word_keys
+from collolab.core.linguistics.keys import distinct_keys, pair_keys, word_keys
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import BIGRAM, WINDOW, Pattern, pattern_named, patterns_of
 from collolab.core.linguistics.tagsets import COARSE, CODE
@@ -42,8 +42,8 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _keys(words: pd.Series) -> pd.Series:
-    codes, distinct = words.factorize()
-    return pd.Series(pd.array(word_keys(distinct), "str").take(codes), words.index)
+    keys, which = distinct_keys(words)
+    return pd.Series(keys.take(which), words.index, "str")
 
 
 def listed(dictionary: pd.DataFrame | None) -> set[str]:
@@ -84,28 +84,17 @@ class PatternUse:
         # Two words from a window need not make a phrase, so its controls are made of words that stood side by side.
         self.lending = pattern if pattern.is_phrase else BIGRAM
         self.candidates = keyed(_in_role(candidates[candidates["pattern"] == pattern.name], pattern))
+        self.real = self.candidates[self.candidates["node_key"].isin(nodes)]
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """Many nodes' pairs, with `f` and `f_collocate`. `share` is the part of the collocate's tokens in the pair."""
-        if self.index:
-            found = _reference_pairs(self.index.folder, self.index.id, self.lending, self._node_tag(self.index))
-            return found.assign(pattern=self.pattern.name)
+        if index := self.index:
+            # Where the node's place takes several classes, the one that most of the study's nodes have.
+            tag = max(self.pattern.node_slot.tags, key=_usual_tags(index, self.nodes).tolist().count, default=None)
+            return _reference_pairs(index.folder, index.id, self.lending, tag).assign(pattern=self.pattern.name)
         table = self.candidates.sort_values(["f", "key"], ascending=[False, True]).head(_MOST_ROWS)
         return table.assign(share=table["f"] / table["f_collocate"], tags="")
-
-    def _node_tag(self, index: Index) -> str | None:
-        """Where the node's place takes several classes, the one that most of the study's nodes have."""
-        tags = self.pattern.node_slot.tags
-        if len(tags) < 2:
-            return self.pattern.node_slot.tag
-        usual = _usual_tags(index, self.nodes).tolist()
-        return max(tags, key=usual.count)
-
-    @cached_property
-    def real(self) -> pd.DataFrame:
-        """The candidates of the study's nodes."""
-        return self.candidates[self.candidates["node_key"].isin(self.nodes)]
 
     def companions(self, node: str) -> Counter[str]:
         """The keys of all words that the whole corpus shows in the pattern with the node's key, with their counts."""
@@ -173,10 +162,10 @@ def _reference_pairs(folder: Path, index_id: str, pattern: Pattern, node_tag: st
         nouns = [f"{noun}/{node_tag}" for noun in nouns]
     table = _in_role(count_pairs(sample, Query([pattern.name], nouns, min_freq=1)).table, pattern)
     common = table.groupby("collocate")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
-    if (tag := pattern.slots[pattern.collocates[0]].tag) is not None and len(pattern.slots) == 2:
-        # Now and then a tagger takes video for a verb, but a rater would not.
-        common = common[(_usual_tags(index, _keys(common.to_series())) == tag).to_numpy()]
     table = keyed(table[table["collocate"].isin(common)].sort_values("f", ascending=False, kind="stable"))
+    if (tag := pattern.slots[pattern.collocates[0]].tag) and len(pattern.slots) == 2:
+        # Now and then a tagger takes video for a verb, but a rater would not.
+        table = table[_usual_tags(index, table["collocate_key"]) == tag]
     share = table["f"] / table["f_collocate"] * index.n / min(sample.shards[-1], index.n)
     return table.assign(share=share, tags=word_classes(index, pattern, table["collocate_key"]))
 
@@ -201,7 +190,7 @@ def word_classes(index: Index | None, pattern: Pattern, collocates: pd.Series) -
 def _usual_tags(index: Index, collocates: pd.Series) -> pd.Series:
     """The commonest tag of each word of each collocate's key."""
     table, distinct = index.word_table, collocates.unique().tolist()
-    words = table.with_keys({word for collocate in distinct for word in collocate.split()})
+    words = table.with_keys(" ".join(distinct).split())
     tags = {key: table["tag"][max(rows, key=table["frequency"].__getitem__)] for key, rows in words.items()}
     return collocates.map({key: " ".join(COARSE[tags.get(word, 0)] for word in key.split()) for key in distinct})
 
@@ -217,13 +206,13 @@ def opinion(items: pd.DataFrame, lang: str) -> np.ndarray:
 class WordSpace:
     """Nouns and collocates as directions in one space, from the main axes of their positive mutual information."""
 
-    def __init__(self, pairs: pd.DataFrame) -> None:
+    def __init__(self, pairs: pd.DataFrame, collocates: pd.Index) -> None:
         nouns = pairs.groupby("node_key")["f"].sum().nlargest(REFERENCE_NOUNS).index
-        self.collocates = pairs.groupby("collocate_key")["f"].sum().nlargest(REFERENCE_COLLOCATES).index
-        rows, columns = nouns.get_indexer(pairs["node_key"]), self.collocates.get_indexer(pairs["collocate_key"])
-        known = (rows >= 0) & (columns >= 0)
-        counts = np.zeros((len(nouns), len(self.collocates)), np.float32)
-        np.add.at(counts, (rows[known], columns[known]), pairs["f"].to_numpy(np.float32)[known])
+        # The pairs of rarer words get the place −1, and so fall into a last row or column, which is cut off.
+        counts = np.zeros((len(nouns) + 1, len(collocates) + 1), np.float32)
+        places = nouns.get_indexer(pairs["node_key"]), collocates.get_indexer(pairs["collocate_key"])
+        np.add.at(counts, places, pairs["f"].to_numpy(np.float32))
+        counts, self._collocates = counts[:-1, :-1], collocates.tolist()
         self._rates = (counts.sum(0) + 1) / (counts.sum() + 1)
         weights = self._weights(counts)
         self._axes = _main_axes(_unit(weights))
@@ -235,7 +224,7 @@ class WordSpace:
 
     def plausibility(self, companions: Counter[str]) -> np.ndarray:
         """For a noun with these companions, how near each collocate is to it, and to the nearest of them."""
-        counts = np.array([companions[word] for word in self.collocates.tolist()], np.float32)
+        counts = np.array([companions[word] for word in self._collocates], np.float32)
         weights = self._weights(counts)
         to_noun = self._directions @ _unit(weights @ self._axes)
         typical = np.argsort(-weights * np.log1p(counts), kind="stable")[: min(40, np.count_nonzero(weights))]

@@ -152,10 +152,10 @@ def _objects(models: list[Frame], checker: PhraseChecker) -> Iterator[str]:
     for model in sorted(models, key=lambda model: set(model.words).isdisjoint(language.articles)):
         noun = model.node
         if checker.is_worded and language.grammar.generates:
-            is_singular = language.grammar.readings(noun, "NOUN", "").noun & cells.SINGULAR
-            wanted = cells.ACCUSATIVE & (cells.SINGULAR if is_singular else cells.PLURAL)
-            if not language.grammar.readings(noun, "NOUN", "").noun & cells.ACCUSATIVE:
-                noun = language.grammar.inflect(noun, "", "NOUN", wanted) or noun
+            found = language.grammar.readings(noun, "NOUN", "").noun
+            if not found & cells.ACCUSATIVE:
+                number = cells.SINGULAR if found & cells.SINGULAR else cells.PLURAL
+                noun = language.grammar.inflect(noun, "", "NOUN", cells.ACCUSATIVE & number) or noun
         elif checker.is_worded and language.cases and not (checker.attested(noun) or cells.ANY) & cells.ACCUSATIVE:
             continue
         articles = [word for word in model.words if word in language.articles]

@@ -15,6 +15,7 @@ from collolab.core.corpus.index.store import Index
 from collolab.core.judgements.controls import frames
 from collolab.core.judgements.controls.evidence import (
     ITEM_COLUMNS,
+    REFERENCE_COLLOCATES,
     PatternUse,
     WordSpace,
     by_pattern,
@@ -54,7 +55,7 @@ class Distractor(NamedTuple):
     phrase: str
 
 
-def stem_of(collocate: str) -> str:
+def _stem(collocate: str) -> str:
     return max(word_key(collocate).split(), key=len, default="")[:_STEM]
 
 
@@ -75,15 +76,13 @@ def distractors(
 
     Where the extra `lm` is installed, its model vetoes the plausible ones, unless `with_model` is false.
     """
-    if per_noun < 1:
-        return pd.DataFrame(columns=ITEM_COLUMNS, dtype="str")
     pool, random, rows = keyed(pool), np.random.default_rng(seed), list[Distractor]()
     barred = {*exclude, *pool["key"], *listed(dictionary), *word_keys(pool["phrase"])}
-    uses = Counter(stem_of(key.partition("\t")[2]) for key in set(exclude) - set(pool["key"]))
+    uses = Counter(_stem(key.partition("\t")[2]) for key in set(exclude) - set(pool["key"]))
     with_model = with_model and is_usable()
     candidates, pool, wanted = _on_bases(candidates, pool, per_noun, lang)
     for evidence, items in by_pattern(pool, candidates, index, lang):
-        if evidence.pairs.empty:
+        if per_noun < 1 or evidence.pairs.empty:
             continue
         substitution = Substitution(evidence, items, lang, uses)
         for key, node in sorted(dict(zip(items["node_key"], items["node"], strict=True)).items()):
@@ -93,7 +92,7 @@ def distractors(
             if with_model and chosen:
                 chosen = _vetted(chosen, evidence.pattern, lang, uses)[:count]
             barred |= {word_key(offer.phrase) for offer in chosen}
-            uses.update(stem_of(offer.collocate) for offer in chosen)
+            uses.update(_stem(offer.collocate) for offer in chosen)
             rows += chosen
     return pd.DataFrame(rows, columns=ITEM_COLUMNS, dtype="str")
 
@@ -101,7 +100,7 @@ def distractors(
 def _new(offers: Iterator[Distractor], barred: set[str]) -> Iterator[Distractor]:
     stems = set()
     for offer in offers:
-        stem = stem_of(offer.collocate)
+        stem = _stem(offer.collocate)
         # A dictionary may list the pair under either of its words.
         names = [f"{offer.node}\t{offer.collocate}", f"{offer.collocate}\t{offer.node}", offer.phrase]
         if stem not in stems and barred.isdisjoint(word_keys(names)):
@@ -114,7 +113,7 @@ def _vetted(offers: list[Distractor], pattern: Pattern, lang: str, uses: Counter
     table = pd.DataFrame(offers, columns=ITEM_COLUMNS, dtype="str").assign(node_role=pattern.node_role)
     scores = opinion(table, lang)
     costs = scores + _EACH_PLACE * np.arange(len(offers)) + _EACH_USE * (scores > _PLAUSIBLE)
-    costs += [_EACH_USE * uses[stem_of(offer.collocate)] for offer in offers]
+    costs += [_EACH_USE * uses[_stem(offer.collocate)] for offer in offers]
     return [offers[at] for at in np.argsort(costs, kind="stable")]
 
 
@@ -159,10 +158,12 @@ class Substitution:
     def __init__(self, evidence: PatternUse, items: pd.DataFrame, lang: str, uses: Counter[str]) -> None:
         """`uses` counts the distractors that each stem is in already."""
         self.evidence, self.pattern, self.language, self.uses = evidence, evidence.pattern, language(lang), uses
-        self.space = WordSpace(evidence.pairs)
-        self.keys = self.space.collocates.tolist()
-        self.stems = [stem_of(key) for key in self.keys]
-        self.lent, self.places = evidence.pairs[_FRAMED].to_numpy(), evidence.pairs.groupby("collocate_key").indices
+        groups = evidence.pairs.assign(once=evidence.pairs["f"] == 1).groupby("collocate_key")
+        words = groups.agg({"collocate": "first", "f": "sum", "f_collocate": "max", "share": "sum", "once": "sum"})
+        self.words = words.nlargest(REFERENCE_COLLOCATES, "f")
+        self.keys, self.space = self.words.index.tolist(), WordSpace(evidence.pairs, self.words.index)
+        self.stems = list(map(_stem, self.keys))
+        self.lent, self.places = evidence.pairs[_FRAMED].to_numpy(), groups.indices
         self.shapes = cache(self._shapes)
         # Bare counts give bare lemmas such as густой борода, and a distractor must look like the real items.
         self.checker = PhraseChecker.of(items, lang, evidence.index)
@@ -187,19 +188,16 @@ class Substitution:
         sound = [
             one for one in models if not self.checker.flaw(node, one.collocate, one.around(one.node), self.pattern)
         ]
-        sound = sound or models
-        forms = Counter(model.node for model in sound)
-        sound = sorted(sound, key=lambda model: -forms[model.node])
+        sound = _usual(sound or models, "node")
         narrow = frames.narrow_words(self.pattern, self.language.code, {node_key, *companions})
         for word in random.permutation(narrow).tolist():
-            if not self.uses[stem_of(word)] and word_key(word) not in neighbours:
+            if not self.uses[_stem(word)] and word_key(word) not in neighbours:
                 yield from self._first_flawless(node, frames.wordings(word, sound, self.pattern, self.checker))
 
         models = _usual(models, "outline")
         fitting = _by_shape(models) if frames.agrees(self.pattern) else self._by_analogy(models) | _by_shape(models)
         for at in np.argsort(costs)[: min(np.isfinite(costs).sum(), _MOST_TRIED)] if fitting else ():
-            key = self.keys[at]
-            collocate, shapes = self.evidence.pairs["collocate"].iloc[self.places[key][0]], self.shapes(key)
+            collocate, shapes = self.words["collocate"].iloc[at], self.shapes(self.keys[at])
             wordings = ((collocate, shapes[shape].around(fitting[shape].node)) for shape in shapes if shape in fitting)
             yield from self._first_flawless(node, wordings)
 
@@ -224,13 +222,8 @@ class Substitution:
 
     def _penalties(self, items: pd.DataFrame) -> np.ndarray:
         """What speaks against each collocate whatever the noun."""
-        pairs = self.evidence.pairs
-        groups = pairs.assign(once=pairs["f"] == 1).groupby("collocate_key")
-        f, share, once = groups[["f", "share", "once"]].sum().loc[self.keys].to_numpy(float).T
-        logs, lemmas = (
-            np.log10(groups["f_collocate"].max()[self.keys].to_numpy(float)),
-            groups["collocate"].first()[self.keys],
-        )
+        f, share, once, everywhere = self.words[["f", "share", "once", "f_collocate"]].to_numpy(float).T
+        logs, lemmas = np.log10(everywhere), self.words["collocate"]
         low, high = np.log10(np.quantile(items["f_collocate"], [0.25, 0.9])) if len(items) else (logs, logs)
         # A word that keeps meeting new nouns may suit this one. A table shows only what share its own nouns take.
         openness = (once + 1) / np.sqrt(f) if self.evidence.index else share**-2
@@ -240,10 +233,10 @@ class Substitution:
             np.abs(logs - np.clip(logs, low, high)),  # rarer or commoner than the words of real items
             1.5 / np.sqrt(f),  # seen too seldom to know
             2 * np.maximum(1 - share / np.median(share), 0),  # mostly outside the pattern, like a verb without objects
-            0.2 * np.maximum(7 - lemmas.str.len().to_numpy(), 0),  # short words have more senses
+            0.2 * np.maximum(7 - lemmas.str.len(), 0),  # short words have more senses
         ]
         usable = is_specific(lemmas, self.language.code) & ~lemmas.str.fullmatch(self.language.versatile)
-        return np.where(usable, np.sum(costs, axis=0), np.inf)
+        return np.where(usable, sum(costs), np.inf)
 
     def _shapes(self, collocate: str) -> dict[object, Frame]:
         return _by_shape(_usual(self._frames(self.lent[self.places.get(collocate, [])[:30]]), "shape"))
@@ -253,7 +246,7 @@ class Substitution:
 
 
 def _usual(models: list[Frame], by: str) -> list[Frame]:
-    """Those whose outline or shape (`by`) is not rare among them, commonest first."""
+    """Those whose node, outline or shape (`by`) is not rare among them, commonest first."""
     support = Counter(getattr(model, by) for model in models)
     usual = [model for model in models if support[getattr(model, by)] >= _USUAL * max(support.values())]
     return sorted(usual, key=lambda model: -support[getattr(model, by)])

@@ -23,11 +23,11 @@ def choose_matches(items: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
     """
     best = matches.sort_values("status", key=lambda status: status.ne(MATCHED), kind="stable")
     best = best.drop_duplicates("entry").set_index("entry").reindex(items.index)
-    status = best["status"].fillna("unread")
-    taken = status.eq(MATCHED) & _expressions(best.fillna("")).where(status.eq(MATCHED)).duplicated()
-    status = status.mask(taken, TAKEN)
-    placed = {name: best[name].where(status.eq(MATCHED), items[name]) for name in PAIR}
-    return items.assign(**placed, status=status)
+    is_matched = best["status"].eq(MATCHED)
+    is_taken = is_matched & _expressions(best.fillna("")).where(is_matched).duplicated()
+    placed = items.assign(status=best["status"].fillna("unread").mask(is_taken, TAKEN))
+    placed.update(best.loc[is_matched & ~is_taken, PAIR])
+    return placed
 
 
 def with_lemmas(ratings: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ import pandas as pd
 
 # In ratings and in a gold standard, the label `condition` is the column `label_condition`.
 LABEL = "label_"
-MEANS = ["label", "value", "items", "ratings", "mean", "sd", "score"]
 _FEW_VALUES, _MOST_CONDITIONS = 4, 16
 
 
@@ -14,7 +13,7 @@ def label_columns(table: pd.DataFrame) -> list[str]:
 
 def groups_items(label: pd.Series) -> bool:
     """False for a label that only numbers the items."""
-    counts = label[label.notna() & label.ne("")].value_counts()
+    counts = label[label.ne("")].value_counts()
     return len(counts) <= _FEW_VALUES or counts.median() > 1
 
 
@@ -31,17 +30,17 @@ def means_by_label(items: pd.DataFrame) -> pd.DataFrame:
 
     Every rated item counts once, however many ratings it has. `sd` is the spread of the items' means.
     """
-    rated = items[items["ratings"] > 0]
     labels = [name for name in label_columns(items) if groups_items(items[name])]
-    long = rated.melt(["ratings", "mean", "score"], labels, "label", "value")
-    if long.empty:
-        return pd.DataFrame(columns=MEANS)
-    long = long[long["value"] != ""].assign(label=long["label"].str.removeprefix(LABEL))
-    means = long.groupby(["label", "value"], as_index=False).agg(
-        items=("mean", "size"),
-        ratings=("ratings", "sum"),
-        mean=("mean", "mean"),
-        sd=("mean", "std"),
-        score=("score", "mean"),
+    long = items[items["ratings"] > 0].melt(["ratings", "mean", "score"], labels, "label")
+    long["label"] = long["label"].astype("str").str.removeprefix(LABEL)
+    return (
+        long[long["value"] != ""]
+        .groupby(["label", "value"], as_index=False)
+        .agg(
+            items=("mean", "size"),
+            ratings=("ratings", "sum"),
+            mean=("mean", "mean"),
+            sd=("mean", "std"),
+            score=("score", "mean"),
+        )
     )
-    return means[MEANS]

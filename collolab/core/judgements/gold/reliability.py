@@ -128,10 +128,10 @@ def spread(gold: Gold) -> pd.DataFrame:
 
 def groupings(raters: pd.DataFrame) -> dict[str, pd.Series]:
     """Each way to group the raters: by their camps, and by the answers to each background question."""
-    ways = {name.removeprefix(BACKGROUND): raters[name] for name in raters.columns if name.startswith(BACKGROUND)}
-    if "camp" in raters:
-        return {CAMPS: ("Camp " + raters["camp"].astype("str")).fillna("")} | ways
-    return ways
+    ways = {CAMPS: ("Camp " + raters["camp"].astype("str")).fillna("")} if "camp" in raters else {}
+    return ways | {
+        name.removeprefix(BACKGROUND): raters[name] for name in raters.columns if name.startswith(BACKGROUND)
+    }
 
 
 def _groups(answers: pd.Series, counted: Any) -> dict[str, pd.Series]:

@@ -27,12 +27,12 @@ SCREENING, FAILED = "screening_result", "failed"
 
 
 class Exclusion(StrEnum):
-    INELIGIBLE = "ineligible"
-    MISSED_CHECKS = "missed_checks"
     CONTROLS = "controls"
     LOW_ANCHORS = "low_anchors"
     HIGH_DISTRACTORS = "high_distractors"
+    MISSED_CHECKS = "missed_checks"
     UNKNOWN_WORDS = "unknown_words"
+    INELIGIBLE = "ineligible"
 
 
 REASONS = {

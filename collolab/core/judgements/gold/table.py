@@ -1,4 +1,4 @@
-"""The table of a gold standard's items: its columns, and reading it from a file."""
+"""Reading a gold standard's items from a file."""
 
 import pandas as pd
 
@@ -9,7 +9,6 @@ from collolab.core.judgements.importing.headings import is_summary
 from collolab.core.judgements.panel import PAIR, item_codes
 
 NUMBERS = ["ratings", "mean", "sd", "score", "low", "high", "midpoint", "unknown"]
-VERDICTS = ["collocation", "undecided", "not"]
 
 
 def read_gold(source: Source) -> pd.DataFrame:
@@ -29,8 +28,6 @@ def _typed(cells: pd.DataFrame) -> pd.DataFrame:
     table["pattern"] = table["pattern"].str.lower()
     for name in table.columns.intersection(NUMBERS):
         table[name] = numbers(table, name, whole=name in ("ratings", "unknown"), blank=True)
-    if "verdict" in table:
-        table["verdict"] = table["verdict"].str.lower().replace(list(BLANKS), "")
     if "simulated" in table:
         table["simulated"] = table["simulated"].str.lower().map(LABELS).eq(1)
     return table
@@ -48,6 +45,7 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
     again = pd.Series(item_codes(table), table.index).duplicated() & paired
     refuse_rows(table, again, "'{collocate}' with '{node}' is listed twice.")
     if "verdict" in table:
-        unknown = ~table["verdict"].isin([*VERDICTS, ""])
-        refuse_rows(table, unknown, f"verdict is '{{verdict}}', not one of {', '.join(VERDICTS)}.")
+        table["verdict"] = table["verdict"].str.lower().replace(list(BLANKS), "")
+        unknown = ~table["verdict"].isin(["collocation", "undecided", "not", ""])
+        refuse_rows(table, unknown, "verdict is '{verdict}', not one of collocation, undecided, not.")
     return table.reset_index(drop=True)
