@@ -151,7 +151,7 @@ def _figures(
     report = build_report(results, fillers, progress=part(progress, 0.3, 1), modelling=modelling, goal=goal)
     return {
         "version": collolab.__version__,
-        "answers": [f"{outcome.reference.label}: {found}" for outcome, found in results.conclusions.items()],
+        "answers": results.answers(),
         "report": to_json(report.sections),
         "metrics": SavedEvaluation.metrics.field.get_prep_value(report.tables["metrics"]),
         "folder": export_study(results, fillers, report),

@@ -42,7 +42,7 @@ def _open(paths: list[Path], reading: ReadOptions, scheduler: str | None = None,
 @command
 def index(
     corpus: Annotated[list[Path], typer.Argument(help="Files, folders or archives.")],
-    out: Annotated[Path, typer.Option("--out", help="The folder for the index.")],
+    out: Annotated[Path, typer.Option(help="The folder for the index.")],
     reading: ReadOptions,
     scheduler: Scheduler = None,
 ) -> None:

@@ -78,8 +78,7 @@ def evaluate(
     emit(table, out)
     if sys.stdout.isatty() and not out:
         note(*map(": ".join, meanings(table).items()))
-    for outcome, conclusion in results.conclusions.items():
-        note(f"{outcome.reference.label}: {conclusion}")
+    note(*results.answers())
 
 
 @command

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from uuid import UUID
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -57,11 +57,10 @@ def back_up(target: Path) -> None:
         with temporary_folder(target.parent, ".collolab-") as folder:
             partial = folder / "backup"
             partial.touch(mode=0o600)
-            with partial.open("wb") as stream:
-                if not any(_write(stream) for _ in range(_ATTEMPTS)):
-                    raise InputError("was not saved, since corpora kept being added or deleted.", str(target))
-                stream.flush()
-                os.fsync(stream.fileno())
+            if not any(_write(partial) for _ in range(_ATTEMPTS)):
+                raise InputError("was not saved, since corpora kept being added or deleted.", str(target))
+            with partial.open("ab") as file:
+                os.fsync(file)
             partial.replace(target)
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror}).", str(target)) from error
@@ -111,11 +110,9 @@ def _is_backup(path: Path) -> bool:
     return False
 
 
-def _write(stream: IO[bytes]) -> bool:
+def _write(path: Path) -> bool:
     """False if a corpus came, went or was read meanwhile. The files would then not be those that the rows mean."""
-    stream.seek(0)
-    stream.truncate()
-    with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         with _snapshot():
             migrations = applied_migrations()
             if not (tables := _tables_after(migrations)):
@@ -127,12 +124,7 @@ def _write(stream: IO[bytes]) -> bool:
         _add_files(archive)
         archive.writestr("secret-key", settings.SECRET_KEY)
         files = sorted(name for name in archive.namelist() if name.startswith("files/") and not name.endswith("/"))
-        manifest = {
-            "format": FORMAT,
-            "collolab": collolab.__version__,
-            "migrations": migrations,
-            "files": sorted(files),
-        }
+        manifest = {"format": FORMAT, "collolab": collolab.__version__, "migrations": migrations, "files": files}
         archive.writestr("manifest.json", json.dumps(manifest, indent=1))
     return _corpora(tables) == corpora
 
@@ -319,24 +311,18 @@ def _reshape(migrations: list[Migration]) -> None:
 @transaction.atomic
 def _replace_rows(tables: Tables, folder: Path) -> None:
     """Put the folder's TABLE.jsonl files in place of all present rows."""
-    with connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(no_style(), list(tables)):
-            cursor.execute(statement)
-        for table, model in tables.items():
-            with (folder / f"{table}.jsonl").open("rb") as lines:
-                _insert(cursor, model, lines)
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-            cursor.execute(statement)
-
-
-def _insert(cursor: Any, model: type[models.Model], lines: Iterator[bytes]) -> None:
-    # In SQL, because saving through the model would stamp today's date on every row.
-    fields, quote = model._meta.local_fields, connection.ops.quote_name
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    while rows := [json.loads(line) for line in islice(lines, _batch_size(model))]:
-        values = [[f.get_db_prep_save(f.to_python(row[f.attname]), connection) for f in fields] for row in rows]
-        cursor.executemany(statement, values)
+    sql = connection.ops
+    sql.execute_sql_flush(sql.sql_flush(no_style(), list(tables)))
+    for table, model in tables.items():
+        # In SQL, because saving through the model would stamp today's date on every row.
+        fields = model._meta.local_fields
+        columns = ", ".join(sql.quote_name(str(field.column)) for field in fields)
+        statement = f"INSERT INTO {sql.quote_name(table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+        with (folder / f"{table}.jsonl").open("rb") as lines, connection.cursor() as cursor:
+            while rows := list(map(json.loads, islice(lines, _batch_size(model)))):
+                values = [[f.get_db_prep_save(f.to_python(row[f.attname]), connection) for f in fields] for row in rows]
+                cursor.executemany(statement, values)
+    sql.execute_sql_flush(sql.sequence_reset_sql(no_style(), list(tables.values())))
 
 
 def _batch_size(model: type[models.Model]) -> int:

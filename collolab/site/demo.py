@@ -81,8 +81,8 @@ def _build_russian(project: Project) -> None:
     items["example"] = "‘" + items["gloss"] + "’"
     texts = default_texts("en")
     texts = texts | {"consent": f"{example['invitation']}\n\n{texts['consent']}"}
-    options = dict(_for_visitors(project), extraction=extraction, design=_DESIGN, show_examples=True, wording=texts)
-    surveys.open_survey(surveys.survey_from_items(project, items, **options))
+    options = _for_visitors(project) | {"extraction": extraction, "show_examples": True, "wording": texts}
+    surveys.open_survey(surveys.survey_from_items(project, items, design=_DESIGN, **options))
 
 
 def _build_planned(project: Project) -> None:

@@ -30,11 +30,6 @@ _STABILITY = {
 }
 
 
-def check_tuning(results: Results) -> None:
-    """Raises what stands in the way, before any slow table is made for nothing."""
-    tuning.tune(results.outcomes[0])
-
-
 def tuning_sections(
     results: Results, tables: Mapping[str, pd.DataFrame], found: tuning.Tuning | None = None
 ) -> list[Section]:

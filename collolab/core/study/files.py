@@ -27,13 +27,15 @@ from collolab.core.study.planning import make_plan
 from collolab.core.study.report import build_report, to_html
 from collolab.core.study.results import evaluate
 from collolab.core.study.spec import StudyFile
-from collolab.core.study.study import Sources
+from collolab.core.study.study import Sources, Study
 
 _MATCHES = ["entry", "line", "phrase", *Match._fields]
 
 
 class OpenedStudy(StudyFile):
     """A study file with its inputs read into `study`. One that gives a budget also has its `planning`."""
+
+    study: Study
 
     def __init__(self, path: Path, progress: Progress = silent) -> None:
         super().__init__(path)
@@ -138,7 +140,7 @@ def _compare(opened: OpenedStudy, out: Path, progress: Progress) -> list[str]:
     progress(0.9, "Writing the tables")
     inputs = {"candidates": results.candidates, "gold": study.gold, "dictionary-matches": study.dictionary_matches}
     _write(out, inputs | report.tables, to_html(study.title, study.lang, report.sections, results.simulated), modelling)
-    return [f"{outcome.reference.label}: {found}" for outcome, found in results.conclusions.items()]
+    return results.answers()
 
 
 def _write(out: Path, tables: dict, report: str = "", modelling: Modelling | None = None) -> None:

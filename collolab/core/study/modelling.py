@@ -31,13 +31,15 @@ from collolab.core.study.study import Study
 
 LOG_F = "log_f"
 MOST_VALUES = 12
+# Columns of predictors, with their names for the reader.
+Terms = dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
     kind: str  # alone, beyond, difference or slope
-    terms: dict[str, str]  # the columns whose effects are reported, with their names
+    terms: Terms  # those whose effects are reported
     formula: Formula
 
 
@@ -269,15 +271,17 @@ class _Design:
         return models
 
     def _slopes(self, measure: str, grouping: str) -> Model:
-        [column], contrasts, terms = self._standardised(measure), self._contrasts(grouping), {}
+        [column], contrasts = self._standardised(measure), self._contrasts(grouping)
+        terms: Terms = {}
         for value in sorted(self.table[grouping].unique()):
             within = self.table[column] * self.table[grouping].eq(value)
             terms |= self._term(f"{bare(grouping)} = {value}: {measure}", within)
         return self._model(f"{measure} by {bare(grouping)}", "slope", terms, contrasts | terms, [column, *contrasts])
 
-    def _contrasts(self, grouping: str) -> dict[str, str]:
+    def _contrasts(self, grouping: str) -> Terms:
         """Each value against the first. Centred, a random slope spreads the two alike."""
-        values, terms = sorted(self.table[grouping].unique()), {}
+        values = sorted(self.table[grouping].unique())
+        terms: Terms = {}
         if not 1 < len(values) <= MOST_VALUES:
             text = f"Comparing by {bare(grouping)} takes 2 to {MOST_VALUES} values, and it has {len(values):,}."
             raise InputError(text, setting="by")
@@ -286,17 +290,17 @@ class _Design:
             terms |= self._term(f"{bare(grouping)}: {value} − {values[0]}", centred)
         return terms
 
-    def _standardised(self, measure: str) -> dict[str, str]:
+    def _standardised(self, measure: str) -> Terms:
         of_items = self.table.drop_duplicates("item")[measure]
         return self._term(measure, (self.table[measure] - of_items.mean()) / of_items.std())
 
-    def _term(self, name: str, values: pd.Series) -> dict[str, str]:
+    def _term(self, name: str, values: pd.Series) -> Terms:
         column = self._columns.setdefault(name, f"x{len(self._columns) + 1}")
         self.table[column] = values
         return {column: name}
 
     def _model(
-        self, name: str, kind: str, terms: dict[str, str], fixed: Iterable[str] = (), varying: Iterable[str] = ()
+        self, name: str, kind: str, terms: Terms, fixed: Iterable[str] = (), varying: Iterable[str] = ()
     ) -> Model:
         """Its `fixed` effects, and those that are `varying`, are by default its terms.
 

@@ -15,7 +15,7 @@ from collolab.core.base.work import Progress, in_turn, part, silent
 from collolab.core.judgements.options import PREDICTORS
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import pattern_named
-from collolab.core.metrics import disagreement
+from collolab.core.metrics import disagreement, tuning
 from collolab.core.metrics.conclusion import metric_words
 from collolab.core.study import experiments, listings
 from collolab.core.study.dashboard import dashboard
@@ -53,13 +53,13 @@ def build_report(
         if resample_documents:
             names.append("draws-documents")
         try:
-            experiments.check_tuning(results)
+            tuned = tuning.tune(results.outcomes[0], seed=results.options.seed)
         except InputError as error:
             further.append(Section("The best weights for RRsum", str(error), []))
         else:
             for name, step in in_turn(part(progress, 0.1, 0.7), names):
                 tables[name] = result_table(results, name, step)
-            further += experiments.tuning_sections(results, tables)
+            further += experiments.tuning_sections(results, tables, tuned)
         preferences = result_table(results, "preferences", part(progress, 0.7, 0.9), counted=fillers)
         further.append(experiments.preference_section(results, preferences))
     if results.options.learn:

@@ -208,6 +208,9 @@ class Results:
         has_hits = GOLD in self.references and self.references[GOLD].has_hits
         return opinions(self.rated if has_hits else None, listed, self.comparison)
 
+    def answers(self) -> list[str]:
+        return [f"{outcome.reference.label}: {found}" for outcome, found in self.conclusions.items()]
+
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table that rests on simulated ratings says so."""
         return table.assign(simulated=True) if self.simulated and "simulated" not in table else table

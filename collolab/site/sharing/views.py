@@ -68,7 +68,7 @@ class TunnelSerializer(serializers.Serializer):
         read_only=True, default=False, help_text="Whether it was seen to work from the internet."
     )
     problem = serializers.CharField(read_only=True, default="")
-    cautions = serializers.ListField(child=serializers.CharField(), read_only=True, default=())
+    cautions = serializers.ListField(child=serializers.CharField(), read_only=True, default=[])
 
 
 class SharingView(generics.GenericAPIView):
