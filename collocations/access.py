@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -18,6 +19,7 @@ from collocations.models import Corpus, Membership, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.jobs import running
 from collolab.jobs.serializers import JobSerializer
+from collolab.web.pages import confirm
 
 View = Callable[..., HttpResponseBase]
 
@@ -62,6 +64,21 @@ def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR, row: str = "
         return checked
 
     return decorate
+
+
+def deletion_view(rows: str, kind: str, consequence: str, then: str) -> View:
+    """Asks before it deletes one of the project's `rows`, and `then` goes to that route."""
+
+    @project_view(read=Role.EDITOR)
+    def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+        row = get_object_or_404(getattr(project, rows), pk=pk)
+        if request.method != "POST":
+            return confirm(request, f"Delete {row}?", consequence, f"Delete the {kind}", row.get_absolute_url())
+        row.delete()
+        messages.success(request, f"{row} was deleted.")
+        return redirect(then, project.pk)
+
+    return delete
 
 
 def named(request: HttpRequest, parameter: str, records: Any) -> Any:

@@ -117,9 +117,6 @@ class CorpusViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelM
         corpus = services.upload_corpus(self.project, files, name)
         return corpus if hold else services.start_import(corpus, corpus.read_options)
 
-    def perform_destroy(self, instance: Corpus) -> None:
-        services.delete_corpus(instance)
-
     @_reading(gives="Preview")
     def preview(self, corpus: Corpus, **given: Any) -> dict[str, Any]:
         """How the corpus would be read with these options. Nothing is saved."""

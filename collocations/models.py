@@ -20,6 +20,7 @@ from collolab.core.association.ranking import key_order
 from collolab.core.association.scoring import scored_measures
 from collolab.core.base import work
 from collolab.core.base.errors import InputError
+from collolab.core.base.folders import delete_folder
 from collolab.core.corpus import taggers
 from collolab.core.corpus.index.recent import open_index
 from collolab.core.corpus.index.store import Index
@@ -30,6 +31,7 @@ from collolab.core.corpus.search.subcorpus import Selection, Subcorpus, as_choic
 from collolab.core.corpus.search.units import Units
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
 from collolab.core.linguistics.languages import language_choices
+from collolab.jobs import running
 from collolab.jobs.models import Job
 from collolab.web.fields import FrameField, stored_table
 
@@ -122,9 +124,6 @@ class Membership(models.Model):
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
 
-    def __str__(self) -> str:
-        return f"{self.user} ({self.role})"
-
 
 class Corpus(Named):
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
@@ -134,6 +133,15 @@ class Corpus(Named):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
     route = "collocations:corpus_detail"
+
+    def delete(self, *args: Any, **kwargs: Any) -> Any:
+        """With its files. Its extractions stay, without their concordances."""
+        folder, job = self.folder, self.job
+        deleted = super().delete(*args, **kwargs)
+        if job:
+            running.cancel(job)
+        delete_folder(folder)
+        return deleted
 
     @property
     def folder(self) -> Path:
@@ -324,9 +332,6 @@ class CandidateBlock(models.Model):
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["extraction", "number"], name="one_block_per_number")]
 
-    def __str__(self) -> str:
-        return f"Block {self.number}"
-
 
 def _joined(blocks: "models.QuerySet[CandidateBlock]") -> pd.DataFrame:
     with work.threads() as workers:
@@ -346,9 +351,6 @@ class Expression(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "pattern", "key"], name="one_expression_per_key")]
-
-    def __str__(self) -> str:
-        return self.phrase
 
     @classmethod
     def ids_for(cls, project: Project, table: pd.DataFrame) -> list[int]:

@@ -45,7 +45,7 @@ def upload_corpus(project: Project, uploads: Sequence[File], name: str = "") -> 
             # File systems limit a name's bytes. Its end holds the extension.
             FileSystemStorage(corpus.source).save(str(upload.name).encode()[-200:].decode(errors="ignore"), upload)
     except BaseException:
-        delete_corpus(corpus)
+        corpus.delete()
         raise
     return corpus
 
@@ -89,15 +89,6 @@ def import_corpus(progress: Progress, corpus_id: int) -> str:
             delete_folder(corpus.folder)
     shutil.rmtree(corpus.source, ignore_errors=True)
     return corpus.project.url("collocations:extract", corpus=corpus_id)
-
-
-def delete_corpus(corpus: Corpus) -> None:
-    """Its extractions stay, without their concordances."""
-    folder, job = corpus.folder, corpus.job
-    corpus.delete()
-    if job:
-        running.cancel(job)
-    delete_folder(folder)
 
 
 def extract(

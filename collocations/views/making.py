@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import capfirst
 
 from collocations import services
-from collocations.access import chosen_corpus, named, no_corpus, project_view, runs_the_site
+from collocations.access import chosen_corpus, deletion_view, named, no_corpus, project_view, runs_the_site
 from collocations.forms import CountsForm, ExtractionForm, NameForm, ReadingForm, UploadForm
 from collocations.models import Corpus, Project, Role
 from collocations.uploads import Upload
@@ -22,7 +22,7 @@ from collolab.core.corpus.preview import preview
 from collolab.core.linguistics.languages import LANGUAGES, UNKNOWN
 from collolab.core.linguistics.tagsets import TAGSETS
 from collolab.web.forms import bound, input_errors, uploaded
-from collolab.web.pages import confirm, page
+from collolab.web.pages import page
 from collolab.web.tables import Column, Table
 
 _SUGGESTED_NOUNS = 20
@@ -43,7 +43,7 @@ def corpora(request: HttpRequest, project: Project) -> HttpResponse:
 def corpus_detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     corpus = get_object_or_404(project.corpora, pk=pk)
     if corpus.is_importing:
-        return page(request, "collocations/importing.html", {"job": corpus.job})
+        return page(request, "site/job.html", {"job": corpus.job})
     if not corpus.ready:
         return _preview(request, corpus)
     summary, index = corpus.summary, corpus.index()
@@ -103,17 +103,6 @@ def _documents(documents: pd.DataFrame, caption: str) -> Table:
 
 
 @project_view(read=Role.EDITOR)
-def delete_corpus(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    corpus = get_object_or_404(project.corpora, pk=pk)
-    if request.method != "POST":
-        consequence = "This removes its files from the server. Candidates and ratings stay, without their concordances."
-        return confirm(request, f"Delete {corpus}?", consequence, "Delete the corpus", corpus.get_absolute_url())
-    services.delete_corpus(corpus)
-    messages.success(request, f"{corpus} and its files were deleted.")
-    return redirect("collocations:corpus", project.pk)
-
-
-@project_view(read=Role.EDITOR)
 def extract(request: HttpRequest, project: Project) -> HttpResponse:
     if not (corpus := chosen_corpus(request, project)):
         return no_corpus(request, "Find candidates")
@@ -148,12 +137,15 @@ def upload_counts(request: HttpRequest, project: Project) -> HttpResponse:
     return page(request, "collocations/counts.html", {"form": form, "upload": upload, "questions": questions})
 
 
-@project_view(read=Role.EDITOR)
-def delete_extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    extraction = get_object_or_404(project.extractions, pk=pk)
-    if request.method != "POST":
-        consequence = "This removes the list and its evaluations. The corpus, the surveys and all ratings stay."
-        return confirm(request, f"Delete {extraction}?", consequence, "Delete the list", extraction.get_absolute_url())
-    extraction.delete()
-    messages.success(request, f"{extraction} was deleted.")
-    return redirect("collocations:candidates", project.pk)
+delete_corpus = deletion_view(
+    "corpora",
+    "corpus",
+    "This removes its files from the server. Candidates and ratings stay, without their concordances.",
+    "collocations:corpus",
+)
+delete_extraction = deletion_view(
+    "extractions",
+    "list",
+    "This removes the list and its evaluations. The corpus, the surveys and all ratings stay.",
+    "collocations:candidates",
+)

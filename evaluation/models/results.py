@@ -20,9 +20,6 @@ class Computed(models.Model):
     dictionary = models.ForeignKey(Dictionary, models.CASCADE, null=True, related_name="+")
     table = FrameField(default=b"")
 
-    def __str__(self) -> str:
-        return self.key
-
 
 class SavedEvaluation(Named):
     """Results as they stood when saved. Only a rater's withdrawal changes them.
@@ -91,9 +88,6 @@ class SharedLink(models.Model):
 
     evaluation = models.OneToOneField(SavedEvaluation, models.CASCADE, related_name="link")
     secret = models.CharField(max_length=40, unique=True, default=new_secret)
-
-    def __str__(self) -> str:
-        return f"Link to {self.evaluation}"
 
     def get_absolute_url(self) -> str:
         return reverse("shared:report", args=[self.secret])

@@ -12,7 +12,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.parsers import MultiPartParser
 
-from collocations.access import project_view
+from collocations.access import deletion_view, project_view
 from collocations.models import Dictionary, DictionaryUpload, Extraction, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
@@ -26,7 +26,7 @@ from collolab.jobs import running
 from collolab.web.api import table
 from collolab.web.forms import bound, input_errors, uploaded
 from collolab.web.options import api_field
-from collolab.web.pages import confirm, page
+from collolab.web.pages import page
 from collolab.web.tables import Table, column
 from evaluation.analysis import Analysis, matched_to
 from evaluation.dictionaries import add_dictionary, entry_statuses, store_dictionary
@@ -154,14 +154,12 @@ def dictionary(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     return page(request, "evaluation/dictionary.html", context | {"status": status, "entries": table})
 
 
-@project_view(read=Role.EDITOR)
-def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    doomed = get_object_or_404(project.dictionaries.only("project", "name"), pk=pk)
-    if request.method != "POST":
-        consequence = "Its entries go for good. Saved evaluations keep their own copy."
-        return confirm(request, f"Delete {doomed}?", consequence, "Delete the dictionary", doomed.get_absolute_url())
-    doomed.delete()
-    return redirect("evaluation:dictionaries", project.pk)
+delete = deletion_view(
+    "dictionaries",
+    "dictionary",
+    "Its entries go for good. Saved evaluations keep their own copy.",
+    "evaluation:dictionaries",
+)
 
 
 class DictionarySerializer(serializers.ModelSerializer):

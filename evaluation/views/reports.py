@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from rest_framework import mixins, serializers, viewsets
 
-from collocations.access import project_view
+from collocations.access import deletion_view, project_view
 from collocations.models import Project, Role
 from collolab.core.base.errors import InputError
 from collolab.core.study.export import with_ratings
@@ -21,7 +21,7 @@ from collolab.jobs.running import Pending
 from collolab.jobs.serializers import JobSerializer
 from collolab.web.addresses import public_url
 from collolab.web.api import endpoint, table
-from collolab.web.pages import attachment, confirm, page
+from collolab.web.pages import attachment, page
 from collolab.web.tables import Table
 from evaluation.models import SavedEvaluation, SharedLink
 from evaluation.options import OptionsSerializer, Selecting, chosen_analysis
@@ -62,14 +62,12 @@ def share(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     return redirect(saved)
 
 
-@project_view(read=Role.EDITOR)
-def delete_report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    saved = _saved(project, pk)
-    if request.method != "POST":
-        consequence = "Its report goes for good, and a shared link to it stops working."
-        return confirm(request, f"Delete {saved.name}?", consequence, "Delete the evaluation", saved.get_absolute_url())
-    saved.delete()
-    return redirect("evaluation:reports", project.pk)
+delete_report = deletion_view(
+    "evaluations",
+    "evaluation",
+    "Its report goes for good, and a shared link to it stops working.",
+    "evaluation:reports",
+)
 
 
 @login_not_required

@@ -179,7 +179,7 @@ def test_a_limit_to_a_subcorpus_shows_and_is_kept(find, signed_in, at):
 
 def test_a_pairs_examples_come_back_with_its_deleted_corpus(signed_in, corpus, project, vertical, at):
     services.extract(corpus, Query(nodes=["борода"], subcorpus={"author": ["Gogol"]}))
-    services.delete_corpus(corpus)
+    corpus.delete()
     address = at("pair/?node=борода&collocate=седой")
     assert "Add it again, with its part author: Gogol," in signed_in.get(address).text
     add_corpus(project, vertical, "Again")

@@ -50,7 +50,7 @@ add_files = backups._add_files
 def meanwhile(zip_file):
     backups._add_files = add_files
     services.import_corpus(silent, new.pk)
-    services.delete_corpus(old)
+    old.delete()
     add_files(zip_file)
 backups._add_files = meanwhile
 backups.back_up(Path("changing.zip"))
