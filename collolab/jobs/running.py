@@ -16,7 +16,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, Error, IntegrityError, connection
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -69,7 +69,7 @@ def result(project: Model, function: Callable[..., Value], label: str, /, **give
         return function(progress or silent, **given)
     work = _Work(partial(function, **given), most_seconds=settings.JOB_WAIT_SECONDS)
     _in_thread(work.run)
-    if work.ends_within(settings.JOB_WAIT_SECONDS * share_of_wait) and not isinstance(work.error, _TooLong):
+    if work.ended.wait(settings.JOB_WAIT_SECONDS * share_of_wait) and not isinstance(work.error, _TooLong):
         if work.error:
             raise work.error
         return work.made
@@ -119,9 +119,8 @@ def retry(job: Job) -> None:
 
 def recover() -> None:
     """Queue again the jobs whose worker fell silent, or that never reached a worker."""
-    is_silent = Q(heartbeat__lt=timezone.now() - SILENCE)
-    for job in Job.objects.filter(is_silent, state__in=Job.ACTIVE):
-        row = _attempt(job).filter(is_silent, state=job.state)
+    for job in Job.objects.filter(heartbeat__lt=timezone.now() - SILENCE, state__in=Job.ACTIVE):
+        row = _attempt(job).filter(heartbeat=job.heartbeat, state=job.state)
         if job.state == State.WAITING:
             if not _is_queued(job):
                 _requeue(job, row)
@@ -168,7 +167,7 @@ def _call(job: Job, progress: Progress) -> Any:
 def _watch(job: Job, work: "_Work") -> None:
     """Keep the job's row up to date, so that it looks alive during a long step, and record how the work ends."""
     row = _attempt(job).filter(state=State.RUNNING)
-    while not work.ends_within(BEAT_SECONDS):
+    while not work.ended.wait(BEAT_SECONDS):
         try:
             work.is_wanted = bool(row.update(heartbeat=timezone.now(), share=work.share, stage=work.stage))
         except Error:
@@ -221,7 +220,7 @@ def _enqueue(job: Job) -> None:
 
 def _requeue(job: Job, row: QuerySet[Job], **changes: Any) -> None:
     fresh = {"state": State.WAITING, "share": 0, "stage": "Waiting to start", "error": ""}
-    if row.update(attempt=F("attempt") + 1, heartbeat=timezone.now(), **fresh, **changes):
+    if row.update(attempt=job.attempt + 1, heartbeat=timezone.now(), **fresh, **changes):
         job.refresh_from_db()
         _enqueue(job)
 
@@ -246,7 +245,7 @@ class _Work:
         self.share, self.stage, self.is_wanted = 0.0, "Starting", True
         self.made: Any = None
         self.error: BaseException | None = None
-        self._ended = threading.Event()
+        self.ended = threading.Event()
         self._first_share, self._first_time = 1.0, time.monotonic()
 
     def run(self) -> None:
@@ -255,10 +254,7 @@ class _Work:
                 self.made = self.function(self._report)
         except BaseException as error:
             self.error = error
-        self._ended.set()
-
-    def ends_within(self, seconds: float) -> bool:
-        return self._ended.wait(seconds)
+        self.ended.set()
 
     def _report(self, share: float, stage: str) -> None:
         if not self.is_wanted:

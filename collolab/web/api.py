@@ -18,10 +18,10 @@ from rest_framework.views import exception_handler
 
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import FORMATS, jsonable
-from collolab.core.linguistics.keys import word_key, word_keys
+from collolab.core.linguistics.keys import word_keys
 from collolab.web.api_defaults import Pagination
 from collolab.web.pages import download
-from collolab.web.tables import sorted_by
+from collolab.web.tables import comparable, sorted_by
 
 
 class Revocable(mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
@@ -50,7 +50,7 @@ class Schema(AutoSchema):
 def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:
     serializer = serializer_class(data=data, context=view.get_serializer_context())
     serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return serializer.validated_data
 
 
 def read_parameters(serializer_class: type[serializers.Serializer], data: Any) -> dict[str, Any]:
@@ -154,8 +154,7 @@ def table_response(request: Request, frame: pd.DataFrame, name: str, simulated: 
     """A page of the frame's rows, or all as a file. A parameter named after a text column filters by it."""
     query = request.query_params
     for column in query.keys() & set(frame.select_dtypes(["str", "object", "category"])):
-        wanted = {word_key(value) for value in query.getlist(column)}
-        frame = frame.loc[[key in wanted for key in word_keys(map(str, frame[column]))]]
+        frame = frame[comparable(frame[column]).isin(word_keys(query.getlist(column)))]
     frame = sorted_by(frame.assign(simulated=True) if simulated else frame, query.get("ordering", ""))
     if "download" in query:
         return download(frame, name, query["download"], for_program=True)

@@ -1,18 +1,19 @@
 """Data frames as tables on a page: sortable, paged and downloadable, with no script."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from html import unescape
 from typing import Any
 
 import pandas as pd
 from django.core.paginator import Paginator
-from django.http import QueryDict
+from django.template import Context
+from django.template.defaulttags import querystring
 from django.utils.html import strip_tags
 
 from collolab.core.base.columns import Column, Row, column, legend, table_html
 from collolab.core.base.export import FORMATS
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.keys import key_column
 
 __all__ = ["Column", "Row", "Table", "column", "sorted_by"]
 
@@ -41,8 +42,8 @@ class Table:
     def shown(self) -> list[Column]:
         return [column(one) if isinstance(one, str) else one for one in self.columns]
 
-    def html(self, query: QueryDict, lang: str) -> str:
-        controls = _Controls(self, query)
+    def html(self, context: Context, lang: str) -> str:
+        controls = _Controls(self, context)
         rows = sorted_by(self.frame, controls.order).iloc[list(controls.page)]
         return table_html(self.name, self.caption, rows, self.shown, lang, controls)
 
@@ -62,8 +63,8 @@ class Table:
 class _Controls:
     """The links around a table, for the request that shows it."""
 
-    def __init__(self, table: Table, query: QueryDict) -> None:
-        self.table, self.query = table, query
+    def __init__(self, table: Table, context: Context) -> None:
+        self.table, self.context, query = table, context, context["request"].GET
         self.order = query.get(f"{table.name}-sort", "")
         self.page = Paginator(range(len(table.frame)), table.page_size).get_page(query.get(f"{table.name}-page"))
 
@@ -71,28 +72,20 @@ class _Controls:
         """How the column is sorted now, and the link that sorts it the next way."""
         if column.name not in self.table.frame:
             return None, None
-        rising, falling = column.name, f"-{column.name}"
-        if self.order == rising:
-            return "ascending", self.url(sort=falling, page=None)
-        if self.order == falling:
-            return "descending", self.url(sort=rising, page=None)
+        first, second = column.name, f"-{column.name}"
+        direction = {first: "ascending", second: "descending"}.get(self.order)
         if column.is_numeric(self.table.frame) and not column.lowest_first:
-            return None, self.url(sort=falling, page=None)
-        return None, self.url(sort=rising, page=None)
+            first, second = second, first
+        return direction, self.url(sort=second if self.order == first else first, page=None)
 
     def url(self, **changes: object) -> str:
         name = self.table.name
-        return self._with({f"{name}-{key}": value for key, value in changes.items()}) + f"#{name}"
+        return querystring(self.context, **{f"{name}-{key}": value for key, value in changes.items()}) + f"#{name}"
 
-    def downloads(self) -> list[tuple[str, str]]:
-        offered = [ending for ending in FORMATS if ending != "tex" or self.table.for_paper]
-        return [(FORMATS[ending].label, self._with({"download": f"{self.table.name}.{ending}"})) for ending in offered]
-
-    def _with(self, changes: dict[str, object]) -> str:
-        changed = self.query.copy()
-        for key, value in changes.items():
-            changed.setlist(key, [] if value is None else [str(value)])
-        return f"?{changed.urlencode()}"
+    def downloads(self) -> Iterator[tuple[str, str]]:
+        for ending, kind in FORMATS.items():
+            if ending != "tex" or self.table.for_paper:
+                yield kind.label, querystring(self.context, download=f"{self.table.name}.{ending}")
 
 
 def sorted_by(frame: pd.DataFrame, order: str) -> pd.DataFrame:
@@ -100,9 +93,12 @@ def sorted_by(frame: pd.DataFrame, order: str) -> pd.DataFrame:
     name = order.removeprefix("-")
     if name not in frame or frame.empty:
         return frame
-    is_text = frame[name].dtype.kind == "O"
-    key = (lambda cells: pd.Series(word_keys(map(str, cells)), index=cells.index)) if is_text else None
-    return frame.sort_values(name, ascending=name == order, kind="stable", key=key)
+    return frame.sort_values(name, ascending=name == order, kind="stable", key=comparable)
+
+
+def comparable(cells: pd.Series) -> pd.Series:
+    """Text sorts and matches by its key."""
+    return key_column(cells.astype(object).map(str)) if cells.dtype.kind == "O" else cells
 
 
 def _words(html: str) -> str:

@@ -95,7 +95,7 @@ def _language(context: Context) -> str:
 
 @register.simple_tag(takes_context=True)
 def table(context: Context, table: Table) -> str:
-    return table.html(context["request"].GET, _language(context))
+    return table.html(context, _language(context))
 
 
 @register.inclusion_tag("parts/card.html", takes_context=True)
