@@ -204,7 +204,7 @@ def learning(request: HttpRequest, analysis: Analysis) -> Context:
     analysis = analysis.learning()
     results, offered = analysis.results, offer(analysis)
     return {
-        "query": analysis.given,
+        "learned": analysis.given,
         "references": results.references,
         "follow_up": offered and offered.text,
         **with_tables([dashboard.answers(results), experiments.learning_section(results)], analysis, page_size=25),

@@ -26,7 +26,7 @@ from collolab.web.tables import Table
 from evaluation.models import SavedEvaluation, SharedLink
 from evaluation.options import OptionsSerializer, Selecting, chosen_analysis
 from evaluation.reports import resumed, start_saving
-from evaluation.views.findings import Context, with_tables
+from evaluation.views.findings import with_tables
 
 _HEAVY = ("report", "metrics", "folder")
 
@@ -38,7 +38,7 @@ def reports(request: HttpRequest, project: Project) -> HttpResponse:
         name = " ".join(request.POST.get("name", "").replace("\0", "").split())[:200]
         return redirect(start_saving(analysis, name))
     saved = project.evaluations.defer(*_HEAVY).select_related("link")
-    return page(request, "evaluation/reports.html", {"analysis": analysis, "saved": saved})
+    return page(request, "evaluation/reports.html", {"analysis": analysis, "query": analysis.given, "saved": saved})
 
 
 @project_view()
@@ -48,7 +48,7 @@ def report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     if saved.is_ready and wanted in ("study.zip", "study-with-ratings.zip"):
         return _folder_download(saved, project, ratings=wanted != "study.zip")
     link = hasattr(saved, "link") and public_url(request, saved.link.get_absolute_url())
-    return _report_page(request, saved, "evaluation/report.html", {"link": link, "under": "evaluation:reports"})
+    return _report_page(request, saved, link=link, under="evaluation:reports")
 
 
 @require_POST
@@ -75,7 +75,7 @@ delete_report = deletion_view(
 @never_cache
 def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
     saved = get_object_or_404(SavedEvaluation.objects.defer("metrics", "folder"), link__secret=secret)
-    response = _report_page(request, resumed(saved), "evaluation/shared.html", {})
+    response = _report_page(request, resumed(saved))
     response["X-Robots-Tag"] = "noindex"
     return response
 
@@ -102,19 +102,19 @@ def _saved(project: Project, pk: int) -> SavedEvaluation:
     return resumed(get_object_or_404(project.evaluations.defer("metrics", "folder"), pk=pk))
 
 
-def _report_page(request: HttpRequest, saved: SavedEvaluation, template: str, context: Context) -> HttpResponse:
+def _report_page(request: HttpRequest, saved: SavedEvaluation, **context: Any) -> HttpResponse:
     wanted = request.GET.get("download", "")
     context["saved"] = saved
     if not saved.is_ready:
         # A download that is asked for gets this page too, so the status must say that it is none.
         status = 503 if saved.state == SavedEvaluation.State.REDOING else 410
-        return render(request, template, context, status=status if wanted else 200)
+        return render(request, "evaluation/report.html", context, status=status if wanted else 200)
     if wanted == "report.html":
         return _html_download(saved)
     if wanted.startswith("metrics."):
         context["metrics"] = Table("metrics", saved.metrics, [], "")
     context |= with_tables(sections_from(saved.report))
-    return page(request, template, context | {"simulated": saved.simulated})
+    return page(request, "evaluation/report.html", context | {"simulated": saved.simulated})
 
 
 class EvaluationSerializer(serializers.ModelSerializer):

@@ -83,6 +83,14 @@ def stat(label: str, figure: object, note: str = "") -> str:
     return format_html("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", label, intcomma(figure), note)
 
 
+@register.simple_tag
+def notice(text: object, level: str = "") -> str:
+    """Nothing, if there is no text. A warning or an error is read out at once."""
+    if not text:
+        return ""
+    return format_html('<p class="notice {}" role="{}">{}</p>', level, "alert" if level else "status", text)
+
+
 @register.simple_block_tag
 def heading(content: str, title: str, lead: str = "") -> str:
     """A page's title. The block holds its buttons."""
