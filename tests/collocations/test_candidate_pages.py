@@ -250,3 +250,8 @@ def test_a_words_page_names_the_patterns_under_the_minimum(signed_in, corpus, at
     assert re.search(r"No pair occurs 4 times or more in\s+Verb \+ noun;", page.text)
     rarer = signed_in.get(at("word/") + link(page, "Show rarer pairs"))
     assert "Verb + noun" in [table.caption for table in rarer.context["classes"][0][1]]
+
+
+def test_a_comparison_names_its_pattern(signed_in, corpus, at):
+    choices = {"word": "борода", "other": "", "subcorpus": "author=Chekhov", "other_subcorpus": "author=Gogol"}
+    assert "In the pattern <strong>Adjective + noun</strong>" in signed_in.get(at("compare/"), choices).text

@@ -10,11 +10,13 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from lxml import html
+from markupsafe import escape
 
 from collocations.services import save_counts
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.metrics.disagreement import groups
+from collolab.core.metrics.tuning import tune
 from collolab.core.study.files import run_study
 from collolab.jobs import running
 from evaluation.analysis import Analysis
@@ -273,3 +275,11 @@ def test_a_filter_changed_before_the_scripts_arrived_keeps_its_button(page, stud
     page.get_by_role("button", name="Show", exact=True).first.click()
     page.wait_for_url("**pattern=verb-noun*")
     page.wait_for_selector("[data-without-script]", state="hidden")
+
+
+def test_tuning_is_done_once_and_reads_the_same_from_the_store(signed_in, study, monkeypatch):
+    sentence = str(escape(tune(Analysis(study).results.outcomes[0]).sentence))
+    assert sentence in signed_in.get(url(study, "tuning")).text
+    monkeypatch.setattr("collolab.core.metrics.tuning.tune", None)
+    monkeypatch.setattr("evaluation.views.findings.tune", None)
+    assert sentence in signed_in.get(url(study, "tuning"), {"measures": "mi"}).text
