@@ -18,7 +18,7 @@ from benchmarks.corpus_data import NOUNS
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import label
-from collolab.core.association.ranking import positions
+from collolab.core.association.ranking import Ranking
 from collolab.core.corpus.index.store import Index, is_index
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.reading.options import ReadOptions
@@ -67,7 +67,9 @@ def report(name: str, table: pd.DataFrame, hits: pd.Series) -> None:
     known = hits.notna().to_numpy()
 
     def ap(scored: pd.DataFrame, measure: str, truth: pd.Series = hits) -> float:
-        return average_precision_score(truth[known].astype(bool), -positions(scored[known], measure, pooled=True))
+        return average_precision_score(
+            truth[known].astype(bool), -Ranking(scored[known], pooled=True).positions(measure)
+        )
 
     single = {measure: ap(table, measure) for measure in SINGLE if measure in table or measure in SINGLE[:6]}
     start = time.perf_counter()

@@ -5,7 +5,7 @@ import pytest
 
 from collolab.core.association.counts import import_counts, read_counts
 from collolab.core.association.layouts import Given, MissingCounts
-from collolab.core.association.ranking import positions
+from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import available_measures, score, scored_measures
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
@@ -40,7 +40,7 @@ def test_what_is_written_reads_back_unchanged():
 def test_further_numeric_columns_are_measures():
     table = read_counts(file(HEADER.strip() + ",My score,gloss\na,b,3,9,9,99,NA,x\na,c,3,9,9,99,0.5,y\n"))
     assert scored_measures(table) == ["my_score"]
-    assert positions(table, "My score").tolist() == [2, 1]
+    assert Ranking(table).positions("My score").tolist() == [2, 1]
 
 
 @pytest.mark.parametrize(

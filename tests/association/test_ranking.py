@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from collolab.core.association.measures import DEFAULT_MEASURES, label
-from collolab.core.association.ranking import Ranking, positions, ranks
+from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import ranked, score
 from collolab.core.base.errors import InputError
 
@@ -32,7 +32,7 @@ tables = st.lists(rows, min_size=1, max_size=30, unique_by=lambda row: row[:3]).
 @given(tables)
 def test_lists_match_a_plain_implementation_in_exact_arithmetic(table):
     scored = score(table)
-    places = {name: positions(table, name) for name in DEFAULT_MEASURES}
+    places = {name: Ranking(table).positions(name) for name in DEFAULT_MEASURES}
     for _, part in scored.groupby(["node", "pattern"]):
         ratios = [Fraction(f, f2) for f, f2 in zip(part.f, part.f_collocate, strict=True)]
         mi, t = rankdata([-float(ratio) for ratio in ratios]), rankdata(-part.t)
@@ -47,7 +47,9 @@ def test_lists_match_a_plain_implementation_in_exact_arithmetic(table):
 @given(tables, st.booleans())
 def test_row_order_never_matters(table, pooled):
     shuffled = table.sample(frac=1, random_state=1)
-    assert (positions(shuffled, "minr", pooled) == positions(table, "minr", pooled)[shuffled.index]).all()
+    assert (
+        Ranking(shuffled, pooled).positions("minr") == Ranking(table, pooled).positions("minr")[shuffled.index]
+    ).all()
 
 
 @given(tables)
@@ -58,8 +60,8 @@ def test_a_pooled_list_takes_its_ranks_afresh(table):
 
 def test_a_column_of_ones_own_is_a_measure_and_blanks_come_last():
     table = counts([("eye", "", word, 3, 10) for word in "abcd"]).assign(mine=[np.nan, 1e-30, 1e-20, 1e-20])
-    assert ranks(table, "Mine").tolist() == [4, 3, 1.5, 1.5]
-    assert positions(table, "mine").tolist() == [4, 3, 1, 2]
+    assert Ranking(table).ranks("Mine").tolist() == [4, 3, 1.5, 1.5]
+    assert Ranking(table).positions("mine").tolist() == [4, 3, 1, 2]
 
 
 def test_any_measures_fuse_by_name():
@@ -77,7 +79,7 @@ def test_an_unknown_measure_is_refused(name):
 
 def test_nodes_that_share_a_key_share_a_list():
     table = counts([("Слёзы", "", "a", 3, 10), ("слезы", "", "b", 6, 10)])
-    assert positions(table, "freq").tolist() == [2, 1]
+    assert Ranking(table).positions("freq").tolist() == [2, 1]
 
 
 def test_no_candidates_give_an_empty_table():

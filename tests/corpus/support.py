@@ -5,7 +5,6 @@ from unittest.mock import patch
 
 from collolab.core.base import archives
 from collolab.core.corpus.counting import counter as counting
-from collolab.core.corpus.counting import counts
 from collolab.core.corpus.counting.counts import count_pairs
 from collolab.core.corpus.index import shards, vocabulary
 from collolab.core.corpus.reading import blocks, inputs
@@ -55,7 +54,7 @@ def tiny_units(size=7):
         (counting, "_MATCHES_A_PASS", 80 * size),
     ]
     sizes += [(counting, "_BATCH_LOOKED_UP", size), (counting, "_BATCH_SCANNED", 10 * size)]
-    sizes += [(counting, "_MATCHES_AT_ONCE", 16 * size), (counts, "_PART_ROWS", size)]
+    sizes += [(counting, "_MATCHES_AT_ONCE", 16 * size), (counting, "_PART_ROWS", size)]
     with ExitStack() as stack:
         for module, name, value in sizes:
             stack.enter_context(patch.object(module, name, value))

@@ -4,7 +4,8 @@ import pytest
 from collolab.core.association.candidates import find_candidates, scored_parts
 from collolab.core.association.counts import read_counts
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.counting.counts import Counting, all_nodes, count_pairs, only_nodes
+from collolab.core.corpus.counting.counts import Counting, count_pairs
+from collolab.core.corpus.search.nodes import all_nodes, only_nodes
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.wording.concordance import concordance
 from tests.corpus.support import tiny_units, vertical

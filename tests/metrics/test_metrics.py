@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from collolab.core.association.ranking import positions
+from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.metrics.conclusion import Conclusion, coverage_notes
 from collolab.core.metrics.evidence import Evidence
@@ -89,7 +89,7 @@ def test_metrics_agree_with_trec_eval(seed, k, size):
         gold.assign(verdict=""),
     )
     qrels = {node: dict(zip(g.collocate, (g.score > 0) * 1, strict=True)) for node, g in gold.groupby("node")}
-    top = table.assign(place=positions(table, "rrsum")).query("place <= @k")
+    top = table.assign(place=Ranking(table).positions("rrsum")).query("place <= @k")
     run = {node: dict(zip(g.collocate, -1.0 * g.place, strict=True)) for node, g in top.groupby("node")}
     names = {"precision": "set_P", "recall": "set_recall", "mrr": "recip_rank", "ap": "map", "ndcg": f"ndcg_cut_{k}"}
     ours = evaluate(table, gold=gold, measures=["rrsum"], k=k)

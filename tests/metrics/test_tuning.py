@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collolab.core.association.ranking import ranks
+from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.metrics import stability, tuning
 from tests.metrics.studies import compare, evaluate, generated, value
@@ -27,8 +27,10 @@ def grid():
 @given(st.integers(-100, 100), st.integers(1, 100), st.booleans())
 def test_a_cell_of_the_grid_is_what_ranking_by_its_weights_gives(grid, k_mi, k_t, negative):
     k_t *= -1 if negative else 1
-    table = TABLE.assign(mine=-(k_mi * ranks(TABLE, "mi") + k_t * ranks(TABLE, "t")))
-    table["mine"] -= ranks(TABLE, "freq") / 10**3 + ranks(TABLE, "mi") / 10**6  # how the grid parts equal sums
+    table = TABLE.assign(mine=-(k_mi * Ranking(TABLE).ranks("mi") + k_t * Ranking(TABLE).ranks("t")))
+    table["mine"] -= (
+        Ranking(TABLE).ranks("freq") / 10**3 + Ranking(TABLE).ranks("mi") / 10**6
+    )  # how the grid parts equal sums
     plain = evaluate(table, gold=GOLD, measures=["mine"])
     expected = [value(plain, metric, "mine", pattern="(all)") for metric in ("gold_score", "judged")]
     assert grid.loc[(k_mi / 10, k_t / 10)].tolist() == pytest.approx(expected)
@@ -47,7 +49,7 @@ def test_a_nodes_own_ratings_never_choose_its_weights():
 
 
 def test_tuning_finds_the_measure_that_speakers_follow():
-    gold = TABLE[["node", "pattern", "collocate"]].assign(score=np.where(ranks(TABLE, "mi") <= 10, 1, -1))
+    gold = TABLE[["node", "pattern", "collocate"]].assign(score=np.where(Ranking(TABLE).ranks("mi") <= 10, 1, -1))
     found = tuning.tune(outcome(gold=gold))
     assert found.best > 0.9
     assert found.summary.set_index("weights")["value"]["held_out"] > 0.9

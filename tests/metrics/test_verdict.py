@@ -13,7 +13,7 @@ from scipy import stats
 import collolab
 from benchmarks.verdicts import CASES, PAIR, errors
 from collolab.core.association.measures import DEFAULT_MEASURES
-from collolab.core.association.ranking import positions
+from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.design.forecast import LEVEL, level_at
 from collolab.core.metrics.definitions import METRICS
@@ -101,7 +101,7 @@ def test_spelling_decides_nothing():
 
 def test_a_survey_whose_ties_the_alphabet_cut_still_gives_a_verdict():
     table, gold = generated(20, 40)
-    asked = np.any([positions(table, name) <= 10 for name in DEFAULT_MEASURES], axis=0)
+    asked = np.any([Ranking(table).positions(name) <= 10 for name in DEFAULT_MEASURES], axis=0)
     results = compare(table, gold[asked])
     assert results.summary["judged"].eq(1).all()
     assert {"freq", "mi"} <= set(answer(results).ruled_out)

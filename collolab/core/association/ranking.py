@@ -125,14 +125,6 @@ class Ranking:
         return scores if np.isfinite(scores).all() else np.where(np.isfinite(scores), scores, np.nan)
 
 
-def positions(table: pd.DataFrame, measure: str, pooled: bool = False) -> np.ndarray:
-    return Ranking(table, pooled).positions(measure)
-
-
-def ranks(table: pd.DataFrame, measure: str, pooled: bool = False) -> np.ndarray:
-    return Ranking(table, pooled).ranks(measure)
-
-
 def measure_name(table: pd.DataFrame, typed: str) -> str:
     """The measure or column that a user means, by its name in any letter case or by its label."""
     for name in (typed, column_name(typed)):

@@ -10,8 +10,8 @@ from collolab.core.association.candidates import find_candidates
 from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
-from collolab.core.corpus.counting.counts import only_nodes
 from collolab.core.corpus.index.store import Index
+from collolab.core.corpus.search.nodes import only_nodes
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.subcorpus import Subcorpus
 from collolab.core.metrics.outcome import Outcome

@@ -150,7 +150,8 @@ def draws_documents(results: Results, progress: Progress) -> pd.DataFrame:
 @registered("Counting whole patterns", (*_CHOICE_OF_MEASURES, *_CUT_OF_LISTS, "strict", "seed"))
 def fillers(results: Results, progress: Progress) -> pd.DataFrame:
     """How often each collocate fills each pattern, with the study's nodes and with all others."""
-    from collolab.core.corpus.counting.counts import all_nodes, count_pairs
+    from collolab.core.corpus.counting.counts import count_pairs
+    from collolab.core.corpus.search.nodes import all_nodes
 
     study = results.study
     if not study.open_index or not study.query:

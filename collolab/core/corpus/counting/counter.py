@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from collolab.core.base import work
+from collolab.core.base.arrays import distinct_numbers, numpy, rows_of, stable_order, tally
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, in_turn, part, reported
 from collolab.core.corpus.counting import pair_store
@@ -19,9 +20,10 @@ from collolab.core.corpus.counting.pairs import MatchCounts, candidate_table, co
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.reading.blocks import MAX_SENTENCE_TOKENS, SENTENCE_START
 from collolab.core.corpus.search.matches import fits
+from collolab.core.corpus.search.nodes import Tasks
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Units
-from collolab.core.linguistics.patterns import Pattern
+from collolab.core.linguistics.patterns import WINDOW, Pattern
 
 # With fewer tokens of the nodes than this, looking them up is quicker than a scan.
 _MOST_LOOKED_UP = 3_000_000
@@ -33,9 +35,10 @@ _MATCHES_A_PASS, _MOST_PASSES = 20_000_000, 16
 _MATCHES_AT_ONCE = 1_000_000
 # More passes over the tokens hold fewer positions at a time, and take longer.
 _SIFTINGS = 16
+# A part of a long table has about this many rows. Several are at work at once, at some 500 bytes a row.
+_PART_ROWS = 50_000
 
-# Each pattern, turned to its nodes' class, with the ordered words of its nodes. None stands for every node.
-Tasks = dict[Pattern, np.ndarray | None]
+Tables = dict[Pattern, pa.Table]
 Range = tuple[int, int]
 
 
@@ -51,7 +54,41 @@ class PairCounter:
     def units(self) -> Units:
         return Units(self.index, self.query)
 
-    def count(self, tasks: Tasks, progress: Progress, scheduler: str | None) -> dict[Pattern, pa.Table]:
+    def parts(self, tasks: Tasks, progress: Progress, scheduler: str | None, short: bool) -> Iterator[Tables]:
+        """A window's table can outgrow memory, so it is counted in batches, which the other tables are cut to match."""
+        others = tasks.copy()
+        share, streams = 1.0, {}
+        if WINDOW in others:
+            words = self._nodes(WINDOW, others.pop(WINDOW))
+            # A batch ends after the node that fills it, so it leaves room for one.
+            batches = self.units.alphabetical_batches(words, self._tokens(words), self._at_once(WINDOW) * 7 // 8)
+            share = len(others) / (len(others) + sum(self.query.sides))
+            streams[WINDOW] = self._windows(batches, part(progress, share, 1), scheduler)
+        tables = self._whole(others, part(progress, 0, share), scheduler)
+        if not streams:
+            if not short or sum(map(len, tables.values())) <= _PART_ROWS:
+                yield tables
+                return
+            (nodes,), rows = tally([np.concatenate([numpy(table["lemma_0"]) for table in tables.values()])])
+            batches = self.units.alphabetical_batches(nodes, rows, _PART_ROWS)
+        streams |= {pattern: self._split(table, batches) for pattern, table in tables.items()}
+        waiting, size = [], 0
+        for number, batch in enumerate(zip(*streams.values(), strict=True), 1):
+            waiting.append(batch)
+            size += sum(map(len, batch))
+            if size >= _PART_ROWS * 3 / 4 or number == len(batches):
+                yield dict(zip(streams, map(pa.concat_tables, zip(*waiting, strict=True)), strict=True))
+                waiting, size = [], 0
+
+    def _split(self, table: pa.Table, batches: list[np.ndarray]) -> Iterator[pa.Table]:
+        """The rows of each batch of nodes. They are told by key, since the batches may be another pattern's."""
+        nodes, which = distinct_numbers(numpy(table["lemma_0"]))
+        firsts = self.units.lemmas_of(np.array([words[0] for words in batches[1:]], np.int64))
+        numbers = np.searchsorted(numpy(self.units.keys(firsts)), numpy(self.units.keys(nodes)), "right").take(which)
+        ends = np.cumsum(np.bincount(numbers, minlength=len(batches)))
+        return (rows_of(table, rows) for rows in np.split(stable_order([numbers]), ends[:-1]))
+
+    def _whole(self, tasks: Tasks, progress: Progress, scheduler: str | None) -> Tables:
         """Each pattern's table, by the quickest way."""
         tables, looked_up, scanned = {}, {}, []
         for pattern, words in tasks.items():
@@ -84,7 +121,7 @@ class PairCounter:
     def _table(self, pattern: Pattern, parts: list[MatchCounts]) -> pa.Table:
         return candidate_table(self.units, pattern, MatchCounts.merged(parts))
 
-    def _look_up(self, tasks: dict[Pattern, np.ndarray], progress: Progress) -> dict[Pattern, pa.Table]:
+    def _look_up(self, tasks: dict[Pattern, np.ndarray], progress: Progress) -> Tables:
         positions: dict[bytes, list[np.ndarray]] = {}  # by their words, since most patterns have the same nodes
         started = {}
         with work.threads() as workers:
@@ -116,20 +153,12 @@ class PairCounter:
         parts = [MatchCounts.merged(parts)]  # the pieces go before the table is made
         return self._table(pattern, parts)
 
-    def batches(self, pattern: Pattern, words: np.ndarray | None) -> list[np.ndarray]:
-        """Nodes for `in_batches`. A batch ends after the node that fills it, so it leaves room for one."""
-        nodes = self._nodes(pattern, words)
-        return self.units.alphabetical_batches(nodes, self._tokens(nodes), self._at_once(pattern) * 7 // 8)
-
-    def in_batches(
-        self, pattern: Pattern, batches: list[np.ndarray], progress: Progress, scheduler: str | None
-    ) -> Iterator[pa.Table]:
-        """Look up a batch at a time, for a table that can outgrow memory."""
+    def _windows(self, batches: list[np.ndarray], progress: Progress, scheduler: str | None) -> Iterator[pa.Table]:
         tokens = self._tokens(np.concatenate(batches)).sum()
         places = self._sifted(batches) if tokens > self.index.n / 2 else map(self.index.positions, batches)
         with work.workers(scheduler) if tokens > _MOST_LOOKED_UP or not self.query.nodes else work.threads() as workers:
-            tables = workers.map(partial(self._count_at, pattern), places)
-            yield from reported(tables, len(batches), progress, f"Counting {pattern.name}")
+            tables = workers.map(partial(self._count_at, WINDOW), places)
+            yield from reported(tables, len(batches), progress, "Counting window")
 
     def _sifted(self, batches: list[np.ndarray]) -> Iterator[np.ndarray]:
         """`Index.positions` of each batch. It is no quicker, but spares mapping the index's positions."""

@@ -10,9 +10,9 @@ from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import lookup
 from collolab.core.association.scoring import scored_measures
 from collolab.core.base.work import Progress, silent
-from collolab.core.corpus.counting.counts import Counting, all_nodes
+from collolab.core.corpus.counting.counts import Counting
 from collolab.core.corpus.index.store import Index
-from collolab.core.corpus.search.nodes import CLASS_NAMES, words_of
+from collolab.core.corpus.search.nodes import CLASS_NAMES, all_nodes, words_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level
 from collolab.core.linguistics.tagsets import COARSE, CODE
