@@ -29,7 +29,7 @@ VIEWABLE = (
     | names("evaluation:", "model")
     | names("evaluation:gold_", "items raters agreement stability groups method")
     | names("evaluation:", "dictionaries dictionary reports report")
-    | names("api:", "project-detail member-list member-detail job-list job-detail word-collocates word-comparison")
+    | names("api:", "project-detail member-list member-detail job-list job-detail corpus-collocates corpus-comparison")
     | names("api:corpus-", "list detail documents")
     | names("api:extraction-", "list detail candidates")
     | names("api:pair-", "concordance scores supplements")
@@ -70,7 +70,7 @@ _KINDS |= {kind: kind for kind in ["corpus", "extraction", "gold", "dictionary",
 _KINDS |= {"upload_preview": "upload"}
 _PAIR = "?node=beard&collocate=thick&pattern=adj-noun"
 _QUERIES = {"collocations:word": "?word=beard", "collocations:compare": "?word=beard&other=voice"}
-_QUERIES |= {"api:word-collocates": "?word=beard", "api:word-comparison": "?word=beard&other=voice"}
+_QUERIES |= {"api:corpus-collocates": "?word=beard", "api:corpus-comparison": "?word=beard&other=voice"}
 _QUERIES |= dict.fromkeys(names("api:pair-", "concordance scores supplements") | {"collocations:pair"}, _PAIR)
 _QUERIES |= dict.fromkeys(names("api:gold-", "groups group-scores"), "?question=native")
 
