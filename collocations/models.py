@@ -22,8 +22,7 @@ from collolab.core.base import work
 from collolab.core.base.errors import InputError
 from collolab.core.base.folders import delete_folder
 from collolab.core.corpus import taggers
-from collolab.core.corpus.index.recent import open_index
-from collolab.core.corpus.index.store import Index
+from collolab.core.corpus.index.store import Index, open_index
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.nodes import readings_of, respellings
 from collolab.core.corpus.search.query import Query

@@ -21,7 +21,7 @@ from collolab.core.base import archives
 from collolab.core.base.errors import InputError
 from collolab.core.corpus import indexing
 from collolab.core.corpus.counting.counts import count_pairs
-from collolab.core.corpus.index import recent
+from collolab.core.corpus.index import store
 from collolab.core.corpus.index.store import MANIFEST, Index
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.search.matches import available
@@ -174,7 +174,7 @@ def test_a_full_disk_is_named_and_leaves_nothing(tmp_path, corpus, monkeypatch):
     def full(*arguments, **named):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(indexing._NewIndex, "_append", full)
+    monkeypatch.setattr(indexing._NewIndex, "_write", full)
     with pytest.raises(InputError, match="the disk is full"):
         build_index([corpus], tmp_path / "index")
     assert list(tmp_path.iterdir()) == [corpus]
@@ -211,16 +211,16 @@ def test_an_index_of_another_version_or_cut_short_says_so(tmp_path, corpus):
 
 def test_an_index_is_shared_for_a_while_but_never_once_it_is_replaced_or_gone(tmp_path, corpus, monkeypatch):
     folder = build_index([corpus], tmp_path / "index").folder
-    first = recent.open_index(folder)
-    assert recent.open_index(folder) is first
+    first = store.open_index(folder)
+    assert store.open_index(folder) is first
     rebuilt = build_index([corpus], folder)
-    monkeypatch.setattr(recent._open, "_seconds", 0)
-    second = weakref.ref(recent.open_index(folder))
+    monkeypatch.setattr(store._open, "_seconds", 0)
+    second = weakref.ref(store.open_index(folder))
     assert eventually(lambda: second() is None)
-    assert recent.open_index(folder).id == rebuilt.id != first.id
+    assert store.open_index(folder).id == rebuilt.id != first.id
     shutil.rmtree(folder)
     with pytest.raises(InputError, match="not an index"):
-        recent.open_index(folder)
+        store.open_index(folder)
 
 
 def test_an_index_for_one_job_writes_its_positions_when_they_are_first_needed(tmp_path, corpus):

@@ -146,11 +146,11 @@ def test_the_size_of_batches_changes_nothing(monkeypatch, lang, text):
     texts = [text * 50, "", text, text * 7]
     whole = list(taggers.tag_documents(texts, lang))
     monkeypatch.setattr(batches, "BATCH_SIZE", 100)
-    done = []
     with ThreadPoolExecutor(2) as executor:
-        assert list(taggers.tag_documents(texts, lang, executor=executor, advance=done.append)) == whole
+        assert list(taggers.tag_documents(texts, lang, executor=executor)) == whole
+        done = list(batches.tag_passages([segmentation.Passage("", text) for text in texts], lang, None, executor))
     assert len(done) > 8
-    assert sum(done) == sum(map(len, texts))
+    assert "".join(passage.data for batch in done for passage, _ in batch) == "".join(texts)
 
 
 def test_texts_are_read_only_a_little_ahead(monkeypatch):

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -20,7 +20,7 @@ from collolab.core.base.arrays import changes
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.folders import temporary_folder
 from collolab.core.base.wording import counted
-from collolab.core.base.work import Progress, Workers, in_turn, part, silent
+from collolab.core.base.work import Progress, Workers, in_turn, part, reported, silent
 from collolab.core.corpus import taggers
 from collolab.core.corpus.counting import pair_store
 from collolab.core.corpus.counting.counts import whole_pattern
@@ -121,11 +121,12 @@ class _NewIndex(Index):
         bounds = shards.boundaries(starts, np.memmap(folder / "tags.bin", np.uint8, "r"), reader.n)
 
         def renumbered() -> Iterator[Any]:
-            for start, stop, merged in self._read("merged", bounds, part(progress, 0.85, 1), "Indexing the documents"):
-                tokens = numbers.take(merged)
-                self._append("tokens", tokens)
-                yield tokens, *shards.documents_in(starts, start, stop)
-            (folder / "merged.bin").unlink()
+            for start, stop in reported(
+                pairwise(bounds), len(bounds), part(progress, 0.85, 1), "Indexing the documents"
+            ):
+                tokens = numbers.take(self._read_tokens(start, stop))
+                self._write("tokens", tokens, start)
+                yield spellings["form"].take(tokens), *shards.documents_in(starts, start, stop)
 
         self._write_bags(reader.workers.map(shards.bag_of_shard, renumbered()), len(documents), spellings, words)
         if reader.n > _LARGE:
@@ -139,20 +140,17 @@ class _NewIndex(Index):
         self._unwritten = {"words": pa.table(words), "spellings": pa.table(spellings)}
         self._unwritten |= {"documents": pa.table(dict(documents)), "multiwords": pa.table(dict(multiwords))}
 
-    def _append(self, name: str, values: Any, at: int | None = None) -> None:
-        """To a column, which is first cut or filled with zeros to the length `at`."""
-        values = np.ascontiguousarray(values, COLUMNS.get(name, COLUMNS["tokens"]))
-        with (self.folder / f"{name}.bin").open("ab") as file:
-            if at is not None:
-                file.truncate(at * values.itemsize)
+    def _write(self, name: str, values: Any, at: int | None = None) -> None:
+        """Into a column, at its end unless a place is given. A gap reads as zeros."""
+        path, values = self.folder / f"{name}.bin", np.ascontiguousarray(values, COLUMNS[name])
+        path.touch()
+        with path.open("r+b") as file:
+            file.seek(path.stat().st_size if at is None else at * values.itemsize)
             file.write(values.data)
 
-    def _read(self, name: str, bounds: list[int], progress: Progress, stage: str) -> Iterator[Any]:
-        """Each shard's start, end and tokens. They are read and not mapped, so that they leave memory again."""
-        for start, stop in pairwise(bounds):
-            progress(start / bounds[-1], stage)
-            tokens = np.fromfile(self.folder / f"{name}.bin", COLUMNS["tokens"], stop - start, offset=4 * start)
-            yield start, stop, tokens
+    def _read_tokens(self, start: int, stop: int) -> np.ndarray:
+        """Read and not mapped, so that they leave memory again."""
+        return np.fromfile(self.folder / "tokens.bin", COLUMNS["tokens"], stop - start, offset=4 * start)
 
     def _write_tokens(self, reader: Reader, vocabulary: Vocabulary) -> pd.DataFrame:
         """Write the columns that have a value for each token or sentence, and give the multiwords."""
@@ -161,18 +159,18 @@ class _NewIndex(Index):
         for tokens in reader:
             self._given.update(tokens.columns)
             for name in self._given:
-                self._append(name, tokens.columns.get(name, np.zeros(len(tokens.ids), np.uint8)), at=start)
-            self._append("sentences", start + np.flatnonzero(tokens.columns["tags"] >= SENTENCE_START))
+                self._write(name, tokens.columns.get(name, np.zeros(len(tokens.ids), np.uint8)), at=start)
+            self._write("sentences", start + np.flatnonzero(tokens.columns["tags"] >= SENTENCE_START))
             if len(tokens.multiwords):
                 multiwords.append(tokens.multiwords.assign(position=start + tokens.multiwords["position"]))
             for merged in vocabulary.add(tokens):
-                self._append("merged", merged)
+                self._write("tokens", merged)
             start = reader.n
         for merged in vocabulary.merge():
-            self._append("merged", merged)
+            self._write("tokens", merged)
         # One more tag after the last token ends its sentence, so that no pattern needs to test for the end.
-        self._append("tags", [SENTENCE_START | CODE["PUNCT"]])
-        self._append("sentences", [reader.n])
+        self._write("tags", [SENTENCE_START | CODE["PUNCT"]])
+        self._write("sentences", [reader.n])
         return pd.concat(multiwords)
 
     def _write_bags(self, bags: Iterator[shards.Bag], documents: int, spellings: Table, words: Table) -> None:
@@ -180,18 +178,17 @@ class _NewIndex(Index):
         entries, one = np.zeros(documents + 1, np.int64), np.int32(1)
         spellings["documents"] = np.zeros(len(spellings["word"]), np.int32)
         words["documents"], words["lemma_documents"] = np.zeros((2, len(words["tag"])), np.int32)
-        for bag in shards.whole_documents(bags):
-            forms = bag.coarser(spellings["form"])
+        for forms in shards.whole_documents(bags):
             held = forms.coarser(spellings["word"])
             is_first_of_lemma = changes(words["first_word"].take(held.items)) | changes(held.documents)
             np.add.at(spellings["documents"], forms.items, one)
             np.add.at(words["documents"], held.items, one)
             np.add.at(words["lemma_documents"], held.items[is_first_of_lemma], one)
             np.add.at(entries, held.documents + 1, 1)
-            self._append("bag_words", held.items)
-            self._append("bag_counts", held.counts)
-            self._append("bag_firsts", is_first_of_lemma)
-        self._append("bag_starts", np.cumsum(entries))
+            self._write("bag_words", held.items)
+            self._write("bag_counts", held.counts)
+            self._write("bag_firsts", is_first_of_lemma)
+        self._write("bag_starts", np.cumsum(entries))
 
     def _summary(
         self, reader: Reader, documents: pd.DataFrame, spellings: Table, words: Table, notes: list[Note]
@@ -232,37 +229,34 @@ class _NewIndex(Index):
             "note_kinds": [[note.kind, note.setting] for note in notes],
         }
 
-    def finish(self, workers: Workers, progress: Progress = silent) -> None:
-        with self._lock, _writing():
+    def finish(self, workers: Workers | None = None, progress: Progress = silent) -> None:
+        with self._lock, _writing(), work.threads() as local:
             if not self._unwritten:
                 return
             for name in _POSITIONS:
-                self._append(name, [], at=0)
+                (self.folder / f"{name}.bin").unlink(missing_ok=True)
             word_of = self._unwritten["spellings"]["word"].to_numpy()
-            by_shard = (tokens for *_, tokens in self._read("tokens", [*self.shards], progress, "Indexing the words"))
-            for number, (positions, spellings, starts) in enumerate(workers.map(shards.invert, by_shard)):
+            inverted = (workers or local).map(shards.invert, starmap(self._read_tokens, pairwise(self.shards)))
+            for number, (positions, spellings, starts) in enumerate(inverted):
+                progress(number / len(self.shards), "Indexing the words")
                 words = word_of.take(spellings)
                 firsts = changes(words)
-                self._append("positions", positions)
-                self._append("run_words", words[firsts].astype(np.int64) | (number << 32))
-                self._append("run_starts", starts[firsts] + self.shards[number])
-            self._append("run_starts", [self.n])
+                self._write("positions", positions)
+                self._write("run_words", words[firsts].astype(np.int64) | (number << 32))
+                self._write("run_starts", starts[firsts] + self.shards[number])
+            self._write("run_starts", [self.n])
             for name, table in self._unwritten.items():
                 with pa.ipc.new_file(str(self.folder / f"{name}.arrow"), table.schema) as file:
                     file.write_table(table)
             self._unwritten = {}
 
-    def _finish_here(self) -> None:
-        with work.threads() as workers:
-            self.finish(workers)
-
     def column(self, name: str) -> np.ndarray:
         if name in _POSITIONS:
-            self._finish_here()
+            self.finish()
         return super().column(name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        self._finish_here()
+        self.finish()
         return super().__reduce__()
 
     def _table(self, name: str) -> pa.Table:

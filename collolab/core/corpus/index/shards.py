@@ -50,7 +50,7 @@ class Bag(NamedTuple):
 
 
 def bag_of_shard(task: tuple[np.ndarray, int, np.ndarray]) -> Bag:
-    """A shard's spellings by document. This runs on a worker."""
+    """A shard's forms by document. This runs on a worker."""
     return Bag.of(*task)
 
 

@@ -7,8 +7,10 @@ of neighbours in the table below it. A form is known by its first spelling, and 
 
 import json
 import mmap
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -18,8 +20,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from collolab.core.base.arrays import TEXT, hashes, lookup_column, numpy, ranges
+from collolab.core.base.arrays import TEXT, hashes, lookup_column, ranges
 from collolab.core.base.errors import InputError, Note
+from collolab.core.base.work import Recent
 from collolab.core.corpus import MANIFEST
 from collolab.core.linguistics.keys import keys_of
 from collolab.core.linguistics.tagsets import COARSE
@@ -42,7 +45,6 @@ COLUMNS = {
     "bag_firsts": "?",  # whether the word is the first of its lemma in the document
     "bag_starts": "<i8",
 }
-NO_MULTIWORDS = pa.schema({"position": pa.int64(), "length": pa.int32(), "text": TEXT}).empty_table()
 
 
 class Summary(TypedDict):
@@ -77,19 +79,16 @@ class _VocabularyTable:
     """A table of the vocabulary, mapped into memory."""
 
     def __init__(self, table: pa.Table) -> None:
-        self._table = table
-        self._numbers: dict[str, np.ndarray] = {}
+        self._columns = {name: table[name].chunk(0) for name in table.column_names}
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._columns["key"])
 
     def __getitem__(self, column: str) -> np.ndarray:
-        if column not in self._numbers:
-            self._numbers[column] = numpy(self.text(column))
-        return self._numbers[column]
+        return self._columns[column].to_numpy()
 
     def text(self, column: str) -> pa.Array:
-        return self._table[column].chunk(0)
+        return self._columns[column]
 
     def rows(self, keys: Iterable[str]) -> np.ndarray:
         """All rows that have one of these keys."""
@@ -109,8 +108,7 @@ class _VocabularyTable:
 
 class Index:
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
-        self.folder = folder
-        self.version: int = manifest["version"]
+        self.folder, self._manifest = folder, manifest
         self.id: str = manifest["id"]
         self.summary: Summary = manifest["summary"]
         self.options: dict[str, Any] = manifest["options"]
@@ -124,40 +122,32 @@ class Index:
         folder = Path(folder)
         if not is_index(folder):
             raise InputError("is not an index. Make one with `collolab index`.", folder.name)
-        try:
+        with _reading(folder):
             manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
             if manifest["version"] not in (_WITH_OLDER_KEYS, FORMAT_VERSION):
                 raise InputError("was made by another version of Collolab. Index the corpus again.", folder.name)
             index = cls(folder.resolve(), manifest)
             if (folder / "positions.bin").stat().st_size != 4 * index.n:
-                raise _damaged(folder)
-        except (OSError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
-            raise _damaged(folder) from error
+                raise EOFError
         return index
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A cluster's workers get the folder's path, and map the files themselves."""
-        manifest = {"version": self.version, "id": self.id, "summary": self.summary, "shards": self.shards}
-        return Index, (self.folder, manifest | {"options": {}})
+        return Index, (self.folder, self._manifest | {"shards": self.shards})
 
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
-            try:
-                with (self.folder / f"{name}.bin").open("rb") as file:
-                    values = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), COLUMNS[name])
-            except (OSError, ValueError) as error:
-                raise _damaged(self.folder) from error
-            self._refuse_successor()
-            if name in ("tokens", "tags", "heads", "relations", "glued") and len(values) < self.n:
-                raise _damaged(self.folder)
+            with _reading(self.folder), (self.folder / f"{name}.bin").open("rb") as file:
+                self._refuse_successor()
+                values = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), COLUMNS[name])
+                if name in ("tokens", "tags", "heads", "relations", "glued") and len(values) < self.n:
+                    raise EOFError
             self._columns[name] = values
         return self._columns[name]
 
     def _table(self, name: str) -> pa.Table:
-        try:
+        with _reading(self.folder):
             table = pa.ipc.open_file(pa.memory_map(str(self.folder / f"{name}.arrow"))).read_all()
-        except (OSError, pa.ArrowInvalid) as error:
-            raise _damaged(self.folder) from error
         self._refuse_successor()
         return table
 
@@ -176,16 +166,18 @@ class Index:
 
     def _vocabulary(self, name: str, keyed: str) -> _VocabularyTable:
         table = self._table(name)
-        if self.version == _WITH_OLDER_KEYS:
+        if self._manifest["version"] == _WITH_OLDER_KEYS:
             keys = keys_of(table[keyed].chunk(0))
-            renewed = {"key": keys, "lookup": pa.array(lookup_column(hashes(keys)))}
-            table = pa.table({column: renewed.get(column, table[column]) for column in table.column_names})
+            table = table.drop_columns(["key", "lookup"]).append_column("key", keys)
+            table = table.append_column("lookup", [lookup_column(hashes(keys))])
         return _VocabularyTable(table)
 
     @cached_property
     def multiwords(self) -> pd.DataFrame:
         """Words such as del, which are several tokens: the first token's `position`, their `length`, and the `text`."""
-        return (self._table("multiwords") if self.summary.get("multiwords") else NO_MULTIWORDS).to_pandas()
+        if not self.summary.get("multiwords"):
+            return pd.DataFrame(columns=["position", "length", "text"])
+        return self._table("multiwords").to_pandas()
 
     def glued(self, positions: np.ndarray) -> np.ndarray | None:
         """Whether no space follows each of these tokens, or None if the corpus does not say."""
@@ -261,5 +253,22 @@ class Index:
         return np.searchsorted(self.document_starts, positions, "right") - 1
 
 
-def _damaged(folder: Path) -> InputError:
-    return InputError("is a damaged index. Index the corpus again.", folder.name)
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, EOFError, KeyError, TypeError, ValueError) as error:
+        raise InputError("is a damaged index. Index the corpus again.", folder.name) from error
+
+
+# A deleted corpus keeps its room on the disk for as long as any process has it open.
+_open = Recent[Index](most=4, seconds=60)
+
+
+def open_index(folder: Path) -> Index:
+    """An index that requests share, and must not change. Mapping a large one anew is half the time of a pair's page."""
+    index = Index.open(folder)
+    # Windows cannot delete a mapped file at all.
+    return index if os.name == "nt" else _open.get((index.folder, index.id), lambda: index)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
-from itertools import accumulate
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ _LEAST_MERGE = 2_500_000
 _TABLES = 32
 
 
+_NUMERIC = ("tag", "is_lemma", "form_hash", "lemma_hash")
 Table = dict[str, Any]
 
 
@@ -58,9 +59,9 @@ class Vocabulary:
     def add(self, tokens: Tokens) -> Iterator[np.ndarray]:
         """The tokens of any blocks that have now been merged, in order, as numbers of spellings."""
         tables = (hashes(tokens.spellings) % _TABLES).astype(np.uint8)
-        order, sizes = np.argsort(tables, kind="stable"), np.bincount(tables, minlength=_TABLES).tolist()
-        spread = tokens.spellings.take(order)
-        parts = [spread.slice(end - size, size) for end, size in zip(accumulate(sizes), sizes, strict=True)]
+        order = np.argsort(tables, kind="stable")
+        spread, bounds = tokens.spellings.take(order), np.searchsorted(tables[order], range(_TABLES + 1))
+        parts = [spread[start:stop] for start, stop in pairwise(bounds)]
         self._waiting.append(_Waiting(parts, order, tokens.counts, tokens.ids))
         if sum(len(block.order) for block in self._waiting) >= max(sum(map(len, self._known)), _LEAST_MERGE):
             yield from self.merge()
@@ -91,7 +92,7 @@ class Vocabulary:
         names = list(tables[0])
         joined = self._threads.map(lambda name: _released(pa.concat_arrays([own.pop(name) for own in tables])), names)
         texts = dict(zip(names, joined, strict=True))
-        tags, is_lemma, form_hashes, lemma_hashes = (numpy(texts.pop(name)) for name in names[-4:])
+        tags, is_lemma, form_hashes, lemma_hashes = (numpy(texts.pop(name)) for name in _NUMERIC)
         counts = self._counts.take(known)
         keys = texts["key"], texts["lemma_key"]
         form_ids, lemma_ids = self._threads.map(_numbered, keys, (form_hashes, lemma_hashes))
@@ -138,7 +139,6 @@ class Vocabulary:
         return numbers, spelling_table, word_table
 
     def _unpacked(self, language: Language, table: int) -> dict[str, pa.Array]:
-        """Five columns of text, and then four of numbers."""
         tags, forms, lemmas, features = spellings.unpack(self._known[table])
         self._known[table] = pa.array([], TEXT)
         if language.dotless_i:

@@ -64,7 +64,7 @@ class Reader:
         self.tagger: str | None = None  # what tagged raw text, in words
         self.documents: list[blocks.Document] = []
         self.n = self.skipped = self._tagged = 0
-        self._limit, self._is_cut, self._first_file = options.max_tokens or sys.maxsize, False, ""
+        self._limit, self._is_cut = options.max_tokens or sys.maxsize, False
         self._unknown_tags: Counter[str] = Counter()
         self._first_tagged: tuple[float, float] | None = None  # when, and with what share
         self._first_fault: InputError | None = None
@@ -90,10 +90,8 @@ class Reader:
             if kind not in self.formats:
                 # A file has to be read before the next is opened, so a long one ends the sample.
                 sample = [next(inputs)] if kind.is_raw_text else next(batched(inputs, SAMPLE_BYTES, _sampled_size))
-                self._refuse_mixture(kind, sample[0].name)
-                format, inputs = kind(self.context), chain(sample, inputs)
-                format.examine(sample)
-                self.formats[kind] = format
+                self.formats[kind] = self._examined(kind, sample)
+                inputs = chain(sample, inputs)
             yield self.formats[kind], self.formats[kind].pieces(inputs)
 
     def in_blocks(self, format: Format, pieces: Iterator[Any]) -> Iterator[blocks.Block]:
@@ -152,8 +150,10 @@ class Reader:
         self.context.is_parsed = bool(chosen_parser(lang, self.options.tagger))
         # Taggers are pure Python, so on one machine they need processes of their own rather than these threads.
         executor = self.workers.executor if self.workers.remote else None
-        for passage, rows in tag_passages(chain(first, passages), lang, self.options.tagger, executor, self._advance):
-            yield blocks.Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
+        for batch in tag_passages(chain(first, passages), lang, self.options.tagger, executor):
+            self._advance(sum(len(passage.data) for passage, _ in batch))
+            for passage, rows in batch:
+                yield blocks.Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
 
     def _advance(self, characters: int) -> None:
         """Tagging is far slower than reading, so the share that has been read is scaled by the share tagged."""
@@ -175,14 +175,17 @@ class Reader:
         names = some([path.name for path in self.paths]) or "The corpus"
         return self._unreadable or InputError(" ".join(["holds no tokens.", *map(str, self.notes())]), names)
 
-    def _refuse_mixture(self, format: type[Format], file: str) -> None:
-        first, self._first_file = next(iter(self.formats), format), self._first_file or file
+    def _examined(self, kind: type[Format], sample: list[Input]) -> Format:
+        format = kind(self.context, sample[0].name)
+        first = next(iter(self.formats.values()), format)
         if first.is_raw_text != format.is_raw_text:
             cause = (
-                f"reads as {format.label}, but {self._first_file} as {first.label}. Tagged and untagged files cannot "
+                f"reads as {format.label}, but {first.file} as {first.label}. Tagged and untagged files cannot "
                 "be mixed. Say which files to read, such as *.conllu."
             )
-            raise InputError(cause, file, setting="include")
+            raise InputError(cause, format.file, setting="include")
+        format.examine(sample)
+        return format
 
     def check(self, tokens: blocks.Tokens) -> None:
         """Raise or count the faults of the next block."""

@@ -6,7 +6,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import cache, partial
 from itertools import chain, groupby, islice
@@ -31,7 +31,8 @@ _TOKENS_A_SECOND = {"": 200_000, "english": 45_000, "russian": 50_000, "slovnet"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _CONLLU_ROW = re.compile(rb"\d+\t(.*?)\t(.*?)\t(.*?)\t.*")
 _native_threads = cache(ThreadpoolController)
-Tagged = tuple[Passage, bytes]
+# Passages, each with its rows: three columns from a tagger, and CoNLL-U from a parser.
+Batch = list[tuple[Passage, bytes]]
 
 
 def tag_documents(
@@ -39,18 +40,17 @@ def tag_documents(
     lang: str,
     tagger: str | None = None,
     executor: Executor | None = None,
-    advance: Callable[[int], object] | None = None,
     parsed: bool = False,
 ) -> Iterator[bytes]:
     """For each text in order, UTF-8 lines of form, tag and lemma between tabs, with an empty line after each sentence.
 
-    Texts are read only a few batches ahead. `advance` is told how many more characters are done after each batch, also
-    within one long text, and may raise to cancel. `tagger` names a parser, such as a spaCy pipeline. With `parsed`,
-    a parser's result is given whole, as CoNLL-U.
+    Texts are read only a few batches ahead. `tagger` names a parser, such as a spaCy pipeline. With `parsed`, a
+    parser's result is given whole, as CoNLL-U.
     """
     describe(lang, tagger)
     passages = (Passage(str(number), text) for number, text in enumerate(texts))
-    by_text = groupby(tag_passages(passages, lang, tagger, executor, advance), lambda tagged: tagged[0].file)
+    tagged = chain.from_iterable(tag_passages(passages, lang, tagger, executor))
+    by_text = groupby(tagged, lambda pair: pair[0].file)
     documents = (b"".join(rows for _, rows in parts) for _, parts in by_text)
     if chosen_parser(lang, tagger) and not parsed:
         return (_CONLLU_ROW.sub(rb"\1\t\3\t\2", rows) for rows in documents)
@@ -58,22 +58,32 @@ def tag_documents(
 
 
 def tag_passages(
-    passages: Iterable[Passage], lang: str, tagger: str | None, executor: Executor | None, advance: Callable | None
-) -> Iterator[Tagged]:
-    """Each passage, or each part of a long one, with its rows: three columns from a tagger, CoNLL-U from a parser."""
+    passages: Iterable[Passage], lang: str, tagger: str | None, executor: Executor | None
+) -> Iterator[Batch]:
+    """A long passage comes back in parts."""
     parts = (
         passage._replace(data=text, opens=passage.opens and not number)
         for passage in passages
         for number, text in enumerate(segmentation.pieces(passage.data, BATCH_SIZE))
     )
     batches = segmentation.batched(parts, BATCH_SIZE, lambda part: len(part.data) + 1)
-    for batch in _on_workers(partial(_tag_batch, lang, chosen_parser(lang, tagger)), batches, executor):
-        if advance:
-            advance(sum(len(part.data) for part, _ in batch))
-        yield from batch
+    work = partial(_tag_batch, lang, chosen_parser(lang, tagger))
+    if executor:
+        yield from Workers(executor, 64).map(work, batches)
+        return
+    first = list(islice(batches, _WITHOUT_A_POOL + 1))
+    # A daemon process may not have children.
+    if len(first) <= _WITHOUT_A_POOL or multiprocessing.current_process().daemon:
+        yield from map(work, chain(first, batches))
+        return
+    # Unlike the standard pool, loky neither forks a threaded server nor runs the caller's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(_cores(), initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD) as pool:
+        yield from Workers(pool, 3 * _cores()).map(work, chain(first, batches))
 
 
-def _tag_batch(lang: str, parser: str | None, batch: list[Passage]) -> list[Tagged]:
+def _tag_batch(lang: str, parser: str | None, batch: list[Passage]) -> Batch:
     by_part = [segmentation.paragraphs(part.data, lang) for part in batch]
     paragraphs = [*chain(*by_part)]
     model, write = (load_parser(parser, lang), _conllu) if parser else (built_in(lang), _three_columns)
@@ -112,22 +122,6 @@ def _cores() -> int:
     from joblib import cpu_count
 
     return min(cpu_count(), _MOST_WORKERS)
-
-
-def _on_workers(work: Callable, batches: Iterator, executor: Executor | None) -> Iterator[list[Tagged]]:
-    if executor:
-        yield from Workers(executor, 64).map(work, batches)
-        return
-    first = list(islice(batches, _WITHOUT_A_POOL + 1))
-    # A daemon process may not have children.
-    if len(first) <= _WITHOUT_A_POOL or multiprocessing.current_process().daemon:
-        yield from map(work, chain(first, batches))
-        return
-    # Unlike the standard pool, loky neither forks a threaded server nor runs the caller's script again.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    with ProcessPoolExecutor(_cores(), initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD) as pool:
-        yield from Workers(pool, 3 * _cores()).map(work, chain(first, batches))
 
 
 def _start_worker(parent: int) -> None:

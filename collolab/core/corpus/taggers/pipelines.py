@@ -2,15 +2,12 @@
 
 import importlib
 import os
-import ssl
 import subprocess
 import sys
 import tempfile
-from http.client import HTTPException
 from importlib.metadata import entry_points, version
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.request import urlopen
 
 from collolab.core.base.errors import InputError, require
 from collolab.core.base.work import Progress, part, silent
@@ -52,6 +49,11 @@ def _installer() -> list[str]:
 
 
 def _download(name: str, folder: Path, progress: Progress) -> Path:
+    # Every command that reads a corpus would wait for these.
+    import ssl
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
     import truststore  # the system's certificates, which Python on macOS would not look at
 
     release = f"{name}-{_PIPELINES_VERSION}"

@@ -5,7 +5,6 @@ import tomllib
 from importlib.resources import files
 from operator import lt
 
-from collolab.core.base.archives import OFFICE_FILE
 from collolab.core.corpus.reading.formats.base import Format, Unreadable
 from collolab.core.corpus.reading.formats.conllu import Conllu
 from collolab.core.corpus.reading.formats.raw_text import Leipzig, PlainText, is_document
@@ -22,8 +21,8 @@ FORMATS: dict[str, type[Format]] = {
 }
 _NUMBER = rb"\d[\d.,]*"
 _COUNTED_ROWS = 40
-_UNREADABLE = tomllib.loads((files(__package__) / "unreadable.toml").read_text("utf-8"))
-_START = re.compile("|".join(f"({kind['start']})" for kind in _UNREADABLE["kinds"]).encode())
+_UNREADABLE = tomllib.loads((files(__package__) / "unreadable.toml").read_text("utf-8"))["kinds"]
+_STARTS = [re.compile(kind["start"].encode()) for kind in _UNREADABLE]
 _COUNTS = re.compile(
     rb"(?:%s[ \t]+)?[^\t\n]{1,80}?(?:[ \t]+%s)+|\s*%s[ \t]+[^\t\n]{1,80}" % (_NUMBER, _NUMBER, _NUMBER)
 )
@@ -42,21 +41,21 @@ def format_of(file: Input, options: ReadOptions) -> type[Format]:
     if options.text_column or is_json_lines(file):
         return TextTable
     if not options.columns:
-        _refuse_structured(file.head, file.name)
+        _refuse_structured(file)
     format = next(one for one in FORMATS.values() if one.recognises(file))
     if format is PlainText and _XML.match(file.head, 0, 4000):
         raise Unreadable("XML other than TEI", "Save its text as plain text.", file.name)
     return format
 
 
-def _refuse_structured(head: bytes, name: str) -> None:
-    if found := _START.match(head, 0, 4000):
-        kind = _UNREADABLE["kinds"][(found.lastindex or 1) - 1]
-        raise Unreadable(kind["what"], kind["advice"], name)
-    if head.startswith(OFFICE_FILE) and (kind := _UNREADABLE["endings"].get(name[name.rfind(".") :].lower())):
-        raise Unreadable(**kind, file=name)
-    if _is_frequency_list(head):
-        raise Unreadable("a list of counts (a frequency list)", "Counts of pairs can be scored without a corpus.", name)
+def _refuse_structured(file: Input) -> None:
+    for start, kind in zip(_STARTS, _UNREADABLE, strict=True):
+        if start.match(file.head, 0, 4000) and file.ends_with(kind.get("ending", "")):
+            raise Unreadable(kind["what"], kind["advice"], file.name)
+    if _is_frequency_list(file.head):
+        raise Unreadable(
+            "a list of counts (a frequency list)", "Counts of pairs can be scored without a corpus.", file.name
+        )
 
 
 def _is_frequency_list(head: bytes) -> bool:

@@ -22,6 +22,7 @@ SENTENCE_TAGS = ("s", "sent", "sentence")
 PARAGRAPH_TAGS = ("p", "para", "paragraph", "head", "title", "item", "u", "sp", "div", "cell", "caption")
 # Where nothing marks sentences, these end them.
 FINAL_MARKS = (".", "!", "?", "…", "...", "?!", "。")
+BLANK_LINE = r"[ \t]*\n"
 TAG = r"""</?[A-Za-z][\w:.-]*(?:\s+[\w:.-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s<>"']+))*\s*/?>"""
 _ESCAPED_TAG = re.compile(r"&lt;/?[A-Za-z][^\n<>]{0,1000}?&gt;")
 _BREAKING = re.compile(rf"</?(?:{'|'.join([*DOCUMENT_TAGS, *SENTENCE_TAGS, *PARAGRAPH_TAGS])}|br|li|h\d?)\b", re.I)
@@ -79,10 +80,12 @@ class Format(ABC):
     separator = "\t"
     document_tags: Sequence[str] = ("doc",)
     blank_lines = False  # whether sentences end at empty lines, rather than as the format has it
+    sentence_ends: Sequence[str] = (BLANK_LINE,)  # best first, as expressions for what follows a line feed
     escaped = False  # whether &amp; stands for &
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, file: str = "") -> None:
         self.context, self.options = context, context.options
+        self.file = file  # the first
         # What the first files hold.
         self.tags: Counter[str] = Counter()
         self.rows: list[list[str]] = []
@@ -99,9 +102,9 @@ class Format(ABC):
     @abstractmethod
     def parse(self, block: Block) -> Tokens: ...
 
-    @abstractmethod
     def last_boundary(self, data: Bytes) -> int:
         """Where the last whole sentence ends, or 0."""
+        return last_end(data, self.sentence_ends)
 
     def pieces(self, inputs: Iterable[Input]) -> Iterator[Any]:
         """Pieces of whole sentences, or of raw text Passages. `context.characters` counts what has been read."""
@@ -131,6 +134,14 @@ class Format(ABC):
     def choose_document_tags(self, elements: Collection[str]) -> None:
         named = self.options.document_tag or next((tag for tag in DOCUMENT_TAGS if tag in elements), "doc|text")
         self.document_tags = named.split("|")
+
+
+def last_end(data: Bytes, ends: Sequence[str]) -> int:
+    for start in (max(len(data) - 2**16, 0), 0):
+        for end in ends:
+            if found := re.compile(rf"(?s).*\n{end}".encode()).match(data, start):
+                return found.end()
+    return 0
 
 
 def sample_lines(sample: list[Input]) -> list[str]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, changes
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import Block, Bytes, Metadata, Piece, Tokens
+from collolab.core.corpus.reading.blocks import Block, Metadata, Piece, Tokens
 from collolab.core.corpus.reading.formats.base import Format, sample_lines
 from collolab.core.corpus.reading.formats.lines import Lines, whole_numbers
 from collolab.core.corpus.reading.inputs import Input
@@ -22,7 +22,6 @@ _FIRST_TOKEN = re.compile(rb"^1\t(?:[^\t\n]*\t){5}(?:\d+|_)\t[^\t\n]*\t[^\t\n]*\
 _MARKUP = re.compile(rb"^</?(?:s|doc|text)[ >]", re.M)
 _NEWDOC = re.compile(r"#\s*newdoc(?:[ _]id\s*=\s*(.*))?")
 _METADATA = re.compile(r"#\s*(?:meta::|newdoc[ _]|doc[._])([\w.-]+)\s*=\s*(.*)")
-_BLANK_LINE = re.compile(rb".*\n[ \t]*\n", re.S)
 
 
 class Conllu(Format):
@@ -47,9 +46,6 @@ class Conllu(Format):
         columns = {name: [row.get(name, "") for row in named] for name in ("UPOS", "XPOS")}
         self.tags_in = self.choose_tags(columns, self.options.tagset)
         self.columns = _roles(first, self.tags_in)
-
-    def last_boundary(self, data: Bytes) -> int:
-        return found.end() if (found := _BLANK_LINE.match(data)) else 0
 
     def cut(self, file: Input) -> Iterator[Piece]:
         if file.head and _roles(file, self.tags_in) != self.columns:

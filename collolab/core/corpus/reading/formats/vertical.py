@@ -27,13 +27,9 @@ _NUMBERED_TEXT = r"^@@\d+\s*$"
 # How the files of the CoNLL shared tasks do.
 _DOCSTART = "-DOCSTART-"
 _SENTENCE_TAGS, _PARAGRAPH_TAGS = "|".join(base.SENTENCE_TAGS), "|".join(base.PARAGRAPH_TAGS)
-_SENTENCE_MARK = re.compile(rb"</?(?:%s)[ >]" % _SENTENCE_TAGS.encode())
-_MARKED_BOUNDARY = re.compile(rb".*\n(?:</(?:%s)>[ \t]*\n|(?=<(?:%s)[ >]))" % (2 * (_SENTENCE_TAGS.encode(),)), re.S)
-_IMPLIED_BOUNDARIES = [
-    re.compile(rb".*\n[ \t]*\n", re.S),
-    re.compile(rb".*\n(?:[^\t\n]*\t)?[.!?](?:[\t ][^\n]*)?\n", re.S),
-    re.compile(rb".*\n(?=<(?:%s)[ >])" % "|".join([*base.DOCUMENT_TAGS, _PARAGRAPH_TAGS]).encode(), re.S),
-]
+_MARKED_END = rf"(?:</(?:{_SENTENCE_TAGS})>[ \t]*\n|(?=<(?:{_SENTENCE_TAGS})[ >]))"
+_FULL_STOP = r"(?:[^\t\n]*\t)?[.!?](?:[\t ][^\n]*)?\n"
+_PARAGRAPH_START = rf"(?=<(?:{'|'.join(base.DOCUMENT_TAGS)}|{_PARAGRAPH_TAGS})[ >])"
 _LEAST_ROWS = 10
 _VERTICAL_NAME = re.compile(r"\.(vert|vrt|tt)(\.\w+)?$")
 _ROWS = 2000
@@ -120,9 +116,8 @@ class Vertical(base.Format):
         return tuple(roles.get(at, "-") for at in range(max(len(columns), 1)))
 
     def last_boundary(self, data: Bytes) -> int:
-        boundaries = [_MARKED_BOUNDARY] if _SENTENCE_MARK.search(data, 0, 2**20) else _IMPLIED_BOUNDARIES
-        tries = ((boundary, at) for at in (max(len(data) - 2**16, 0), 0) for boundary in boundaries)
-        return next((found.end() for boundary, at in tries if (found := boundary.match(data, at))), 0)
+        is_marked = re.search(rf"</?(?:{_SENTENCE_TAGS})[ >]".encode(), data[: 2**20])
+        return base.last_end(data, [_MARKED_END] if is_marked else [base.BLANK_LINE, _FULL_STOP, _PARAGRAPH_START])
 
     def parse(self, block: Block) -> Tokens:
         lines = Lines(self, block)

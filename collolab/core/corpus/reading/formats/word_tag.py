@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, numpy, slices
-from collolab.core.corpus.reading.blocks import Block, Bytes, Tokens
+from collolab.core.corpus.reading.blocks import Block, Tokens
 from collolab.core.corpus.reading.formats import base
 from collolab.core.corpus.reading.formats.lines import Lines
 from collolab.core.corpus.reading.inputs import Input
@@ -28,6 +28,7 @@ def _tagged_share(tokens: list[str], separator: str) -> float:
 
 class WordTag(base.Format):
     name, label = "word_tag", "Text with tags (word_TAG or word/TAG)"
+    sentence_ends = (base.BLANK_LINE, "")
 
     @staticmethod
     def recognises(file: Input) -> bool:
@@ -76,7 +77,3 @@ class WordTag(base.Format):
 
         lines.breaks |= np.bincount(rows, minlength=len(lines.all)) == 0 if self.blank_lines else True
         return lines.tokens(rows, cells, ids, numpy(pc.is_in(cells["word"], pa.array(base.FINAL_MARKS))).take(ids))
-
-    def last_boundary(self, data: Bytes) -> int:
-        blank = data.rfind(b"\n\n")
-        return blank + 2 if blank >= 0 else data.rfind(b"\n") + 1
