@@ -19,7 +19,7 @@ from collolab.core.base.folders import delete_folder
 from collolab.core.base.work import Progress, silent
 from collolab.core.corpus.counting.counts import Counting
 from collolab.core.corpus.indexing import build_index
-from collolab.core.corpus.reading.inputs import without_endings
+from collolab.core.corpus.reading.blocks import without_endings
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search import subcorpus
 from collolab.core.corpus.search.query import Query

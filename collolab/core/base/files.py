@@ -47,7 +47,9 @@ class File:
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_TABLE_BYTES:
-            raise InputError(f"is larger than {MAX_TABLE_BYTES // 2**20} MB, the limit for a table.", self.name)
+            raise InputError(
+                f"is larger than {MAX_TABLE_BYTES // 2**20} MB, the limit for a table or a document.", self.name
+            )
         check_encoding(self.named_encoding)
 
     @cached_property

@@ -20,7 +20,7 @@ from collolab.core.base.arrays import changes
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.folders import temporary_folder
 from collolab.core.base.wording import counted
-from collolab.core.base.work import Progress, Workers, in_turn, part, reported, silent
+from collolab.core.base.work import Progress, Workers, in_turn, part, silent
 from collolab.core.corpus import taggers
 from collolab.core.corpus.counting import pair_store
 from collolab.core.corpus.counting.counts import whole_pattern
@@ -33,7 +33,7 @@ from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.reading.reader import Paths, Reader, some
 from collolab.core.corpus.search.matches import available, patterns_for
 from collolab.core.linguistics.languages import UNKNOWN, language
-from collolab.core.linguistics.tagsets import CODE, RELATIONS
+from collolab.core.linguistics.tagsets import COARSE, CODE, RELATIONS
 
 _POSITIONS = ("positions", "run_words", "run_starts")
 _READING_SHARE = 0.8
@@ -71,7 +71,7 @@ def build_index(
 @contextmanager
 def _staged(out: Path) -> Iterator[Path]:
     """An index is written beside its place and renamed into it, so it is either whole or absent."""
-    if out.exists() and not is_index(out) and (out.is_file() or any(out.iterdir())):
+    if out.is_file() or (any(out.glob("*")) and not is_index(out)):
         raise InputError("exists and is not an index. Name a new or empty folder.", str(out))
     if others := [
         path.name for path in out.glob("[!.]*") if path.suffix not in (".bin", ".arrow") and path.name != MANIFEST
@@ -117,13 +117,12 @@ class _NewIndex(Index):
         documents = document_table(reader.documents, reader.n)
         notes = reader.side_tables.describe(documents)
         numbers, spellings, words = vocabulary.sorted(language(reader.context.lang))
-        starts = np.cumsum([0, *documents["tokens"][:-1]])
-        bounds = shards.boundaries(starts, np.memmap(folder / "tags.bin", np.uint8, "r"), reader.n)
+        starts = np.cumsum([0, *documents["tokens"]])
+        bounds = shards.boundaries(starts, np.memmap(folder / "sentences.bin", COLUMNS["sentences"], "r"))
 
         def renumbered() -> Iterator[Any]:
-            for start, stop in reported(
-                pairwise(bounds), len(bounds), part(progress, 0.85, 1), "Indexing the documents"
-            ):
+            for start, stop in pairwise(bounds):
+                progress(0.85 + 0.15 * start / reader.n, "Indexing the documents")
                 tokens = numbers.take(self._read_tokens(start, stop))
                 self._write("tokens", tokens, start)
                 yield spellings["form"].take(tokens), *shards.documents_in(starts, start, stop)
@@ -193,8 +192,9 @@ class _NewIndex(Index):
     def _summary(
         self, reader: Reader, documents: pd.DataFrame, spellings: Table, words: Table, notes: list[Note]
     ) -> Summary:
-        tags = np.bincount(words["tag"], words["frequency"], len(CODE))
-        tagged = any(tags[code] for tag, code in CODE.items() if tag not in ("X", "PUNCT", "NUM", "SYM"))
+        by_tag = np.bincount(words["tag"], words["frequency"])
+        tags = {COARSE[code]: int(count) for code, count in enumerate(by_tag) if count}
+        tagged = not tags.keys() <= {"X", "PUNCT", "NUM", "SYM"}
         common = np.argsort(-spellings["frequency"][:50_000])[:2000]
         keys, counts = spellings["key"].take(common).to_pylist(), spellings["frequency"][common].tolist()
         warning = reader.judge_language(list(zip(keys, counts, strict=True)))
@@ -218,7 +218,7 @@ class _NewIndex(Index):
             "encoding": str(reader.encodings),
             "tagset": ", ".join(dict.fromkeys(format.tagset.label for format in reader.formats.values())),
             "tagger": reader.tagger,
-            "tags": {tag: int(tags[code]) for tag, code in CODE.items() if tags[code]},
+            "tags": tags,
             "tagged": tagged,
             "parsed": "relations" in self._given,
             "relations": list(RELATIONS[1:]),

@@ -10,18 +10,16 @@ from collolab.core.base.arrays import changes, group, sums, tally
 SHARD_TOKENS = 2**21
 
 
-def boundaries(document_starts: np.ndarray, tags: np.ndarray, n: int) -> list[int]:
-    """Shards split at documents. Only a document longer than a shard is split, and then at a sentence."""
+def boundaries(documents: np.ndarray, sentences: np.ndarray) -> list[int]:
+    """Shards split at documents, and a longer document at a sentence. Each array has their starts, and then n."""
     found = [0]
-    while n - found[-1] > SHARD_TOKENS:
-        limit = found[-1] + SHARD_TOKENS
-        start = int(document_starts[np.searchsorted(document_starts, limit, "right") - 1])
+    while found[-1] < sentences[-1]:
+        limit = min(found[-1] + SHARD_TOKENS, sentences[-1])
+        start = documents[documents.searchsorted(limit, "right") - 1]
         if start <= found[-1]:
-            start = limit + int(np.argmax(tags[limit : limit + 200_000] >= 0x80))
-        if start >= n:
-            break
-        found.append(start)
-    return [*found, n]
+            start = sentences[sentences.searchsorted(limit)]
+        found.append(int(start))
+    return found
 
 
 class Bag(NamedTuple):

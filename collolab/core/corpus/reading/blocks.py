@@ -1,16 +1,20 @@
-"""The units of reading: a block of a few Pieces goes to a worker, and its Tokens come back."""
+"""The units of reading: an Input is cut into Pieces, a block of them goes to a worker, and its Tokens come back."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from collolab.core.base.archives import Member
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.inputs import Input
+from collolab.core.base.files import MAX_TABLE_BYTES, File
+from collolab.core.corpus.taggers.segmentation import batched
 
 # The most that a corpus may ask of the reader. docs/corpora.md states these.
 MAX_LINE_BYTES = 2**20
@@ -18,10 +22,39 @@ MAX_SENTENCE_TOKENS = 100_000
 MAX_SENTENCE_BYTES = 32 * 2**20
 MAX_METADATA_FIELDS = 200
 BLOCK_BYTES = 16 * 2**20
+SAMPLE_BYTES = 2**16
+PDF = b"%PDF-"
+_ENDINGS = re.compile(r"(\.[A-Za-z][A-Za-z\d]{0,7})?(\.(gz|bz2|xz|zip))?$")
 # In a byte of the tags column, the low bits hold the coarse tag and the top bit marks a sentence's first token.
 TAG_BITS, SENTENCE_START = 0x1F, 0x80
 Metadata = dict[str, str]
 Bytes = bytes | bytearray
+
+
+def without_endings(file: str) -> str:
+    return _ENDINGS.sub("", file, count=1)
+
+
+@dataclass
+class Input:
+    """The chunks of a workbook, a Word file, a PDF and Parquet are their bytes as they stand."""
+
+    name: str
+    head: bytes
+    chunks: Iterator[bytes]
+    member: Member | None = None  # of Parquet, which is not read from start to end
+
+    def ends_with(self, *endings: str) -> bool:
+        return self.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz").endswith(endings)
+
+    def peek(self, size: int) -> bytes:
+        """At least so many of the first bytes, or else all. They are still to be read."""
+        read = next(batched(self.chunks, size, len), [])
+        self.chunks = chain(read, self.chunks)
+        return b"".join(read)
+
+    def whole(self) -> File:
+        return File(self.name, self.peek(MAX_TABLE_BYTES + 1), "utf-8")
 
 
 class Piece(NamedTuple):

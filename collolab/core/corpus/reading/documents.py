@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.base.errors import InputError, Note
-from collolab.core.base.tables import column_name
-from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, Document
-from collolab.core.corpus.reading.formats.text_tables import TEXT_HEADINGS, is_table, read_cells
-from collolab.core.corpus.reading.inputs import SAMPLE_BYTES, Input, without_endings
+from collolab.core.base.tables import column_name, read_table
+from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, SAMPLE_BYTES, Document, Input, without_endings
+from collolab.core.corpus.reading.formats.text_tables import TEXT_HEADINGS, is_table
 from collolab.core.linguistics.keys import key_column, word_key
 
 _NAMING = ("id", "xml:id", "name", "title", "filename", "url")
@@ -83,7 +82,7 @@ class SideTables:
         table = pd.DataFrame()
         # A table that cannot be read describes nothing, and is left out unless it is all that there is.
         with suppress(InputError):
-            table = read_cells(file.name, data)
+            table = read_table(file.whole())
         texts = table.filter(self._headings).head(100)
         if not is_named_so and any(not texts[heading].str.fullmatch(_FILE_NAME).all() for heading in texts):
             return False

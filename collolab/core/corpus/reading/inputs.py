@@ -9,43 +9,12 @@ from itertools import chain, repeat, takewhile
 
 from collolab.core.base.archives import OFFICE_FILE, Member
 from collolab.core.base.errors import InputError
-from collolab.core.base.files import MAX_TABLE_BYTES, detect_encoding, undecodable
-from collolab.core.corpus.taggers.segmentation import batched
+from collolab.core.base.files import detect_encoding, undecodable
+from collolab.core.corpus.reading.blocks import PDF, SAMPLE_BYTES, Input
 
 CHUNK_BYTES = 16 * 2**20
-SAMPLE_BYTES = 2**16
-PDF, PARQUET = b"%PDF-", b"PAR1\x15"
+_PARQUET = b"PAR1\x15"
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
-_ENDINGS = re.compile(r"(\.[A-Za-z][A-Za-z\d]{0,7})?(\.(gz|bz2|xz|zip))?$")
-
-
-def without_endings(file: str) -> str:
-    return _ENDINGS.sub("", file, count=1)
-
-
-@dataclass
-class Input:
-    """The chunks of a workbook, a Word file, a PDF and Parquet are their bytes as they stand."""
-
-    name: str
-    head: bytes
-    chunks: Iterator[bytes]
-    member: Member | None = None  # of Parquet, which is not read from start to end
-
-    def ends_with(self, *endings: str) -> bool:
-        return self.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz").endswith(endings)
-
-    def peek(self, size: int) -> bytes:
-        """At least so many of the first bytes, or else all. They are still to be read."""
-        read = next(batched(self.chunks, size, len), [])
-        self.chunks = chain(read, self.chunks)
-        return b"".join(read)
-
-    def whole(self) -> bytes:
-        if len(data := self.peek(MAX_TABLE_BYTES + 1)) > MAX_TABLE_BYTES:
-            cause = f"is larger than {MAX_TABLE_BYTES // 2**20} MB, the limit for a table or a document."
-            raise InputError(cause, self.name)
-        return data
 
 
 @dataclass
@@ -63,7 +32,7 @@ class Encodings:
 
     def open(self, member: Member) -> Input:
         raw = takewhile(bool, map(member.read, chain([len(member.head)], repeat(CHUNK_BYTES))))
-        if member.head.startswith(PARQUET):
+        if member.head.startswith(_PARQUET):
             return Input(member.name, member.head, raw, member)
         if member.head.startswith((*OFFICE_FILE, PDF)):
             return Input(member.name, member.head, raw)

@@ -17,10 +17,11 @@ from collolab.core.base.wording import counted
 from collolab.core.base.work import Progress, Workers, silent
 from collolab.core.corpus import MANIFEST
 from collolab.core.corpus.reading import blocks
+from collolab.core.corpus.reading.blocks import SAMPLE_BYTES, Block, Document, Input, Piece, Tokens
 from collolab.core.corpus.reading.documents import SideTables
 from collolab.core.corpus.reading.formats import format_of
 from collolab.core.corpus.reading.formats.base import Context, Format, Loss, Unreadable
-from collolab.core.corpus.reading.inputs import SAMPLE_BYTES, Encodings, Input
+from collolab.core.corpus.reading.inputs import Encodings
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.taggers.batches import tag_passages
 from collolab.core.corpus.taggers.choice import chosen_parser, describe
@@ -62,7 +63,7 @@ class Reader:
         self.side_tables = SideTables(options.text_column)
         self.formats: dict[type[Format], Format] = {}
         self.tagger: str | None = None  # what tagged raw text, in words
-        self.documents: list[blocks.Document] = []
+        self.documents: list[Document] = []
         self.n = self.skipped = self._tagged = 0
         self._limit, self._is_cut = options.max_tokens or sys.maxsize, False
         self._unknown_tags: Counter[str] = Counter()
@@ -70,7 +71,7 @@ class Reader:
         self._first_fault: InputError | None = None
         self._unreadable: InputError | None = None
 
-    def __iter__(self) -> Iterator[blocks.Tokens]:
+    def __iter__(self) -> Iterator[Tokens]:
         for format, pieces in self.runs():
             for tokens in self.workers.map(format.parse, self.in_blocks(format, pieces)):
                 self.check(tokens)
@@ -94,7 +95,7 @@ class Reader:
                 inputs = chain(sample, inputs)
             yield self.formats[kind], self.formats[kind].pieces(inputs)
 
-    def in_blocks(self, format: Format, pieces: Iterator[Any]) -> Iterator[blocks.Block]:
+    def in_blocks(self, format: Format, pieces: Iterator[Any]) -> Iterator[Block]:
         """Many small files go into one block, so that they take the same fast path as a large one."""
         # A few blocks are always read ahead, and tagging large ones past the limit would take minutes.
         share = 0.02 if self.options.max_tokens and not format.tags else 0.9
@@ -143,7 +144,7 @@ class Reader:
             self.progress(max(self.files.share(), self.n / self._limit), "Reading the corpus")
         return chunk
 
-    def _tag(self, passages: Iterator[Passage]) -> Iterator[blocks.Piece]:
+    def _tag(self, passages: Iterator[Passage]) -> Iterator[Piece]:
         first = next(batched(passages, 20_000, lambda passage: len(passage.data) + 1), [])
         lang = self.context.lang = self.context.lang or _language_of(first)
         self.tagger = describe(lang, self.options.tagger)
@@ -153,7 +154,7 @@ class Reader:
         for batch in tag_passages(chain(first, passages), lang, self.options.tagger, executor):
             self._advance(sum(len(passage.data) for passage, _ in batch))
             for passage, rows in batch:
-                yield blocks.Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
+                yield Piece(passage.file, rows or b"\n", passage.opens, passage.metadata)
 
     def _advance(self, characters: int) -> None:
         """Tagging is far slower than reading, so the share that has been read is scaled by the share tagged."""
@@ -187,7 +188,7 @@ class Reader:
         format.examine(sample)
         return format
 
-    def check(self, tokens: blocks.Tokens) -> None:
+    def check(self, tokens: Tokens) -> None:
         """Raise or count the faults of the next block."""
         if tokens.faults and not self._first_fault:
             self._first_fault = tokens.faults[0]

@@ -2,16 +2,5 @@
 
 from collolab.core.corpus.taggers.batches import seconds_to_tag, tag_documents
 from collolab.core.corpus.taggers.choice import BUILT_IN, advice, describe, has_text_extra, lemmas, parsers
-from collolab.core.corpus.taggers.pipelines import installed_pipelines
 
-__all__ = [
-    "BUILT_IN",
-    "advice",
-    "describe",
-    "has_text_extra",
-    "installed_pipelines",
-    "lemmas",
-    "parsers",
-    "seconds_to_tag",
-    "tag_documents",
-]
+__all__ = ["BUILT_IN", "advice", "describe", "has_text_extra", "lemmas", "parsers", "seconds_to_tag", "tag_documents"]

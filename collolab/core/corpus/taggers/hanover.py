@@ -158,7 +158,8 @@ class TagSearch:
         for kind, morphemes in model.LP_m_t.items():
             for morpheme, score in morphemes.items():
                 self._known[morpheme][kind] = score
-        self._followers = {state: dict(own) for state, own in model.LP_trans_nonfinal.items()}
+        # The end of a word with some tag has that tag's number, negated.
+        self._word_ends = {kind: 0.0 for kind in model.int2tag if kind < 0}
         self._endings = set().union(*model.LP_s_t.values())
         model.analyze_forward = remembered(self._analyses)
         self._choices = remembered(self._possible_tags)
@@ -178,10 +179,7 @@ class TagSearch:
                 if from_sure:
                     self._step(from_sure, self._guesses(word[start:end], len(word)), guessed[end])
         ends: Scores = {}
-        for state, score in [*sure[-1].items(), *guessed[-1].items()]:
-            for last, step in self.model.LP_trans_final.get(state, ()):
-                ends[state[1], last] = max(score + step, ends.get((state[1], last), -inf))
-        # The end of a word with some tag has that tag's number, negated.
+        self._step([*sure[-1].items(), *guessed[-1].items()], self._word_ends, ends)
         scores: dict[int, float] = {}
         for (_, last), score in ends.items():
             scores[-last] = float(np.logaddexp(scores.get(-last, -inf), score))
@@ -190,7 +188,7 @@ class TagSearch:
     def _step(self, states: Iterable[tuple[State, float]], kinds: dict[int, float], row: Scores) -> None:
         """Extend each state by one morpheme, which is of any of these kinds."""
         for state, score in states:
-            followers = self._followers.get(state, {})
+            followers = self.model.LP_trans.get(state, {})
             for kind in kinds.keys() & followers.keys():
                 total = score + followers[kind] + kinds[kind]
                 if total > row.get((state[1], kind), -inf):
@@ -201,15 +199,14 @@ class TagSearch:
         ending = part[1:][-4:]
         while ending and ending not in self._endings:
             ending = ending[1:]
-        kinds = self._by_ending(ending.rjust(len(part), "\0"), word_length < 4, len(part) == word_length)
+        # Of the word's length it asks only whether the word is short, and whether the part is all of it.
+        if word_length > max(len(part), 3):
+            word_length = 1000
+        kinds = self._by_ending(ending.rjust(len(part), "\0"), word_length)
         known = self._known.get(part)
         return {kind: score for kind, score in kinds.items() if kind not in known} if known else kinds
 
-    def _open_kinds(self, ending: str, in_short_word: bool, is_whole_word: bool) -> dict[int, float]:
-        # Of the word's length the model asks no more than these two things.
-        word_length = 3 if in_short_word else len(ending) + 4
-        if is_whole_word:
-            word_length = len(ending)
+    def _open_kinds(self, ending: str, word_length: int) -> dict[int, float]:
         scores = {kind: self.model.lp_m_t(ending, kind, word_length, False) for kind in self.model.LP_hapax_t}
         return {kind: score for kind, score in scores.items() if score > -inf}
 

@@ -5,6 +5,7 @@ import tomllib
 from importlib.resources import files
 from operator import lt
 
+from collolab.core.corpus.reading.blocks import Input
 from collolab.core.corpus.reading.formats.base import Format, Unreadable
 from collolab.core.corpus.reading.formats.conllu import Conllu
 from collolab.core.corpus.reading.formats.raw_text import Leipzig, PlainText, is_document
@@ -12,7 +13,6 @@ from collolab.core.corpus.reading.formats.tei import Tei
 from collolab.core.corpus.reading.formats.text_tables import TextTable, is_json_lines
 from collolab.core.corpus.reading.formats.vertical import Vertical
 from collolab.core.corpus.reading.formats.word_tag import WordTag
-from collolab.core.corpus.reading.inputs import Input
 from collolab.core.corpus.reading.options import ReadOptions
 
 # After the tests in `format_of`, a file is in the first format that recognises it.

@@ -9,10 +9,8 @@ import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, changes
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import Block, Metadata, Piece, Tokens
-from collolab.core.corpus.reading.formats.base import Format, sample_lines
-from collolab.core.corpus.reading.formats.lines import Lines, whole_numbers
-from collolab.core.corpus.reading.inputs import Input
+from collolab.core.corpus.reading.blocks import Block, Input, Metadata, Piece, Tokens
+from collolab.core.corpus.reading.formats.base import Format, Lines, sample_lines, whole_numbers
 from collolab.core.corpus.reading.spellings import Cells, CellTable, matching
 
 _USUAL_NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"

@@ -13,7 +13,7 @@ from typing import Any
 
 from collolab.core.base.archives import OFFICE_FILE, UNPACK_ALLOWANCE
 from collolab.core.base.errors import InputError, require
-from collolab.core.corpus.reading.inputs import PDF, Input
+from collolab.core.corpus.reading.blocks import PDF, Input
 
 _HTML = re.compile(rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*){0,9}<(?:!doctype html|html[\s>])", re.I | re.S)
 _SUBTITLES = re.compile(rb"\s*(?:WEBVTT|\[Script Info\]|\d+ *\n\d+:\d\d:\d\d[,.]\d+ *-->)")

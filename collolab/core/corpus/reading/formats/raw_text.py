@@ -13,17 +13,16 @@ import pyarrow.compute as pc
 from collolab.core.base.archives import OFFICE_FILE
 from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.files import undecodable
-from collolab.core.corpus.reading.blocks import Block, Tokens
+from collolab.core.corpus.reading.blocks import PDF, Block, Input, Tokens
 from collolab.core.corpus.reading.formats import base, documents, tei
 from collolab.core.corpus.reading.formats.base import Loss
 from collolab.core.corpus.reading.formats.conllu import Conllu
 from collolab.core.corpus.reading.formats.vertical import Vertical
-from collolab.core.corpus.reading.inputs import PDF, Input
 from collolab.core.corpus.taggers.segmentation import Passage, pieces
 
 # A long text is passed on in passages of about this many characters.
 _PASSAGE = 100_000
-_DOCUMENT_TAG = re.compile(rf"^(<(?:{'|'.join(base.DOCUMENT_TAGS)})(?: [^\n<>]*)?>)", re.M)
+_DOCUMENT_TAG = re.compile(rf"^(<(?:{base.DOCUMENT_TAGS})(?: [^\n<>]*)?>)", re.M)
 _TEI = re.compile(rb"\s*(?:<[?!].{0,4000}?)?<(?:TEI|teiCorpus)[\s>.].*?<text[\s>]", re.S)
 _TEI_WORD = re.compile(rb"<(?:\w+:)?w[\s>]")
 # As in spa_news_2023_300K-sentences.txt. The tables of words and their neighbours are not read.
@@ -50,10 +49,6 @@ class PlainText(Vertical):
     def parse(self, block: Block) -> Tokens:
         return Conllu(self.context).parse(block) if self.context.is_parsed else super().parse(block)
 
-    def pieces(self, inputs: Iterable[Input]) -> Iterator[Passage]:
-        for file in inputs:
-            yield from self.cut(file)
-
     def cut(self, file: Input) -> Iterator[Passage]:
         if not is_document(file):
             self.context.kinds[self.label] = None
@@ -77,7 +72,7 @@ class PlainText(Vertical):
             self.context.kinds["TEI without tags"] = None
             return list(tei.passages(file))
         label, text_of = kind
-        text = text_of(file.whole() if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(self.decoded(file)))
+        text = text_of(file.whole().data if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(self.decoded(file)))
         self.context.kinds[label] = None
         if label == "PDF" and not text:
             self.context.losses[Loss.SCANS].append(file.name)

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from lxml import etree
 
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import BLOCK_BYTES, MAX_SENTENCE_BYTES, Metadata, Piece
+from collolab.core.corpus.reading.blocks import BLOCK_BYTES, MAX_SENTENCE_BYTES, Input, Metadata, Piece
 from collolab.core.corpus.reading.formats.base import PARAGRAPH_TAGS
 from collolab.core.corpus.reading.formats.vertical import Vertical
-from collolab.core.corpus.reading.inputs import Input
 from collolab.core.corpus.taggers.segmentation import Passage
 
 _TAGGED = re.compile(rb"<(?:\w+:)?w[ >][^\n<]*(?:</|<\w)|<(?:TEI|teiCorpus|bncDoc)[\s>.]")
 _DOCUMENTS = {"TEI", "TEI.2", "bncDoc"}
 _TOKENS = {"w", "pc", "c"}
-_BLOCKS = {*PARAGRAPH_TAGS, "ab", "lg", "stage"}
+_BLOCKS = {*PARAGRAPH_TAGS.split("|"), "ab", "lg", "stage"}
 # Notes, running heads, deletions, other witnesses, and descriptions of what is no text.
 _APART = {"note", "fw", "del", "rdg", "figDesc", "desc", "speaker", "standOff", "facsimile", "sourceDoc"}
 _AS_IN_THE_SOURCE = {"sic", "orig", "abbr"}
@@ -55,28 +55,28 @@ class Tei(Vertical):
         has_words = False
         for _, rows, opens, metadata in passages(file, (self.tags_in,)):
             has_words |= "\t" in rows
-            yield Piece(file.name, f"{rows}\n".encode(), opens, metadata)
+            data = f"{rows}\n".encode()
+            self.context.characters += len(data)
+            yield Piece(file.name, data, opens, metadata)
         if file.head and not has_words:
             raise InputError("has no <w> elements. Read it as text, to have it tagged.", file.name, setting="format")
 
 
 def passages(file: Input, tag_attributes: tuple[str, ...] = ()) -> Iterator[Passage]:
     """Rows of word, lemma and these attributes. Where none is asked for, the running text."""
-    reading, started = _Reading(file.name, tag_attributes), False
+    reading = _Reading(file.name, tag_attributes)
     try:
-        for chunk in file.chunks:
+        for chunk in chain([next(file.chunks, b"").lstrip()], file.chunks):
             for start in range(0, len(chunk), _FEED_BYTES):
-                data = chunk[start : start + _FEED_BYTES]
-                reading.parser.feed(data if started else data.lstrip())
-                started = True
+                reading.parser.feed(chunk[start : start + _FEED_BYTES])
                 yield from reading.passages
                 reading.passages.clear()
-        if started:
+        if file.head:
             reading.parser.close()
     except etree.XMLSyntaxError as error:
         reason = re.sub(r",? (line \d+, column \d+|use XML_PARSE_HUGE option)", "", error.msg or "")
         raise InputError(f"is not well-formed XML ({reason}).", file.name, error.lineno) from error
-    if reading.output or not started:
+    if reading.output or not file.head:
         reading.end_passage()
     yield from reading.passages
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 from typing import Any
 
@@ -13,12 +13,10 @@ import pyarrow as pa
 from collolab.core.base import tables
 from collolab.core.base.archives import OFFICE_FILE, Member
 from collolab.core.base.errors import InputError, in_file
-from collolab.core.base.files import File
-from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, pieces
+from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, Input, pieces
 from collolab.core.corpus.reading.formats.base import Unreadable, without_markup
 from collolab.core.corpus.reading.formats.raw_text import PlainText, is_document
 from collolab.core.corpus.reading.formats.vertical import Vertical
-from collolab.core.corpus.reading.inputs import Input
 from collolab.core.corpus.taggers.segmentation import Passage
 from collolab.core.linguistics import tagsets
 
@@ -67,7 +65,7 @@ class TextTable(PlainText):
             self.context.kinds["JSON Lines"] = None
             return zip(_records(file), repeat(1))
         self.context.kinds[self.label] = None
-        return [(read_cells(file.name, file.whole(), [column] if column else []), 1)]
+        return [(tables.read_table(file.whole(), [column] if column else []), 1)]
 
 
 def _batches(member: Member) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -98,10 +96,6 @@ def is_table(file: Input) -> bool:
 
 def is_json_lines(file: Input) -> bool:
     return file.ends_with(".jsonl", ".ndjson") or bool(_JSON_LINE.match(file.head))
-
-
-def read_cells(name: str, data: bytes, required: Sequence[str] = ()) -> pd.DataFrame:
-    return tables.read_table(File(name, data, "utf-8"), required)
 
 
 def _records(file: Input) -> Iterator[pd.DataFrame]:

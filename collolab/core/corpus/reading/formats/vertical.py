@@ -11,25 +11,20 @@ import pyarrow.compute as pc
 
 from collolab.core.base.arrays import numpy
 from collolab.core.base.errors import InputError
-from collolab.core.corpus.reading.blocks import Block, Bytes, Tokens
+from collolab.core.corpus.reading.blocks import Block, Bytes, Input, Tokens
 from collolab.core.corpus.reading.formats import base
-from collolab.core.corpus.reading.formats.lines import Lines, whole_numbers
-from collolab.core.corpus.reading.inputs import Input
 from collolab.core.corpus.reading.spellings import CellTable, matching
 from collolab.core.linguistics import tagsets
 from collolab.core.linguistics.keys import word_keys
 
 # A token such as <3 or <b> has tabs after it, and a tag has none outside its attributes.
-_MARKUP = r"""^[\s\x{feff}]*<(/?[A-Za-z_][\w:.-]*(/|\s[^\t]*|( [^\t"]*"[^"]*")+ */?)?|[?!][^\t]*)>\s*$"""
-_MARKUP_LINE = re.compile(_MARKUP.replace(r"\x{feff}", "\ufeff"), re.ASCII)
-# How the corpora of english-corpora.org start a text.
-_NUMBERED_TEXT = r"^@@\d+\s*$"
-# How the files of the CoNLL shared tasks do.
+_MARKUP = "^[\\s\ufeff]*" + r"""<(/?[A-Za-z_][\w:.-]*(/|\s[^\t]*|( [^\t"]*"[^"]*")+ */?)?|[?!][^\t]*)>\s*$"""
+_MARKUP_LINE = re.compile(_MARKUP, re.ASCII)
+# How the files of the CoNLL shared tasks start a text. Those of english-corpora.org do it with @@ and a number.
 _DOCSTART = "-DOCSTART-"
-_SENTENCE_TAGS, _PARAGRAPH_TAGS = "|".join(base.SENTENCE_TAGS), "|".join(base.PARAGRAPH_TAGS)
-_MARKED_END = rf"(?:</(?:{_SENTENCE_TAGS})>[ \t]*\n|(?=<(?:{_SENTENCE_TAGS})[ >]))"
+_MARKED_END = rf"(?:</(?:{base.SENTENCE_TAGS})>[ \t]*\n|(?=<(?:{base.SENTENCE_TAGS})[ >]))"
 _FULL_STOP = r"(?:[^\t\n]*\t)?[.!?](?:[\t ][^\n]*)?\n"
-_PARAGRAPH_START = rf"(?=<(?:{'|'.join(base.DOCUMENT_TAGS)}|{_PARAGRAPH_TAGS})[ >])"
+_PARAGRAPH_START = rf"(?=<(?:{base.DOCUMENT_TAGS}|{base.PARAGRAPH_TAGS})[ >])"
 _LEAST_ROWS = 10
 _VERTICAL_NAME = re.compile(r"\.(vert|vrt|tt)(\.\w+)?$")
 _ROWS = 2000
@@ -50,17 +45,15 @@ class Vertical(base.Format):
         # The usual case is settled without a look at single lines, which counts in a folder of many small files.
         if head.count(b"\t", 0, 1000) > 20 + 4 * head.count(b" ", 0, 1000):
             return True
-        lines = [line.rstrip() for line in head[:20_000].split(b"\n", 40)[:40]]
-        rows = [line for line in lines if line and (b"\t" in line or line[:1] != b"<")]
-        rows = [row for row in rows if not row.startswith(_DOCSTART.encode())]
+        lines = [line.rstrip().decode(errors="replace") for line in head[:20_000].split(b"\n", 40)[:40]]
+        rows = [line for line in lines if line and ("\t" in line or line[0] != "<") and not line.startswith(_DOCSTART)]
         if not rows:
-            return any(lines) and all(line.count(b"<") <= 1 for line in lines) and b"<TEI" not in head
+            return any(lines) and all(line.count("<") <= 1 for line in lines) and b"<TEI" not in head
         # Prose may be indented with tabs, and a table may hold it, but only a vertical has tabs between single words.
-        tabbed = sum(b"\t" in row.lstrip() and row.count(b" ") <= row.count(b"\t") + 1 for row in rows)
-        if tabbed > len(rows) / 2:
-            return True
-        single = all(b" " not in row and b"><" not in row for row in rows)
-        return (single and bool(b"<s>" in lines or _VERTICAL_NAME.search(file.name))) or bool(_other_separator(rows))
+        tabbed = sum("\t" in row.lstrip() and row.count(" ") <= row.count("\t") + 1 for row in rows)
+        is_single = not any(" " in row or "><" in row for row in rows)
+        is_marked = "<s>" in lines or _VERTICAL_NAME.search(file.name)
+        return bool(tabbed > len(rows) / 2 or (is_single and is_marked) or _other_separator(rows))
 
     def examine(self, sample: list[Input]) -> None:
         lines = base.sample_lines(sample)
@@ -68,7 +61,7 @@ class Vertical(base.Format):
         self.choose_document_tags(re.findall(r"(?m)^\W*<([\w:.-]+)", "\n".join(markup)))
         tokens = [line for line in lines if line.strip() and line not in markup and not line.startswith(_DOCSTART)]
         if not any("\t" in line.strip() for line in tokens[:60]):
-            self.separator = _other_separator([line.encode() for line in tokens[:60]]) or "\t"
+            self.separator = _other_separator(tokens[:60]) or "\t"
         self.rows = rows = _full_rows(tokens, self.separator)
         if named := self.options.columns:
             self.columns = _checked(named, len(rows[0] if rows else named), sample[0].name)
@@ -116,11 +109,11 @@ class Vertical(base.Format):
         return tuple(roles.get(at, "-") for at in range(max(len(columns), 1)))
 
     def last_boundary(self, data: Bytes) -> int:
-        is_marked = re.search(rf"</?(?:{_SENTENCE_TAGS})[ >]".encode(), data[: 2**20])
+        is_marked = re.search(rf"</?(?:{base.SENTENCE_TAGS})[ >]".encode(), data[: 2**20])
         return base.last_end(data, [_MARKED_END] if is_marked else [base.BLANK_LINE, _FULL_STOP, _PARAGRAPH_START])
 
     def parse(self, block: Block) -> Tokens:
-        lines = Lines(self, block)
+        lines = base.Lines(self, block)
         # Hashing whole lines is the fastest way to the few distinct ones, on which all else is done.
         texts, which = lines.distinct_text(lines.all)
         table = CellTable(texts, self.separator)
@@ -137,7 +130,7 @@ class Vertical(base.Format):
         rows = np.flatnonzero(kinds <= _FINAL_TOKEN)
         ids = numbering.take(which.take(rows))
         if "head" in cells:
-            lines.add_parse(rows, cells, ids, whole_numbers(cells["id"]).take(ids) if "id" in cells else None)
+            lines.add_parse(rows, cells, ids, base.whole_numbers(cells["id"]).take(ids) if "id" in cells else None)
         return lines.tokens(rows, cells, ids)
 
     def _kinds(self, texts: pa.Array, table: CellTable) -> np.ndarray:
@@ -154,10 +147,10 @@ class Vertical(base.Format):
         documents = "|".join(map(re.escape, self.document_tags))
         filled = numpy(pc.count_substring(pc.ascii_rtrim_whitespace(odd), self.separator)) + 1
         cases = {
-            _DOCUMENT: element(documents, "") | matching(odd, f"{_NUMBERED_TEXT}|^{_DOCSTART}"),
+            _DOCUMENT: element(documents, "") | matching(odd, rf"^@@\d+\s*$|^{_DOCSTART}"),
             _DOCUMENT_END: element(documents, "/"),
-            _SENTENCE: element(_SENTENCE_TAGS),
-            _GAP: element(_PARAGRAPH_TAGS) | matching(odd, r"^[\s\x{feff}]*$"),
+            _SENTENCE: element(base.SENTENCE_TAGS),
+            _GAP: element(base.PARAGRAPH_TAGS) | matching(odd, r"^[\s\x{feff}]*$"),
             _INLINE: is_markup,
             _MALFORMED: (table.widths[doubtful] < width) | (filled > width),
         }
@@ -166,7 +159,7 @@ class Vertical(base.Format):
         return kinds
 
 
-def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
+def _mark_structure(lines: base.Lines, kinds: np.ndarray) -> None:
     """Where a file marks its sentences, nothing else ends one."""
     marks = kinds == _SENTENCE
     lines.breaks |= marks
@@ -181,16 +174,16 @@ def _mark_structure(lines: Lines, kinds: np.ndarray) -> None:
         lines.open_document(line, None)
 
 
-def _other_separator(rows: list[bytes]) -> str | None:
+def _other_separator(rows: list[str]) -> str | None:
     """What stands between the columns in place of tabs, as shown by a column of known tags."""
     for separator in " ;,":
-        cells = [row.split(separator.encode()) for row in rows]
+        cells = [row.split(separator) for row in rows]
         # A comma may be a token too, and its row is then named as a fault.
         cells = [row for row in cells if separator != "," or row[0]]
         if len(cells) < 2 or not 2 <= len(cells[0]) <= 4 or any(len(row) != len(cells[0]) for row in cells):
             continue
-        by_column = [Counter(cell.decode(errors="replace") for cell in column) for column in zip(*cells, strict=True)]
-        if not any(" " in cell for column in by_column for cell in column) and any(map(_are_tags, by_column)):
+        by_column = list(map(Counter, zip(*cells, strict=True)))
+        if not any(" " in "".join(row) for row in cells) and any(map(_are_tags, by_column)):
             return separator
     return None
 

@@ -7,23 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collolab.core.base.arrays import TEXT, numpy, slices
-from collolab.core.corpus.reading.blocks import Block, Tokens
+from collolab.core.corpus.reading.blocks import Block, Input, Tokens
 from collolab.core.corpus.reading.formats import base
-from collolab.core.corpus.reading.formats.lines import Lines
-from collolab.core.corpus.reading.inputs import Input
 
 _SEPARATORS = ("_", "/")
 # The token <b>_NN is no markup.
 _MARKUP = base.TAG + "(?![_/])"
 
 
-def _split(token: str, separator: str) -> tuple[str, str]:
-    word, _, tag = token.replace("IN/that", "IN").rpartition(separator)
-    return word, tag
-
-
-def _tagged_share(tokens: list[str], separator: str) -> float:
-    return sum(all(_split(token, separator)) for token in tokens) / max(len(tokens), 1)
+def _words_and_tags(text: str, mark: str) -> list[tuple[str, str]]:
+    return re.findall(rf"(?<!\S)(\S+?){mark}(IN/that|[^\s{mark}]+)(?!\S)", text)
 
 
 class WordTag(base.Format):
@@ -36,23 +29,23 @@ class WordTag(base.Format):
         marks = start.count(b"_") + start.count(b"/") - start.count(b"</")
         if not marks or marks < (start.count(b" ") + start.count(b"\t")) / 4:
             return False
-        tokens = re.sub(_MARKUP, " ", start.decode(errors="replace")).split()
-        return any(_tagged_share(tokens, separator) > 0.6 for separator in _SEPARATORS)
+        text = re.sub(_MARKUP, " ", start.decode(errors="replace"))
+        return any(len(_words_and_tags(text, mark)) > 0.6 * len(text.split()) for mark in _SEPARATORS)
 
     def examine(self, sample: list[Input]) -> None:
         text = "\n".join(base.sample_lines(sample))
         self.choose_document_tags(re.findall(r"<([\w:.-]+)", text))
         text = re.sub(_MARKUP, " ", text)
-        self.separator = max(_SEPARATORS, key=lambda one: _tagged_share(text.split(), one))
-        lines = [[_split(token, self.separator) for token in line.split()] for line in text.split("\n")]
-        self.choose_tags({"tag": [tag for line in lines for word, tag in line if word]}, self.options.tagset)
+        self.separator = max(_SEPARATORS, key=lambda mark: len(_words_and_tags(text, mark)))
+        lines = [_words_and_tags(line, self.separator) for line in text.split("\n")]
+        self.choose_tags({"tag": [tag for line in lines for _, tag in line]}, self.options.tagset)
         # Lines are wrapped, and break inside sentences, if nearly all stop short in a text that has full stops.
         stops = [[word in base.FINAL_MARKS for word, _ in line] for line in lines if line]
         ending, holding = sum(line[-1] for line in stops), sum(map(any, stops))
         self.blank_lines = len(stops) > 10 and ending < len(stops) / 4 and holding > len(stops) / 50
 
     def parse(self, block: Block) -> Tokens:
-        lines = Lines(self, block)
+        lines = base.Lines(self, block)
 
         def blank(found: re.Match[bytes]) -> bytes:
             """XML tags become spaces, and those of documents are noted."""
