@@ -214,7 +214,7 @@ class _NewIndex(Index):
             "sentences": (self.folder / "sentences.bin").stat().st_size // 8 - 1,
             "documents": len(documents),
             "words": len(words["tag"]),
-            "format": reader.labels(),
+            "format": ", ".join(reader.context.kinds),
             "encoding": str(reader.encodings),
             "tagset": ", ".join(dict.fromkeys(format.tagset.label for format in reader.formats.values())),
             "tagger": reader.tagger,

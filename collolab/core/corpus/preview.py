@@ -1,6 +1,7 @@
 """How a corpus will be read, from its first lines, so that the researcher can correct it before a long import."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -76,7 +77,7 @@ def preview(paths: Paths, options: ReadOptions | None = None) -> Preview:
                 _fill(shown, reader)
             finally:
                 shown.notes, shown.text_columns = reader.notes() + shown.notes, reader.context.text_columns
-                shown.formats, shown.encoding = reader.labels(), str(reader.encodings)
+                shown.formats, shown.encoding = ", ".join(reader.context.kinds), str(reader.encodings)
                 shown.lang, shown.tagger = reader.context.lang, reader.tagger
     except InputError as error:
         shown.problem = str(error)
@@ -135,4 +136,4 @@ def _show(shown: Preview, tokens: Tokens, reader: Reader) -> None:
     documents = document_table(tokens.documents, len(tokens.ids))
     shown.notes = reader.side_tables.describe(documents, whole=False)
     shown.documents = documents.head(SHOWN_ROWS).drop(columns="tokens")
-    shown.warning = reader.judge_language(list(zip(keys_of(forms).to_pylist(), tokens.counts.tolist(), strict=True)))
+    shown.warning = reader.judge_language(Counter(keys_of(forms).take(tokens.ids).to_pylist()).most_common())

@@ -43,7 +43,6 @@ Table = dict[str, Any]
 class _Waiting(NamedTuple):
     tables: list[pa.Array]  # the block's spellings, by table
     order: np.ndarray  # the block's own numbers for them
-    counts: np.ndarray
     ids: np.ndarray
 
 
@@ -62,7 +61,7 @@ class Vocabulary:
         order = np.argsort(tables, kind="stable")
         spread, bounds = tokens.spellings.take(order), np.searchsorted(tables[order], range(_TABLES + 1))
         parts = [spread[start:stop] for start, stop in pairwise(bounds)]
-        self._waiting.append(_Waiting(parts, order, tokens.counts, tokens.ids))
+        self._waiting.append(_Waiting(parts, order, tokens.ids))
         if sum(len(block.order) for block in self._waiting) >= max(sum(map(len, self._known)), _LEAST_MERGE):
             yield from self.merge()
 
@@ -73,7 +72,7 @@ class Vocabulary:
         for block, parts in zip(waiting, zip(*by_table, strict=True), strict=True):
             numbers = np.empty(len(block.order), np.int32)
             numbers[block.order] = np.concatenate(parts)
-            np.add.at(self._counts, numbers, block.counts)
+            np.add.at(self._counts, numbers, np.bincount(block.ids, minlength=len(numbers)))
             yield numbers.take(block.ids)
 
     def _merge_table(self, table: int) -> list[np.ndarray]:

@@ -79,7 +79,6 @@ class Document(NamedTuple):
 @dataclass
 class Tokens:
     spellings: pa.Array  # the distinct ones, packed
-    counts: np.ndarray  # of each spelling
     ids: np.ndarray  # each token's spelling
     columns: dict[str, np.ndarray]  # the index's tags, and those of heads, relations and glued that the block gives
     documents: list[Document]
@@ -92,7 +91,6 @@ class Tokens:
         """Keep only the whole sentences among so many tokens."""
         end = np.flatnonzero(self.columns["tags"][: most + 1] >= SENTENCE_START)[-1]
         self.ids = self.ids[:end]
-        self.counts = np.bincount(self.ids, minlength=len(self.spellings))
         self.columns = {name: values[:end] for name, values in self.columns.items()}
         self.documents = [document for document in self.documents if document.start < end]
         self.multiwords = self.multiwords[self.multiwords["position"] < end]

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, repeat, takewhile
 
@@ -44,22 +44,18 @@ class Encodings:
 
     def _as_utf8(self, raw: Iterator[bytes], name: str) -> Iterator[bytes]:
         """UTF-8 passes through unchecked, since parsers check it for less."""
-        encoding, lines = None, 1
+        line = 1
+        # ASCII reads the same in every code page, so the choice waits for the first bytes that are not.
         for chunk in raw:
-            # ASCII reads the same in every code page, so the choice waits for the first bytes that are not.
-            if not encoding and (encoding := self.named or self._detected(chunk, name)):
+            if encoding := self.named or self._detected(chunk, name):
                 self.used[encoding] += 1
-                if codecs.lookup(encoding).name == "utf-8":
-                    yield from chain([chunk], raw)
-                    return
-                decoder = codecs.getincrementaldecoder(encoding)()
-            try:
-                data = decoder.decode(chunk).encode() if encoding else chunk
-            except UnicodeError as error:
-                lines += chunk.count(b"\n", 0, getattr(error, "start", 0))
-                raise undecodable(str(encoding), name, lines) from error
-            lines += data.count(b"\n")
-            yield data
+                rest: Iterator[bytes] = chain([chunk], raw)
+                if codecs.lookup(encoding).name != "utf-8":
+                    rest = (text.encode(errors="replace") for text in decoded(rest, encoding, name, line))
+                yield from rest
+                return
+            line += chunk.count(b"\n")
+            yield chunk
 
     def _detected(self, chunk: bytes, name: str) -> str | None:
         if b"\0" in chunk or chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -75,6 +71,19 @@ class Encodings:
             telling = b"\n".join(line for line in sample.split(b"\n") if not line.isascii())
             return detect_encoding(telling.replace(b"\t", b" "), name, self.code_pages)
         return "utf-8"
+
+
+def decoded(chunks: Iterator[bytes], encoding: str, name: str, line: int = 1) -> Generator[str, None, bytes]:
+    """Returns the bytes of a last letter that was cut short."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for chunk in chunks:
+        try:
+            text = decoder.decode(chunk)
+        except UnicodeError as error:
+            raise undecodable(encoding, name, line + chunk.count(b"\n", 0, getattr(error, "start", 0))) from error
+        line += text.count("\n")
+        yield text
+    return decoder.getstate()[0]
 
 
 def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:

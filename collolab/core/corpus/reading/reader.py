@@ -167,11 +167,6 @@ class Reader:
             stage += f": {duration((now - then) * (1 - share) / (share - earlier))} left"
         self.progress(share, stage)
 
-    def labels(self) -> str:
-        """What has been read, in words."""
-        tagged = [format.label for format in self.formats if not format.is_raw_text]
-        return ", ".join([*tagged, *self.context.kinds])
-
     def nothing_read(self) -> InputError:
         names = some([path.name for path in self.paths]) or "The corpus"
         return self._unreadable or InputError(" ".join(["holds no tokens.", *map(str, self.notes())]), names)
@@ -186,6 +181,8 @@ class Reader:
             )
             raise InputError(cause, format.file, setting="include")
         format.examine(sample)
+        if not format.is_raw_text:
+            self.context.kinds[format.label] = None
         return format
 
     def check(self, tokens: Tokens) -> None:

@@ -13,10 +13,10 @@ from collolab.core.corpus.taggers.base import Reading, Sentence, Tagger, Token, 
 from collolab.core.corpus.taggers.segmentation import word_list
 from collolab.core.linguistics.languages import language
 
-_DASH = re.compile(r"[—―]+|-{2,}")
+_DASH = r"[—―]+|-{2,}"
 # Typed for a dash, a hyphen has a word on one side at most: -Sí -dijo el cura-. It first opens a speech.
-_OPENING_HYPHEN = re.compile(r"(?<!\w)[-–](?![\d-])")
-_DASH_OR_HYPHEN = re.compile(rf"{_DASH.pattern}|{_OPENING_HYPHEN.pattern}|[-–](?!\w)")
+_OPENING_HYPHEN = r"(?<!\w)[-–](?![\d-])"
+_DASH_OR_HYPHEN = rf"{_DASH}|{_OPENING_HYPHEN}|[-–](?!\w)"
 
 
 class SpacyParser(Tagger):
@@ -33,8 +33,8 @@ class SpacyParser(Tagger):
 
     def _as_in_news(self, paragraph: str) -> str:
         """Pipelines were trained on news. They leave a dash on its word, and take the old Spanish á for a verb."""
-        dash = _DASH_OR_HYPHEN if _OPENING_HYPHEN.search(paragraph) else _DASH
-        paragraph = " ".join(dash.sub(r" \g<0> ", paragraph).split())
+        dash = _DASH_OR_HYPHEN if re.search(_OPENING_HYPHEN, paragraph) else _DASH
+        paragraph = " ".join(re.sub(dash, r" \g<0> ", paragraph).split())
         if modern := self.language.old_spellings:
             paragraph = re.sub(rf"\b({'|'.join(modern)})\b", lambda old: modern[old[0]], paragraph)
         return paragraph
@@ -48,8 +48,11 @@ class SpacyParser(Tagger):
         tag = _tag(token)
         if tag == "PUNCT" and token.is_punct:
             return tag, token.text
-        if tag == "VERB" and token.dep_ == "amod" and token.head.i > token.i and _is_participle(token):
-            return "ADJ", self._adjective(token)
+        is_attribute = tag == "VERB" and token.dep_ == "amod" and token.head.i > token.i
+        if is_attribute and ("Part" in token.morph.get("VerbForm") or token.tag_ == "VBG"):
+            # A participle is an adjective here. A pipeline gives only the verb's lemma, so the form mostly stands in.
+            readings = self.lemmas(token.text, self.lang) if self.language.morphology else []
+            return "ADJ", next((lemma for lemma, its_tag in readings if its_tag == "ADJ"), token.lower_)
         return tag, self.lemma(token.text, tag, token.lemma_, features)
 
     def _lemma(self, form: str, tag: str, guess: str, features: str) -> str:
@@ -96,11 +99,6 @@ class SpacyParser(Tagger):
             allowed = () if is_supported else markers
             return "obj" if all(preposition.lower() in allowed for preposition in prepositions) else "obl"
         return label
-
-    def _adjective(self, participle: Any) -> str:
-        """The participle's lemma as an adjective. A pipeline gives only the verb's, so the form mostly stands in."""
-        readings = self.lemmas(participle.text, self.lang) if self.language.morphology else []
-        return next((lemma for lemma, tag in readings if tag == "ADJ"), participle.lower_)
 
 
 def _load(name: str) -> Any:
@@ -157,7 +155,3 @@ def _is_inflected(form: str, tag: str, features: str) -> bool:
     if tag == "NOUN" and "Number=" not in features:
         return form.lower().endswith("s")
     return "Number=Plur" in features or (tag == "VERB" and "VerbForm=Inf" not in features)
-
-
-def _is_participle(token: Any) -> bool:
-    return "Part" in token.morph.get("VerbForm") or token.tag_ == "VBG"

@@ -3,6 +3,7 @@
 import html
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
@@ -19,7 +20,7 @@ from collolab.core.base.errors import InputError
 from collolab.core.base.files import undecodable
 from collolab.core.base.wording import counted
 from collolab.core.corpus.reading import blocks
-from collolab.core.corpus.reading.blocks import Block, Bytes, Document, Input, Metadata, Tokens, pieces
+from collolab.core.corpus.reading.blocks import Block, Bytes, Document, Input, Metadata, Tokens
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.reading.spellings import Cells, SpeltTokens, matching
 from collolab.core.corpus.reading.trees import FARTHEST_HEAD, Tree
@@ -69,7 +70,7 @@ class Context:
         self.is_parsed = False  # whether raw text goes through a parser
         self.characters = 0  # read so far
         self.text_columns: list[str] = []
-        self.kinds: dict[str, None] = {}  # of the files of raw text, such as PDF
+        self.kinds: dict[str, None] = {}  # of the files, in words, such as CoNLL-U or PDF
         self.losses: dict[Loss, list[str]] = defaultdict(list)
 
     def refuse_unless_skipped(self, fault: InputError) -> None:
@@ -124,7 +125,7 @@ class Format(ABC):
 
     def cut(self, file: Input) -> Iterator[Any]:
         """Pieces of whole sentences, or of raw text Passages. `context.characters` counts what has been read."""
-        for piece in pieces(file, self.last_boundary):
+        for piece in blocks.pieces(file, self.last_boundary):
             self.context.characters += len(piece.data)
             yield piece
 
@@ -196,7 +197,8 @@ class Lines:
         self.breaks = np.zeros(len(self.all), bool)  # whether a sentence ends before each line
         self.breaks[self.piece_starts] = True
         starts = zip(self.piece_starts.tolist(), block, strict=True)
-        self._documents = [(line, piece.metadata) for line, piece in starts if piece.opens]
+        # Until the tokens are known, a document's start is its line.
+        self._documents = [Document(line, piece.file, piece.metadata) for line, piece in starts if piece.opens]
         self._faults: list[tuple[np.ndarray, InputError]] = []
         # A value for each token: whether it is glued to the next, the distance to its head, and its relation's label.
         self.columns: dict[str, np.ndarray] = {}
@@ -210,12 +212,15 @@ class Lines:
 
     def open_document(self, line: int, metadata: Metadata | None) -> None:
         self.breaks[line] = True
-        self._documents.append((line, metadata))
+        self._documents.append(Document(line, self.block[self._piece_at(line)].file, metadata))
+
+    def _piece_at(self, line: int) -> int:
+        return bisect(self.piece_starts, line) - 1
 
     def refuse(self, lines: np.ndarray, cause: str, setting: str | None = None) -> None:
         """Mark lines, given in order, as malformed."""
         if len(lines):
-            at = np.searchsorted(self.piece_starts, lines[0], "right") - 1
+            at = self._piece_at(lines[0])
             piece, below_its_start = self.block[at], int(lines[0] - self.piece_starts[at])
             line = piece.line + below_its_start if piece.line else None
             self._faults.append((lines, InputError(cause, piece.file, line, setting)))
@@ -286,16 +291,9 @@ class Lines:
             if tree.relations.any():
                 columns |= {"heads": tree.distances(), "relations": tree.relations}
         columns["tags"] = spelt.tags | starts.view(np.uint8) * np.uint8(blocks.SENTENCE_START)
-        counts = np.bincount(spelt.ids, minlength=len(spelt.packed))
         faults = [fault for _, fault in sorted(self._faults, key=lambda found: found[0][0])]
-        documents = self._placed_documents(rows)
+        self._documents.sort(key=lambda one: one.start)
+        documents = [one._replace(start=int(rows.searchsorted(one.start))) for one in self._documents]
         return Tokens(
-            spelt.packed, counts, spelt.ids, columns, documents, multiwords, faults, len(malformed), spelt.unknown_tags
+            spelt.packed, spelt.ids, columns, documents, multiwords, faults, len(malformed), spelt.unknown_tags
         )
-
-    def _placed_documents(self, rows: np.ndarray) -> list[Document]:
-        self._documents.sort(key=lambda document: document[0])
-        lines = [line for line, _ in self._documents]
-        files = [self.block[at - 1].file for at in np.searchsorted(self.piece_starts, lines, "right")]
-        starts = np.searchsorted(rows, lines).tolist()
-        return list(map(Document, starts, files, [metadata for _, metadata in self._documents]))

@@ -40,9 +40,9 @@ class Conllu(Format):
         rows = (line.split("\t") for line in sample_lines(sample))
         self.rows = [row for row in rows if len(row) >= width and row[names.index("ID")].isdecimal()]
         # The treebank's own tags serve where there are no universal ones, or where the researcher names their tag set.
-        named = [dict(zip(names, map(str.strip, row), strict=False)) for row in self.rows]
-        columns = {name: [row.get(name, "") for row in named] for name in ("UPOS", "XPOS")}
-        self.tags_in = self.choose_tags(columns, self.options.tagset)
+        cells = dict(zip(names, zip(*self.rows, strict=False), strict=False))
+        tags = {name: map(str.strip, cells.get(name, ())) for name in ("UPOS", "XPOS")}
+        self.tags_in = self.choose_tags(tags, self.options.tagset)
         self.columns = _roles(first, self.tags_in)
 
     def cut(self, file: Input) -> Iterator[Piece]:

@@ -1,6 +1,5 @@
 """Text without tags. A tagger turns it into vertical rows, and a parser into CoNLL-U."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -12,12 +11,12 @@ import pyarrow.compute as pc
 
 from collolab.core.base.archives import OFFICE_FILE
 from collolab.core.base.errors import InputError, in_file
-from collolab.core.base.files import undecodable
 from collolab.core.corpus.reading.blocks import PDF, Block, Input, Tokens
 from collolab.core.corpus.reading.formats import base, documents, tei
 from collolab.core.corpus.reading.formats.base import Loss
 from collolab.core.corpus.reading.formats.conllu import Conllu
 from collolab.core.corpus.reading.formats.vertical import Vertical
+from collolab.core.corpus.reading.inputs import decoded
 from collolab.core.corpus.taggers.segmentation import Passage, pieces
 
 # A long text is passed on in passages of about this many characters.
@@ -71,8 +70,8 @@ class PlainText(Vertical):
         if not (kind := documents.kind_of(file)):
             self.context.kinds["TEI without tags"] = None
             return list(tei.passages(file))
-        label, text_of = kind
-        text = text_of(file.whole().data if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(self.decoded(file)))
+        label, extract = kind
+        text = extract(file.whole().data if file.head.startswith((PDF, *OFFICE_FILE)) else "".join(self.text_of(file)))
         self.context.kinds[label] = None
         if label == "PDF" and not text:
             self.context.losses[Loss.SCANS].append(file.name)
@@ -80,7 +79,7 @@ class PlainText(Vertical):
 
     def _plain_passages(self, file: Input) -> Iterator[Passage]:
         rest, opens = "", True
-        for text in self.decoded(file):
+        for text in self.text_of(file):
             self.context.characters += len(text)
             *whole, rest = pieces(rest + text, _PASSAGE)
             for piece in whole:
@@ -88,17 +87,8 @@ class PlainText(Vertical):
                 opens = False
         yield from _in_documents(file.name, rest, opens)
 
-    def decoded(self, file: Input) -> Iterator[str]:
-        held, line = b"", 1
-        for chunk in file.chunks:
-            chunk = held + chunk
-            try:
-                text, used = codecs.utf_8_decode(chunk, "strict", False)
-            except UnicodeDecodeError as error:
-                raise undecodable("utf-8", file.name, line + chunk.count(b"\n", 0, error.start)) from error
-            held, line = chunk[used:], line + chunk.count(b"\n")
-            yield text
-        if held:
+    def text_of(self, file: Input) -> Iterator[str]:
+        if (yield from decoded(file.chunks, "utf-8", file.name)):
             self.context.losses[Loss.CUT_SHORT].append(file.name)
 
 
@@ -131,7 +121,7 @@ class Leipzig(PlainText):
             for file in files:
                 part = found[1] if (found := _PART.search(file.name)) else "sentences"
                 if part in _ROWS:
-                    lines = pa.array("".join(self.decoded(file)).split("\n"), pa.large_string())
+                    lines = pa.array("".join(self.text_of(file)).split("\n"), pa.large_string())
                     tables[part] = pa.table(pc.extract_regex(lines, _ROWS[part]).drop_null()).to_pandas()
                 if part == "sentences":
                     name = file.name
