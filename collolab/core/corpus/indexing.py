@@ -153,9 +153,10 @@ class _NewIndex(Index):
 
     def _write_tokens(self, reader: Reader, vocabulary: Vocabulary) -> pd.DataFrame:
         """Write the columns that have a value for each token or sentence, and give the multiwords."""
-        start, multiwords = 0, [pd.DataFrame()]
+        multiwords = [pd.DataFrame()]
         self._given: set[str] = set()
         for tokens in reader:
+            start = reader.n - len(tokens.ids)
             self._given.update(tokens.columns)
             for name in self._given:
                 self._write(name, tokens.columns.get(name, np.zeros(len(tokens.ids), np.uint8)), at=start)
@@ -164,7 +165,6 @@ class _NewIndex(Index):
                 multiwords.append(tokens.multiwords.assign(position=start + tokens.multiwords["position"]))
             for merged in vocabulary.add(tokens):
                 self._write("tokens", merged)
-            start = reader.n
         for merged in vocabulary.merge():
             self._write("tokens", merged)
         # One more tag after the last token ends its sentence, so that no pattern needs to test for the end.

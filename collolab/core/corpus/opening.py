@@ -26,7 +26,9 @@ def open_corpus(
 ) -> Index:
     """A new index is kept in the folder `out`, and without one lasts as long as the object."""
     if names_an_index(paths):
-        return _as_it_is(paths[0], options, out)
+        if out:
+            raise InputError("is an index already.", str(paths[0]))
+        return _as_it_is(paths[0], options)
     from collolab.core.corpus.indexing import build_index
 
     if out:
@@ -48,9 +50,7 @@ def _unmap_and_delete(attributes: dict[str, object], folder: Path) -> None:
     delete_folder(folder)
 
 
-def _as_it_is(path: Path, options: ReadOptions, out: Path | None) -> Index:
-    if out:
-        raise InputError("is an index already.", str(path))
+def _as_it_is(path: Path, options: ReadOptions) -> Index:
     index = Index.open(path)
     for name, value in vars(options).items():
         if name != "lang" and value and value not in (index.options.get(name), index.summary.get(name)):

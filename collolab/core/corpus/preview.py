@@ -124,15 +124,14 @@ def _fill(shown: Preview, reader: Reader) -> None:
 
 def _show(shown: Preview, tokens: Tokens, reader: Reader) -> None:
     tags, forms, lemmas, _ = spellings.unpack(tokens.spellings)
-    first = tokens.ids[:SHOWN_TOKENS]
     shown.tokens = pd.DataFrame(
         {
-            "sentence": np.cumsum(tokens.columns["tags"][:SHOWN_TOKENS] >= SENTENCE_START),
-            "word": forms.take(first).to_pylist(),
-            "lemma": lemmas.take(first).to_pylist(),
-            "tag": [COARSE[code] for code in tags[first]],
+            "sentence": np.cumsum(tokens.columns["tags"] >= SENTENCE_START),
+            "word": forms.take(tokens.ids),
+            "lemma": lemmas.take(tokens.ids),
+            "tag": np.take(COARSE, tags[tokens.ids]),
         }
-    )
+    ).head(SHOWN_TOKENS)
     documents = document_table(tokens.documents, len(tokens.ids))
     shown.notes = reader.side_tables.describe(documents, whole=False)
     shown.documents = documents.head(SHOWN_ROWS).drop(columns="tokens")

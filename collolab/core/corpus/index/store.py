@@ -78,8 +78,8 @@ def is_index(path: Path | str) -> bool:
 class _VocabularyTable:
     """A table of the vocabulary, mapped into memory."""
 
-    def __init__(self, table: pa.Table) -> None:
-        self._columns = {name: table[name].chunk(0) for name in table.column_names}
+    def __init__(self, columns: dict[str, pa.Array]) -> None:
+        self._columns = columns
 
     def __len__(self) -> int:
         return len(self._columns["key"])
@@ -166,11 +166,11 @@ class Index:
 
     def _vocabulary(self, name: str, keyed: str) -> _VocabularyTable:
         table = self._table(name)
+        columns = {column: table[column].chunk(0) for column in table.column_names}
         if self._manifest["version"] == _WITH_OLDER_KEYS:
-            keys = keys_of(table[keyed].chunk(0))
-            table = table.drop_columns(["key", "lookup"]).append_column("key", keys)
-            table = table.append_column("lookup", [lookup_column(hashes(keys))])
-        return _VocabularyTable(table)
+            columns["key"] = keys_of(columns[keyed])
+            columns["lookup"] = pa.array(lookup_column(hashes(columns["key"])))
+        return _VocabularyTable(columns)
 
     @cached_property
     def multiwords(self) -> pd.DataFrame:

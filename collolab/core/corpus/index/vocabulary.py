@@ -34,9 +34,6 @@ from collolab.core.linguistics.tagsets import CODE
 _LEAST_MERGE = 2_500_000
 # Spellings are spread over so many tables, which then fit the processor's cache and can be merged side by side.
 _TABLES = 32
-
-
-_NUMERIC = ("tag", "is_lemma", "form_hash", "lemma_hash")
 Table = dict[str, Any]
 
 
@@ -86,26 +83,26 @@ class Vocabulary:
         Each lemma's words, each word's forms and each form's spellings are put side by side.
         """
         known = np.concatenate([np.arange(len(own)) * _TABLES + at for at, own in enumerate(self._known)])
-        tables = list(self._threads.map(partial(self._unpacked, language), range(_TABLES)))
+        tables, numeric = zip(*self._threads.map(partial(self._unpacked, language), range(_TABLES)), strict=True)
+        tags, form_hashes, lemma_hashes = map(np.concatenate, zip(*numeric, strict=True))
         # This is where a build needs most memory, so each column frees its parts.
         names = list(tables[0])
         joined = self._threads.map(lambda name: _released(pa.concat_arrays([own.pop(name) for own in tables])), names)
         texts = dict(zip(names, joined, strict=True))
-        tags, is_lemma, form_hashes, lemma_hashes = (numpy(texts.pop(name)) for name in _NUMERIC)
         counts = self._counts.take(known)
         keys = texts["key"], texts["lemma_key"]
         form_ids, lemma_ids = self._threads.map(_numbered, keys, (form_hashes, lemma_hashes))
         # Common lemmas come first, so that what most tokens refer to lies close together.
         rarity = counts.sum() - np.bincount(lemma_ids, counts).take(lemma_ids)
-        # Spellings that stood only in skipped sentences are dropped.
         order = stable_order([rarity.astype(np.int64), lemma_ids, tags, form_ids])
+        # Spellings that stood only in skipped sentences are dropped.
         order = order[counts[order] > 0]
 
         counts, tags, new_lemma = counts[order], tags[order], changes(lemma_ids[order])
         new_word = new_lemma | changes(tags)
         word_starts, form_starts = np.flatnonzero(new_word), np.flatnonzero(new_word | changes(form_ids[order]))
         first_words, spelled = np.flatnonzero(new_lemma[word_starts]), order[best_of_runs(counts, word_starts)]
-        del keys, form_ids, lemma_ids, rarity
+        del keys, form_ids, lemma_ids, rarity, numeric
         rows = {"text": order, "key": order, "lemma": spelled, "lemma_key": spelled}
         forms, form_keys, lemmas, lemma_keys = self._threads.map(
             lambda name: _released(texts.pop(name).take(rows[name])), rows
@@ -119,7 +116,7 @@ class Vocabulary:
             "frequency": counts,
             "form": _over_runs(form_starts, form_starts, len(order)),
             "word": np.cumsum(new_word, dtype=np.int32) - 1,
-            "is_lemma": is_lemma.take(order),
+            "is_lemma": numpy(texts["is_lemma"]).take(order).view(np.uint8),
         }
         word_table = {
             "lemma": lemmas,
@@ -137,23 +134,15 @@ class Vocabulary:
         spelling_table["usual"] = _over_runs(best_of_runs(counts, form_starts), form_starts, len(order))
         return numbers, spelling_table, word_table
 
-    def _unpacked(self, language: Language, table: int) -> dict[str, pa.Array]:
+    def _unpacked(self, language: Language, table: int) -> tuple[Table, list[np.ndarray]]:
         tags, forms, lemmas, features = spellings.unpack(self._known[table])
         self._known[table] = pa.array([], TEXT)
         if language.dotless_i:
             lemmas = _with_dotless_i(lemmas, tags)
         form_keys, lemma_keys = keys_of(_with_dotless_i(forms, tags) if language.dotless_i else forms), keys_of(lemmas)
-        return {
-            "text": forms,
-            "key": form_keys,
-            "lemma": lemmas,
-            "lemma_key": lemma_keys,
-            "features": features,
-            "tag": pa.array(tags),
-            "is_lemma": pc.equal(form_keys, lemma_keys).cast(pa.uint8()),
-            "form_hash": pa.array(hashes(form_keys), pa.int32()),
-            "lemma_hash": pa.array(hashes(lemma_keys), pa.int32()),
-        }
+        texts = {"text": forms, "key": form_keys, "lemma": lemmas, "lemma_key": lemma_keys, "features": features}
+        texts["is_lemma"] = pc.equal(form_keys, lemma_keys)
+        return texts, [tags, hashes(form_keys).astype(np.int32), hashes(lemma_keys).astype(np.int32)]
 
 
 def _with_dotless_i(words: pa.Array, tags: np.ndarray) -> pa.Array:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from pathlib import Path
 from typing import Any
 
@@ -117,10 +117,10 @@ class Reader:
                 self.context.losses[Loss.UNREADABLE].append(f"{file.name} is {error.what}")
                 self._unreadable = self._unreadable or error
                 continue
-            yield from ((format, one) for one in [*waiting, file])
+            yield from zip(repeat(format), [*waiting, file])
             waiting.clear()
         if format:
-            yield from ((format, one) for one in waiting)
+            yield from zip(repeat(format), waiting)
 
     def _inputs(self) -> Iterator[Input]:
         wanted = f"*/{self.options.include or '*'}".casefold()
@@ -198,8 +198,8 @@ class Reader:
             raise tagsets.unknown_tagset(self._unknown_tags, n, (tokens.documents or self.documents)[-1].file)
 
     def notes(self) -> list[Note]:
-        losses = self.context.losses
-        notes = [Note(loss.name.lower(), loss.value.format(some(losses[loss]))) for loss in Loss if loss in losses]
+        losses = self.context.losses.items()
+        notes = [Note(loss.name.lower(), loss.value.format(some(files))) for loss, files in losses if files]
         if self._is_cut:
             notes.append(Note("limit", f"Took only the first {self._limit:,} tokens, as asked, in whole sentences."))
         if self.skipped:

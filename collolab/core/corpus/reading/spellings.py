@@ -1,6 +1,7 @@
 """A spelling is a distinct form, lemma, coarse tag and features. A token is stored as its spelling's number."""
 
 from collections import Counter
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,14 @@ import pyarrow.compute as pc
 from collolab.core.base.arrays import TEXT, contents, distinct, holding, join, numpy, slices
 from collolab.core.corpus.reading.blocks import places_of
 from collolab.core.corpus.taggers.segmentation import LIGATURES
-from collolab.core.linguistics.tagsets import COARSE, CODE, NO_TAG, TagSet, stand_alone
+from collolab.core.linguistics.tagsets import CODE, NO_TAG, TagSet, stand_alone
 
 _NO_LEMMA = r"^(|[_*]|--?|\?+|<.+>|.*\|.*|@card@|@ord@|\[number\]|-PRON-|UNKNOWN|UNK)$"
 _IS_MARK = bytes(byte in b"|?_-*@[<U" for byte in range(256))
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&#39;": "'", "&amp;": "&"}
 # Those that the wording of a phrase depends on. Each further one would make more spellings.
 _FEATURES = {"Animacy", "Case", "Definite", "Degree", "Gender", "Number", "NumType", "Poss", "PronType", "VerbForm"}
-_FIRST_LETTER = ord("A")
-_TAG_LETTERS = pa.array([chr(_FIRST_LETTER + code) for code in range(len(COARSE))], TEXT)
+_TAG_LETTERS = pa.array(ascii_uppercase, TEXT)
 _OPENS_NOUN_PHRASE = [CODE[tag] for tag in ("DET", "ADJ", "NOUN", "PROPN", "PRON", "NUM", "SYM")]
 Cells = dict[str, pa.Array]  # columns by their roles
 
@@ -64,7 +64,7 @@ class Spellings(NamedTuple):
 def unpack(packed: pa.Array) -> Spellings:
     table, rows = CellTable(packed), np.arange(len(packed))
     texts = (table.span(rows, column, column).view(TEXT) for column in (1, 2, 3))
-    return Spellings(table.first_bytes() - np.uint8(_FIRST_LETTER), *texts)
+    return Spellings(table.first_bytes() - ord("A"), *texts)
 
 
 class SpeltTokens:

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from collolab.core.corpus.taggers.base import TAGS
 from collolab.core.linguistics.tagsets import COARSE, RELATIONS
 
-# Labels that only need another name.
-_RENAMED = {"dobj": "obj", "nsubjpass": "nsubj", "nn": "compound", "poss": "nmod", "npadvmod": "obl"}
-_RENAMED |= {"sb": "nsubj", "oa": "obj", "ag": "nmod"}
 _PARTICLES = ("compound:prt", "prt", "svp")
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 FARTHEST_HEAD = np.iinfo(np.int16).max
@@ -76,5 +74,5 @@ class Tree:
 def _code(label: str) -> int:
     """A subtype, such as nsubj:pass, counts as its relation."""
     bare = label.partition(":")[0]
-    relation = _RENAMED.get(bare, bare)
+    relation = TAGS["relations"].get(bare, bare)
     return RELATIONS.index(relation) if relation in RELATIONS and label not in _PARTICLES else 0

@@ -30,8 +30,7 @@ class Hanover(Tagger):
     def __init__(self, lang: str) -> None:
         self.lang = lang
         # By its full path: given a bare name, HanTa would unpickle a file of that name in the working folder.
-        path = str(files(require("HanTa", "text")) / self.model_file)
-        self.model = require("HanTa.HanoverTagger", "text").HanoverTagger(path)
+        self.model = require("HanTa.HanoverTagger", "text").HanoverTagger(str(files("HanTa") / self.model_file))
         self.search = TagSearch(self.model)
         self.token = remembered(self._token)
 
@@ -80,7 +79,7 @@ class English(Hanover):
         # These are their own lemmas, and need no analysis.
         if fine in ("NN1", "NN0", "AJ0", "VVI", "VVB"):
             return word.lower()
-        if fine == "NN2" and word.lower().endswith(("leaves", "loaves", "thieves", "elves", "halves", "wolves")):
+        if fine == "NN2" and re.search("(lea|loa|thie|el|hal|wol)ves$", word.lower()):
             return word.lower().removesuffix("ves") + "f"
         # HanTa builds a lemma from morphemes, and now and then builds one that is no word, such as "preserv".
         lemma, simplemma = super().lemma(word, fine), require("simplemma", "text")
@@ -98,7 +97,7 @@ class English(Hanover):
                 tokens[at] = form, "VERB", lemma
             elif tag in ("NOUN", "ADJ") and running_text and before != "PUNCT" and form.istitle():
                 tokens[at] = form, "PROPN" if tag == "NOUN" else tag, lemma.title()
-            elif _is_attributive_participle(fine[at - 1] if at else "", fine[at], fine[at + 1 : at + 2]):
+            elif 0 < at < len(fine) - 1 and _is_attributive_participle(*fine[at - 1 : at + 2]):
                 tokens[at] = form, "ADJ", form.lower()
 
 
@@ -108,10 +107,9 @@ def _helps_a_verb(fine: str, after: list[str]) -> bool:
     return fine[2] in "BDZGI" and (following == "XX0" or following.startswith("V"))
 
 
-def _is_attributive_participle(before: str, fine: str, after: list[str]) -> bool:
+def _is_attributive_participle(before: str, fine: str, after: str) -> bool:
     """*a broken heart* and *the rising tide*, but not *has broken hearts* or *by raising taxes*."""
-    openers = {"VVN": ("AT0", "DPS", "AJ", "PRF", "PRP", "POS"), "VVD": ("AT0", "DPS"), "VVG": ("AT0", "DPS", "AJ")}
-    return before.startswith(openers.get(fine, ())) and any(tag.startswith("NN") for tag in after)
+    return before.startswith(tuple(TAGS["participles"].get(fine, ()))) and after.startswith("NN")
 
 
 class German(Hanover):
@@ -212,10 +210,10 @@ class TagSearch:
 
     def _possible_tags(self, word: str, case_counts: bool) -> list[tuple[int, float]]:
         """Each with the word's log probability under it."""
-        found = dict(self.model._tag_word(word, casesensitive=case_counts, conditional=True))
-        if found.keys() <= {_UNKNOWN}:
-            found = dict.fromkeys(self.model.LP_wtag, 0.0)
-        return [(tag, score) for tag, score in found.items() if tag != _END]
+        found = self.model._tag_word(word, casesensitive=case_counts, conditional=True)
+        if all(tag == _UNKNOWN for tag, _ in found):
+            return [(tag, 0.0) for tag in self.model.LP_wtag if tag != _END]
+        return found
 
     def tags(self, words: list[str]) -> list[str]:
         """The likeliest tags, by Viterbi's algorithm."""

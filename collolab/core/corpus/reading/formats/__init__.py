@@ -8,9 +8,9 @@ from operator import lt
 from collolab.core.corpus.reading.blocks import Input
 from collolab.core.corpus.reading.formats.base import Format, Unreadable
 from collolab.core.corpus.reading.formats.conllu import Conllu
-from collolab.core.corpus.reading.formats.raw_text import Leipzig, PlainText, is_document
+from collolab.core.corpus.reading.formats.raw_text import PlainText, is_document
 from collolab.core.corpus.reading.formats.tei import Tei
-from collolab.core.corpus.reading.formats.text_tables import TextTable, is_json_lines
+from collolab.core.corpus.reading.formats.text_tables import Leipzig, TextTable, is_json_lines
 from collolab.core.corpus.reading.formats.vertical import Vertical
 from collolab.core.corpus.reading.formats.word_tag import WordTag
 from collolab.core.corpus.reading.options import ReadOptions

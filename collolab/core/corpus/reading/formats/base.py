@@ -4,7 +4,7 @@ import html
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
@@ -71,7 +71,7 @@ class Context:
         self.characters = 0  # read so far
         self.text_columns: list[str] = []
         self.kinds: dict[str, None] = {}  # of the files, in words, such as CoNLL-U or PDF
-        self.losses: dict[Loss, list[str]] = defaultdict(list)
+        self.losses: dict[Loss, list[str]] = {loss: [] for loss in Loss}
 
     def refuse_unless_skipped(self, fault: InputError) -> None:
         if self.options.skip_malformed:
@@ -290,10 +290,10 @@ class Lines:
                 spelt.join_particles(*tree.particles())
             if tree.relations.any():
                 columns |= {"heads": tree.distances(), "relations": tree.relations}
-        columns["tags"] = spelt.tags | starts.view(np.uint8) * np.uint8(blocks.SENTENCE_START)
+        columns["tags"] = spelt.tags | starts.view(np.uint8) * blocks.SENTENCE_START
         faults = [fault for _, fault in sorted(self._faults, key=lambda found: found[0][0])]
         self._documents.sort(key=lambda one: one.start)
-        documents = [one._replace(start=int(rows.searchsorted(one.start))) for one in self._documents]
+        documents = [one._replace(start=rows.searchsorted(one.start)) for one in self._documents]
         return Tokens(
             spelt.packed, spelt.ids, columns, documents, multiwords, faults, len(malformed), spelt.unknown_tags
         )

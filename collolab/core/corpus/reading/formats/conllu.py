@@ -112,7 +112,7 @@ def _range_length(number: str) -> int:
 def _token_rows(lines: Lines, table: CellTable) -> np.ndarray:
     """Mark sentences and documents, and give the lines that are neither empty nor comments."""
     widths, least = table.widths, len(lines.format.columns)
-    is_row = table.first_bytes() - np.uint8(ord("0")) <= 9
+    is_row = table.first_bytes() - ord("0") <= 9
     odd = np.flatnonzero(~is_row)
     # Files that were joined have a mark of byte order between them.
     texts = lines.all.take(odd)

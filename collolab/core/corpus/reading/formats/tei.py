@@ -15,8 +15,7 @@ from collolab.core.corpus.taggers.segmentation import Passage
 
 _TAGGED = re.compile(rb"<(?:\w+:)?w[ >][^\n<]*(?:</|<\w)|<(?:TEI|teiCorpus|bncDoc)[\s>.]")
 _DOCUMENTS = {"TEI", "TEI.2", "bncDoc"}
-_TOKENS = {"w", "pc", "c"}
-_BLOCKS = {*PARAGRAPH_TAGS.split("|"), "ab", "lg", "stage"}
+_BLOCKS = {*PARAGRAPH_TAGS.split("|"), *_DOCUMENTS, "s", "ab", "lg", "stage"}
 # Notes, running heads, deletions, other witnesses, and descriptions of what is no text.
 _APART = {"note", "fw", "del", "rdg", "figDesc", "desc", "speaker", "standOff", "facsimile", "sourceDoc"}
 _AS_IN_THE_SOURCE = {"sic", "orig", "abbr"}
@@ -86,6 +85,7 @@ class _Reading:
 
     def __init__(self, file: str, tag_attributes: tuple[str, ...]) -> None:
         self.file, self.tag_attributes = file, tag_attributes
+        self.tokens = ("w", "pc", "c") if tag_attributes else ()
         # libxml2 itself refuses entities that multiply. It reads nothing outside the file.
         self.parser = etree.XMLParser(target=self, encoding="utf-8", resolve_entities="internal")
         self.passages: list[Passage] = []
@@ -104,7 +104,7 @@ class _Reading:
         if self.left_out or is_alternative or name in _APART:
             self.left_out += 1
             return
-        if name in _TOKENS and self.tag_attributes:
+        if name in self.tokens:
             # A word may hold its syntactic words, as del holds de and el. The outer one is what the text has.
             self.in_word += 1
             if self.in_word == 1:
@@ -136,7 +136,7 @@ class _Reading:
             self.left_out -= 1
             return
         name, self.has_chosen = self.path.pop(), True
-        if name in _TOKENS and self.tag_attributes:
+        if name in self.tokens:
             self.in_word -= 1
             if not self.in_word and "teiHeader" not in self.path:
                 self._add_word(name)
@@ -160,7 +160,7 @@ class _Reading:
         """Mark the start or the end of an element, and say whether a sentence ends there."""
         if name in ("l", "s", "forename", "surname"):
             self.text.append(" ")
-        if "teiHeader" in self.path or "s" in self.path or not (name in _BLOCKS or name in ("s", *_DOCUMENTS)):
+        if "teiHeader" in self.path or "s" in self.path or name not in _BLOCKS:
             return False
         if self.tag_attributes:
             self._add("<s>\n" if name == "s" else "\n")

@@ -1,14 +1,15 @@
-"""Tables, Parquet and JSON Lines. A row is a document, with its text in one column and its metadata in the others."""
+"""Text in one column and its metadata in others: tables, Parquet, JSON Lines, and Leipzig's downloads."""
 
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, repeat
+from itertools import groupby, islice, repeat
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from collolab.core.base import tables
 from collolab.core.base.archives import OFFICE_FILE, Member
@@ -24,6 +25,16 @@ TEXT_HEADINGS = ("text", "content", "body", "sentence", "текст")
 _JSON_LINE = re.compile(rb'\s*\{ *".*\}[ \t]*(\n\s*\{|\s*$)')
 _RECORDS_AT_ONCE = 1000
 _MOST_TAGS = 200
+# As in spa_news_2023_300K-sentences.txt. The tables of words and their neighbours are not read.
+_LEIPZIG_PART = re.compile(
+    r"_\d+[KM]?-(sentences|sources|inv_so|inv_w|words\w*|co_[ns]|sim_\w+|meta|import)\.(?:txt|sql)"
+)
+_NUMBERED_SENTENCES = re.compile(rb"1\t[^\t\n]* [^\t\n]*\n2\t[^\t\n]+(\n|$)")
+_LEIPZIG_ROWS = {
+    "sentences": r"^(?:(?P<sentence>\d+)\t)?(?P<text>.*)",
+    "inv_so": r"^(?P<source>\d+)\t(?P<sentence>\d+)",
+    "sources": r"^(?P<source>\d+)\t(?P<url>[^\t]*)\t?(?P<date>[^\t]*)",
+}
 
 
 class TextTable(PlainText):
@@ -152,3 +163,41 @@ def _text_column(table: pd.DataFrame) -> str:
     if str(spaces.index[0]).count("_") > 4:
         raise InputError("needs a first row that names its columns, such as text.", line=1)
     return str(spaces.index[0])
+
+
+class Leipzig(PlainText):
+    """Downloads of the Leipzig Corpora Collection: numbered sentences, and tables that say where each is from."""
+
+    name, label = "leipzig", "Leipzig's numbered sentences"
+
+    @staticmethod
+    def recognises(file: Input) -> bool:
+        return bool(_LEIPZIG_PART.search(file.name) or _NUMBERED_SENTENCES.match(file.head))
+
+    def pieces(self, inputs: Iterable[Input]) -> Iterator[Passage]:
+        self.context.kinds[self.label] = None
+        for _, files in groupby(inputs, lambda file: _LEIPZIG_PART.split(file.name)[0]):
+            tables = {}
+            for file in files:
+                part = found[1] if (found := _LEIPZIG_PART.search(file.name)) else "sentences"
+                if part in _LEIPZIG_ROWS:
+                    lines = pa.array("".join(self.text_of(file)).split("\n"), pa.large_string())
+                    tables[part] = pa.table(pc.extract_regex(lines, _LEIPZIG_ROWS[part]).drop_null()).to_pandas()
+                if part == "sentences":
+                    name = file.name
+            if "sentences" in tables:
+                self.context.characters += int(tables["sentences"]["text"].str.len().sum())
+                yield from _by_source(name, **tables)
+
+
+def _by_source(
+    file: str, sentences: pd.DataFrame, inv_so: pd.DataFrame | None = None, sources: pd.DataFrame | None = None
+) -> Iterator[Passage]:
+    """The sentences of one web page make a document."""
+    if inv_so is None or sources is None:
+        yield Passage(file, "\n\n".join(sentences["text"]))
+        return
+    origins = inv_so.merge(sources).drop_duplicates("sentence")
+    rows = sentences[sentences["text"] != ""].merge(origins, "left").fillna("").sort_values("source", kind="stable")
+    for (url, date), page in groupby(rows[["url", "date", "text"]].itertuples(False, None), lambda row: row[:2]):
+        yield Passage(file, "\n\n".join(text for *_, text in page), True, {"url": url, "date": date})
