@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collolab.core.base.arrays import changes, group, sums, tally
+from collolab.core.base.arrays import changes, lookup_column, sums, tally
 
 SHARD_TOKENS = 2**21
 
@@ -74,5 +74,6 @@ def documents_in(document_starts: np.ndarray, start: int, stop: int) -> tuple[in
 
 def invert(spellings: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A shard's positions sorted by spelling, the spellings that occur, and where each one's positions start."""
-    positions, starts = group([spellings])
-    return positions.astype(np.int32), spellings[positions[starts]], starts
+    packed = lookup_column(spellings)
+    starts = np.flatnonzero(changes(packed >> 32))
+    return packed.astype(np.int32), packed[starts] >> 32, starts

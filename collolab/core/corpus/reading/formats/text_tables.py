@@ -25,12 +25,10 @@ TEXT_HEADINGS = ("text", "content", "body", "sentence", "текст")
 _JSON_LINE = re.compile(rb'\s*\{ *".*\}[ \t]*(\n\s*\{|\s*$)')
 _RECORDS_AT_ONCE = 1000
 _MOST_TAGS = 200
-# As in spa_news_2023_300K-sentences.txt. The tables of words and their neighbours are not read.
-_LEIPZIG_PART = re.compile(
-    r"_\d+[KM]?-(sentences|sources|inv_so|inv_w|words\w*|co_[ns]|sim_\w+|meta|import)\.(?:txt|sql)"
-)
+# Of a Leipzig download, as in spa_news_2023_300K-sentences.txt. Its tables of words are not read.
+_PART = re.compile(r"_\d+[KM]?-(sentences|sources|inv_so|inv_w|words\w*|co_[ns]|sim_\w+|meta|import)\.(?:txt|sql)")
 _NUMBERED_SENTENCES = re.compile(rb"1\t[^\t\n]* [^\t\n]*\n2\t[^\t\n]+(\n|$)")
-_LEIPZIG_ROWS = {
+_PART_ROWS = {
     "sentences": r"^(?:(?P<sentence>\d+)\t)?(?P<text>.*)",
     "inv_so": r"^(?P<source>\d+)\t(?P<sentence>\d+)",
     "sources": r"^(?P<source>\d+)\t(?P<url>[^\t]*)\t?(?P<date>[^\t]*)",
@@ -172,17 +170,17 @@ class Leipzig(PlainText):
 
     @staticmethod
     def recognises(file: Input) -> bool:
-        return bool(_LEIPZIG_PART.search(file.name) or _NUMBERED_SENTENCES.match(file.head))
+        return bool(_PART.search(file.name) or _NUMBERED_SENTENCES.match(file.head))
 
     def pieces(self, inputs: Iterable[Input]) -> Iterator[Passage]:
         self.context.kinds[self.label] = None
-        for _, files in groupby(inputs, lambda file: _LEIPZIG_PART.split(file.name)[0]):
+        for _, files in groupby(inputs, lambda file: _PART.split(file.name)[0]):
             tables = {}
             for file in files:
-                part = found[1] if (found := _LEIPZIG_PART.search(file.name)) else "sentences"
-                if part in _LEIPZIG_ROWS:
+                part = found[1] if (found := _PART.search(file.name)) else "sentences"
+                if part in _PART_ROWS:
                     lines = pa.array("".join(self.text_of(file)).split("\n"), pa.large_string())
-                    tables[part] = pa.table(pc.extract_regex(lines, _LEIPZIG_ROWS[part]).drop_null()).to_pandas()
+                    tables[part] = pa.table(pc.extract_regex(lines, _PART_ROWS[part]).drop_null()).to_pandas()
                 if part == "sentences":
                     name = file.name
             if "sentences" in tables:
