@@ -19,8 +19,8 @@ from collocations.forms import selection
 from collocations.models import Corpus, Extraction
 from collocations.pairs import MOST_LINES, Pair
 from collocations.uploads import Upload
+from collolab.core.association.counts import MissingCounts
 from collolab.core.association.explanation import contingency, explain
-from collolab.core.association.layouts import MissingCounts
 from collolab.core.association.options import DEFAULT_MEASURES, QUESTIONS, Given, Scoring
 from collolab.core.association.sketch import contrast, word_patterns, word_sketch
 from collolab.core.base.errors import InputError

@@ -8,8 +8,8 @@ from uuid import uuid4
 
 from collocations.models import Extraction, Project
 from collocations.services import save_counts, scoring_work
-from collolab.core.association.counts import import_counts
-from collolab.core.association.layouts import Given, MissingCounts
+from collolab.core.association.counts import MissingCounts, import_counts
+from collolab.core.association.options import Given
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.base.work import Progress, part

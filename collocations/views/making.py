@@ -14,7 +14,7 @@ from collocations.access import chosen_corpus, deletion_view, named, no_corpus, 
 from collocations.forms import CountsForm, ExtractionForm, NameForm, ReadingForm, UploadForm
 from collocations.models import Corpus, Project, Role
 from collocations.uploads import Upload
-from collolab.core.association.layouts import MissingCounts
+from collolab.core.association.counts import MissingCounts
 from collolab.core.association.options import QUESTIONS, Given
 from collolab.core.association.sketch import commonest_nodes
 from collolab.core.base.wording import counted

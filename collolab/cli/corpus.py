@@ -146,8 +146,7 @@ def score(
     out: Out = None,
 ) -> None:
     """Add association measures to a table of counts."""
-    from collolab.core.association.counts import import_counts
-    from collolab.core.association.layouts import MissingCounts
+    from collolab.core.association.counts import MissingCounts, import_counts
     from collolab.core.association.scoring import score as with_scores
 
     try:

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from collolab.core.association.counts import import_counts, read_counts
-from collolab.core.association.layouts import Given, MissingCounts
+from collolab.core.association.counts import MissingCounts, import_counts, read_counts
+from collolab.core.association.options import Given
 from collolab.core.association.ranking import Ranking
 from collolab.core.association.scoring import available_measures, score, scored_measures
 from collolab.core.base.errors import InputError

@@ -10,7 +10,7 @@ from collocations import services
 from collocations.uploads import Upload
 from collolab.core.association import language_model
 from collolab.core.association.candidates import find_candidates
-from collolab.core.association.layouts import Given
+from collolab.core.association.options import Given
 from collolab.core.association.scoring import available_measures
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File

@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from collolab.core.association.counts import read_counts, read_scores
-from collolab.core.association.layouts import REQUIRED
+from collolab.core.association.counts import REQUIRED, read_counts, read_scores
 from collolab.core.association.scoring import DESCRIPTIVE
 from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.export import to_csv
