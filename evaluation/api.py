@@ -14,11 +14,11 @@ from collolab.core.metrics.disagreement import groups
 from collolab.core.study.tables import TABLES, TUNING_TABLES, meanings
 from collolab.web.api import endpoint, table, table_response
 from evaluation.analysis import Analysis
+from evaluation.dictionaries import DictionaryViewSet
 from evaluation.entries import EntriesViewSet
 from evaluation.follow_up import build_follow_up, unrated
 from evaluation.options import OptionsSerializer, Selecting
 from evaluation.text import AnnotationViewSet
-from evaluation.views.dictionaries import DictionaryViewSet
 from evaluation.views.reports import EvaluationViewSet
 
 

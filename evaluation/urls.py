@@ -1,8 +1,8 @@
 from django.urls import include, path
 
-from evaluation import entries
+from evaluation import dictionaries, entries
 from evaluation.text import text
-from evaluation.views import dictionaries, findings, reports
+from evaluation.views import findings, reports
 
 app_name = "evaluation"
 urlpatterns = [

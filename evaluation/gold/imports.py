@@ -20,6 +20,7 @@ from collolab.core.judgements.importing.guessing import guess_layout
 from collolab.core.judgements.importing.layout import Layout, Sheet
 from collolab.core.judgements.importing.ratings import Ratings, SheetReading
 from collolab.core.judgements.importing.reading import read_sheet
+from collolab.core.judgements.panel import PAIR
 from collolab.core.linguistics.keys import word_key
 from collolab.core.linguistics.languages import language
 from collolab.core.matching.entries import match_phrases
@@ -147,9 +148,10 @@ def match_import(imported: RatingsImport, progress: Progress = silent) -> pd.Dat
     state = f"{extraction and extraction.pk} {project.expressions.aggregate(last=Max('pk'))['last']}"
     state += f" {imported.withdrawals}"
     if state != imported.matched_with:
-        fields = {name: name for name in ("node", "pattern", "collocate", "phrase")}
-        known = [as_frame(project.expressions.all(), fields), *([extraction.table[list(fields)]] if extraction else [])]
-        candidates = pd.concat(known, ignore_index=True).astype("str").drop_duplicates(["node", "pattern", "collocate"])
+        known = [as_frame(project.expressions.all(), [*PAIR, "phrase"])]
+        if extraction:
+            known.append(extraction.table)
+        candidates = pd.concat(known, join="inner", ignore_index=True).astype("str").drop_duplicates(PAIR)
         items = distinct_items(imported.ratings)
         if candidates.empty:
             imported.matches = items.assign(status="")

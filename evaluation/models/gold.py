@@ -10,9 +10,9 @@ from django.db import models
 from django.db.models import Q
 
 from collocations.models import Named, Project
-from collolab.core.base.cells import WIDE
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import jsonable
+from collolab.core.base.tables import WIDE
 from collolab.core.base.work import Progress
 from collolab.core.judgements.gold.reliability import TABLES, rater_groups
 from collolab.core.judgements.gold.scores import METHODS

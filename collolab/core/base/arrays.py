@@ -50,8 +50,7 @@ def group(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     for column in columns:
         column = column - column.min() if len(column) else column
         if _bits(keys) + (bits := _bits(column)) > 63:
-            order, in_order = _sorted_keys(keys)
-            keys[order] = np.cumsum(changes(in_order)) - 1
+            keys[:] = distinct_numbers(keys)[1]
         keys <<= bits
         keys |= column
     order, in_order = _sorted_keys(keys)

@@ -6,7 +6,7 @@ import pytest
 
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
-from collolab.core.judgements.importing.questions import split_questions
+from collolab.core.judgements.importing.headings import split_questions
 from collolab.core.judgements.importing.ratings import read_ratings
 from tests.judgements.examples import file
 

@@ -17,7 +17,7 @@ from collolab.core.base.tables import BLANKS, LABELS, column_name, numbers
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.importing.answers import Answers, Labels, other_questions
 from collolab.core.judgements.importing.guessing import guess_layout
-from collolab.core.judgements.importing.headings import hint
+from collolab.core.judgements.importing.headings import hint, split_questions
 from collolab.core.judgements.importing.layout import (
     COLUMNS,
     LONG,
@@ -31,7 +31,6 @@ from collolab.core.judgements.importing.layout import (
     left_out,
     listed,
 )
-from collolab.core.judgements.importing.questions import split_questions
 from collolab.core.judgements.importing.reading import read_sheet
 from collolab.core.judgements.panel import PAIR, item_codes
 from collolab.core.judgements.scale import Scale

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.judgements.importing.guessing.clues import Clues, Columns, SheetColumn, give
-from collolab.core.judgements.importing.headings import is_code, mentions
+from collolab.core.judgements.importing.headings import Asked, is_code, mentions, split_questions, wider_frames
 from collolab.core.judgements.importing.profile import MOST_LABELS
-from collolab.core.judgements.importing.questions import Asked, split_questions, wider_frames
 
 _DOUBT = "has answers on the scale under {}, which may or may not be ratings."
 
