@@ -19,6 +19,7 @@ from collolab.core.judgements.importing.answers import Answers
 from collolab.core.judgements.importing.layout import COLUMNS, RATED, REPEATS, ROWS, SETTINGS, SHAPES, USES
 from collolab.core.judgements.importing.profile import sample
 from collolab.core.judgements.importing.ratings import SheetReading
+from collolab.core.judgements.scale import Scale
 from collolab.core.matching.entries import STATUSES
 from collolab.jobs import running
 from collolab.web.forms import bound
@@ -225,7 +226,7 @@ class LayoutForm(forms.Form):
                 old,
                 uses=uses,
                 question=given.get("question", []),
-                scale=(given["low"], given["high"]),
+                scale=Scale(given["low"], given["high"]),
                 labels={text: None if value == NO_ANSWER else int(value) for text, value in chosen.items() if value},
                 controls={
                     item: role

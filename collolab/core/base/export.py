@@ -117,8 +117,10 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
-    if cell == "" or isinstance(cell, date) or (isinstance(cell, float | int | np.number) and math.isfinite(cell)):
+    if isinstance(cell, bool | date) or cell == "":
         sheet.write(row, column, cell)
+    elif isinstance(cell, float | int | np.number) and math.isfinite(cell):
+        sheet.write_number(row, column, cell)
     elif str(cell).startswith("<r>"):
         # The library would take this for its own markup, unless it comes in pieces.
         sheet.write_rich_string(row, column, "<", "r", cell[2:])

@@ -41,6 +41,7 @@ MAX_CELLS = 60_000_000
 MAX_UNPACKED_WORKBOOK = 2**30
 # Pandas pays for each column of a frame in every step, so a wider table is held as one block of Python's strings.
 WIDE = 300
+_GAP = re.compile(r"[\s-]+")
 _SEPARATORS = "\t;,|"
 _QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?![^\r\n\t;,|])')
 
@@ -111,7 +112,7 @@ def read_table(source: Source, required: Collection[str] = ()) -> pd.DataFrame:
 
 
 def column_name(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip().casefold())
+    return _GAP.sub("_", heading.strip().casefold())
 
 
 def find_header(cells: pd.DataFrame, *headers: Collection[str]) -> int | None:
@@ -249,9 +250,13 @@ def _refuse_by_separators(data: bytes) -> None:
     """Counting bytes is far cheaper than splitting cells. No prose in a cell has separators as densely as this."""
     cells = lines = 1
     for stretch in np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**19 + 1):
-        cells += max(np.count_nonzero(stretch == sign) for sign in _SEPARATORS.encode())
-        lines += max(np.count_nonzero(stretch == sign) for sign in b"\r\n")
+        cells += _most_of(_SEPARATORS.encode(), stretch)
+        lines += _most_of(b"\r\n", stretch)
         _check_size(lines // 2, cells // lines, cells)  # a cell may have line breaks in it
+
+
+def _most_of(signs: bytes, data: np.ndarray) -> int:
+    return max(int(np.count_nonzero(data == sign)) for sign in signs)
 
 
 def _separator(sample: str) -> str:

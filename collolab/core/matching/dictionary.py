@@ -136,7 +136,7 @@ class _EntryColumns:
     """
 
     def __init__(self, cells: pd.DataFrame, names: Sequence[str]) -> None:
-        self.cells = cells
+        self.cells, self.columns = cells, range(cells.shape[1])
         names = list(map(column_name, names))
         if has_all_rows := names[-1:] == [ALL_ROWS]:
             names.pop()
@@ -149,7 +149,7 @@ class _EntryColumns:
         self.headings = list(map(column_name, self.titles))
         below = self.rows.iloc[1:] if len(self.rows) > 1 else cells
         self._sample = below.iloc[:: len(below) // _SAMPLE_ROWS + 1]
-        self.contents = [_content(self._sample[at]) for at in cells]
+        self.contents = [_content(self._sample[at]) for at in self.columns]
         # A rare yes may stand outside the sample.
         for at in self._holding(_CODES, _WORDS):
             if self._sample[at].nunique() < 9 and _are_labels(self.rows[at]):
@@ -168,7 +168,7 @@ class _EntryColumns:
             raise self._question(
                 "has several columns of yes and no. Which says what is an entry?", self.labels, proposal
             )
-        self.has_headings |= any(map(self._is_headed, cells))
+        self.has_headings |= any(map(self._is_headed, self.columns))
 
     def _holding(self, *contents: int) -> list[int]:
         return [at for at, content in enumerate(self.contents) if content in contents]
@@ -182,9 +182,9 @@ class _EntryColumns:
         return InputError(cause, setting=SETTING, proposal=proposal)
 
     def _place(self, name: str) -> int:
-        among = [str(at + 1) for at in self.cells] if name.isdecimal() else self.headings
+        among = [str(at + 1) for at in self.columns] if name.isdecimal() else self.headings
         if among.count(name) != 1:
-            raise self._question(f"lacks a column of its own for {name}.", list(self.cells))
+            raise self._question(f"lacks a column of its own for {name}.", self.columns)
         return among.index(name)
 
     def _by_heading(self) -> list[int]:
@@ -264,7 +264,7 @@ class _EntryColumns:
         labels = rows[self.labels[0]].str.casefold()
         cause = "the label '{label}' is neither yes nor no."
         refuse_rows(labels.to_frame("label"), ~labels.isin([*LABELS, *BLANKS]), cause)
-        return table[table.index.map(labels.map(LABELS)) == 1]
+        return table[labels[table.index].map(LABELS) == 1]
 
 
 def _are_labels(cells: pd.Series) -> bool:

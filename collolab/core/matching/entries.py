@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from collolab.core.base.work import Progress, silent
@@ -141,15 +142,21 @@ class _Matcher(EntryLemmatiser):
         return both.loc[agrees, ["entry", *Match._fields]]
 
     @cached_property
-    def _known(self) -> dict[str, list[Match]]:
-        """The candidates by their pair's key, and by their phrase, which is what a questionnaire calls them."""
-        known = defaultdict(list)
-        candidates = self.candidates
-        keys = pair_keys(candidates).tolist(), word_keys(candidates["phrase"])
-        for (node, collocate, pattern, _), pair, phrase in zip(candidates.to_numpy().tolist(), *keys, strict=True):
-            known[pair].append(match := Match(node, collocate, pattern, "matched"))
-            known[phrase].append(match)
-        return known
+    def _rows(self) -> np.ndarray:
+        return self.candidates[["node", "collocate", "pattern"]].assign(status="matched").to_numpy()
+
+    @cached_property
+    def _by_pair(self) -> dict[str, int]:
+        keys = pair_keys(self.candidates) + "\t" + self.candidates["pattern"].astype("str")
+        return {key: at for at, key in enumerate(keys.tolist())}
+
+    @cached_property
+    def _by_phrase(self) -> dict[str, list[int]]:
+        """A questionnaire that was made elsewhere calls the candidates by their phrases."""
+        rows = defaultdict(list)
+        for at, key in enumerate(word_keys(self.candidates["phrase"])):
+            rows[key].append(at)
+        return rows
 
     def match(self, phrase: str, node: str, collocate: str, pattern: str) -> list[Match]:
         patterns, link = self.patterns, ""
@@ -173,7 +180,7 @@ class _Matcher(EntryLemmatiser):
             for match in self._place(pairs, patterns, bool(pattern))
         ]
         found = [one for one in found if one.status != "absent" or self._may_be(one.pattern, variants[0], link)]
-        shown = self._known[word_key(phrase)]
+        shown = [Match(*self._rows[at]) for at in self._by_phrase[word_key(phrase)]]
         if shown := [match for match in shown if match.pattern in patterns and word_key(match.node) in self.nodes]:
             settled = {match.pattern for match in shown}
             if any(match.status == "matched" for match in found):
@@ -224,12 +231,11 @@ class _Matcher(EntryLemmatiser):
     def _place(self, pairs: list[EntryPair], patterns: list[str], stated: bool, lenient: bool = False) -> list[Match]:
         """An entry's row in each list that it belongs to. It counts as absent only from lists of its own class."""
         found, tags = {}, set[str]()
-        for pair in pairs:
-            for match in self._known[f"{pair.node.lemma}\t{pair.collocate}"]:
-                name = match.pattern
-                if name in patterns and name not in found and (stated or self._fits(pair, name)):
-                    found[name] = match
-                    tags |= self._classes(pair, name)
+        for pair, name in product(pairs, patterns):
+            at = self._by_pair.get(f"{pair.node.lemma}\t{pair.collocate}\t{name}")
+            if at is not None and name not in found and (stated or self._fits(pair, name)):
+                found[name] = Match(*self._rows[at])
+                tags |= self._classes(pair, name)
         if lenient and {"ADJ", "VERB", *self.tags}.isdisjoint(tag for pair in pairs for tag in pair.tags):
             pairs = [pair._replace(others=tuple(EntryWord(lemma, None) for lemma, _ in pair.others)) for pair in pairs]
         fitting = [(pair, name) for pair, name in product(pairs, patterns) if self._fits(pair, name)]

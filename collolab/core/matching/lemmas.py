@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -93,7 +93,7 @@ class EntryLemmatiser:
         self.nodes = dict(zip(word_keys(nodes), nodes, strict=True))
         self.language = language(lang)
         # The candidates by their pattern's name and their node's role in it.
-        self.lists = self.candidates.groupby(["pattern", roles_of(candidates)])
+        self.lists: Iterable[Any] = self.candidates.groupby(["pattern", roles_of(candidates)])
         self.readings = cache(self._readings)
 
     def _readings(self, word: str) -> list[EntryWord]:
@@ -139,7 +139,7 @@ class EntryLemmatiser:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[EntryWord]]:
-        stems = defaultdict(list)
+        stems: dict[str, list[EntryWord]] = defaultdict(list)
         for word, readings in sorted(self._own.items()):
             stems[self._stem(word)] += readings
         return stems

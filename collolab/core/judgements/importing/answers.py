@@ -65,11 +65,11 @@ class Answers:
         # A slider's answers lie far apart too.
         return codes if len(codes) <= 3 and len(rest) > 1 else []
 
-    def fit(self, scale: Scale) -> bool:
-        """Whether it holds nearly all numbers, so that neither a code for no answer nor a slip stretches a scale."""
-        numbers = self.numbers.drop(self.missing_codes)
-        count = self.count[numbers.index]
-        return count[numbers.between(*scale)].sum() >= 0.98 * count.sum()
+    def fitting(self, *scales: Scale) -> list[Scale]:
+        """Those that hold nearly all numbers, so that neither a code for no answer nor a slip stretches the scale."""
+        kept = self.numbers.drop(self.missing_codes)
+        numbers, counts = kept.to_numpy(), self.count[kept.index].to_numpy()
+        return [scale for scale in scales if counts[scale.holds(numbers)].sum() >= 0.98 * counts.sum()]
 
     def reach(self, scale: Scale) -> bool:
         """Whether both its ends were chosen."""
@@ -94,14 +94,14 @@ class Answers:
             return Scale(0, 1), ""
         columns = Counter(question[:2000].replace("−", "-") for question in questions)
         stated = {_scale_in(question, count) for question, count in columns.items()}
-        if len(stated) == 1 and (only := stated.pop()) and self.fit(only):
+        if len(stated) == 1 and (only := stated.pop()) and self.fitting(only):
             return only, ""
         labelled = numbers[self.key.str.contains(r"\d.*\pL\pL|\pL\pL.*\d")]
         if set(labelled) == {lowest, highest} and numbers.nunique() > 2 and lowest <= 1:
             return Scale(int(lowest), int(highest)), ""
         for question, count in columns.items():
             scale = Scale(1, count)
-            if 1 < count <= 7 and scale in _ranges(question) and self.fit(scale):
+            if 1 < count <= 7 and scale in _ranges(question) and self.fitting(scale):
                 if scale in _USUAL and highest == count:
                     return scale, ""
                 return (
@@ -116,9 +116,9 @@ class Answers:
             return FIVE_POINTS
         known = _USUAL + _RARER
         # Until words have their numbers, or with few answers, an unchosen top is no sign of a shorter scale.
-        if (self.unknown_words or self._are_few()) and self.fit(FIVE_POINTS):
+        if (self.unknown_words or self._are_few()) and self.fitting(FIVE_POINTS):
             known = _USUAL
-        holding = list(filter(self.fit, known)) or [FIVE_POINTS]
+        holding = self.fitting(*known) or [FIVE_POINTS]
         return min(filter(self.reach, holding), key=lambda scale: scale.range, default=holding[0])
 
     def check_scale(self, scale: Scale) -> list[Note]:

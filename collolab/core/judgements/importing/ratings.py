@@ -13,7 +13,7 @@ import pandas as pd
 
 from collolab.core.base.errors import InputError, Note, in_file
 from collolab.core.base.files import File, Source
-from collolab.core.base.tables import BLANKS, LABELS, column_name, numbers
+from collolab.core.base.tables import BLANKS, LABELS, WIDE, column_name, numbers
 from collolab.core.judgements.checks import checked, refuse_repeats, repeats
 from collolab.core.judgements.importing.answers import Answers, Labels, other_questions
 from collolab.core.judgements.importing.guessing import guess_layout
@@ -155,8 +155,10 @@ class SheetReading:
     def _unpacked(self) -> pd.DataFrame:
         """A row for each filled cell of ratings."""
         layout, body, rated = self.layout, self.body, self.rated
-        rows = pd.DataFrame({"rater": _numbered(len(body)), "item": "", "rating": ""}, body.index, dtype="str")
+        rows = pd.DataFrame("", body.index, ["rater", "item", "rating"], "str")
         rows = rows.assign(**{use: self._joined(use) for use in _ONE_PER_ROW if use in layout.uses})
+        if "rater" not in layout.uses:
+            rows["rater"] = _numbered(len(body))
         if "item" not in layout.uses:
             rows["item"] = (self._joined("collocate") + " " + self._joined("node")).str.strip()
         for at in layout.columns("background", "label", "item"):
@@ -165,18 +167,21 @@ class SheetReading:
             if layout.uses[at] != "item" or hint(self.titles[at]) == "condition":
                 rows[prefix + column_name(self.titles[at]).removeprefix(prefix)] = body[at].astype("str")
 
-        spelt = body[rated].melt()["value"].astype("str")
+        if 0 < len(rated) <= WIDE:
+            spelt = pd.concat([body[at].astype("str") for at in rated])
+        else:
+            spelt = pd.Series(body[rated].to_numpy().ravel("F"), dtype="str")
         blanks = BLANKS - set(map(word_key, layout.labels))
         filled = ~spelt.str.lower().isin(blanks).to_numpy().reshape(len(rated), len(body)).T
         # Blanks are left out, but for one that stands for an item without ratings.
         if layout.shape == ROWS:
             filled[filled.any(axis=1).argmax(), ~filled.any(axis=0)] = True
         else:
-            filled[rows["rater"].ne("") & rows["item"].ne("") & ~filled.any(axis=1), :1] = True
+            filled[rows["rater"].ne("") & rows["item"].ne("") & (filled.sum(axis=1) == 0), :1] = True
         row, column = filled.nonzero()
         table = rows.iloc[row].assign(rating=spelt.array[column * len(body) + row])
 
-        by_column = {}
+        by_column: dict[str, Any] = {}
         if layout.shape == ROWS:
             by_column["item"] = [self.asked[at].phrase for at in rated]
             by_column["question"] = [self.asked[at].question for at in rated]

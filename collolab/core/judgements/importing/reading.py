@@ -109,7 +109,7 @@ def _starts_with_headings(cells: pd.DataFrame) -> bool | None:
     return bool(is_answer.iloc[1:].mean() < 0.5 or (len(first) < 5 and not is_answer.iloc[-1]))
 
 
-def _totals(body: pd.DataFrame) -> list[int]:
+def _totals(body: pd.DataFrame) -> list:
     """The last lines, if they are labelled so, or if their fractions are the means of the whole numbers above."""
     labels = body[0]
     lines = [line for line, label in labels.tail(3).items() if is_summary(label) and sum(labels == label) == 1]

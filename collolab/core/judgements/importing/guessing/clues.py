@@ -55,7 +55,7 @@ class SheetColumn(int):
     def levels(self) -> np.ndarray:
         """For each row, a number for its value in any letter case."""
         spelt, spellings = self.cells.factorize()
-        return key_column(spellings.to_series()).factorize()[0][spelt]
+        return key_column(pd.Series(spellings)).factorize()[0][spelt]
 
     @property
     def distinct(self) -> int:

@@ -24,7 +24,7 @@ _PRACTICE = r"(?i)(?:practi[cs]e|prac|train(?:ing)?|warm.?up|example)(?:[\W_\d].
 
 def _sheet(platform: str, trials: pd.DataFrame, uses: Mapping[str, str], notes: list[Note], **facts: Any) -> Sheet:
     """The table's column names become its first row. `uses` are by name."""
-    by_place = {at: uses[name] for at, name in enumerate(trials) if name in uses}
+    by_place = {at: uses[name] for at, name in enumerate(trials.columns) if name in uses}
     cells = pd.DataFrame(np.vstack([trials.columns, trials]), pd.Index([0, *trials.index], name="line"), dtype="str")
     return Sheet(cells.fillna(""), platform, LONG, by_place, notes, is_log=True, **facts)
 
@@ -71,7 +71,7 @@ def mechanical_turk(cells: pd.DataFrame) -> Sheet | None:
     if not answers or (not inputs and workers.duplicated().mean() >= 0.5):
         return None
     table = pd.concat(pd.DataFrame({"WorkerId": workers} | task) for task in _tasks(inputs, answers))
-    codes = [name.partition(".")[2] or name for name in table]
+    codes = [name.partition(".")[2] or name for name in table.columns]
     if not inputs:
         sheet = _sheet("Mechanical Turk", table.set_axis(codes, axis=1), {"WorkerId": "rater"}, notes)
         sheet.shape, sheet.is_log = ROWS, False
@@ -80,7 +80,7 @@ def mechanical_turk(cells: pd.DataFrame) -> Sheet | None:
     for side, use in [("Input", "item"), ("Answer", "rating")]:
         if len(names := table.filter(regex=f"^{side}").columns) == 1:
             uses[names[0]] = use
-    answered = [at for at, name in enumerate(table) if name.startswith("Answer")]
+    answered = [at for at, name in enumerate(table.columns) if name.startswith("Answer")]
     return _sheet("Mechanical Turk", table.sort_index(kind="stable"), uses, notes, codes=codes, answered=answered)
 
 
@@ -104,12 +104,15 @@ def _crowd_answers(answers: Fields) -> Fields:
 def _tasks(inputs: Fields, answers: Fields) -> list[Fields]:
     """An assignment may show several items: `Input.phrase2` then goes with `Answer.rating2`."""
 
+    def by_number(fields: Fields, pattern: str) -> dict[int, dict[str, str]]:
+        found: dict[int, dict[str, str]] = defaultdict(dict)
+        for name in filter(None, map(re.compile(pattern).fullmatch, fields)):
+            found[int(name[2])][name[0]] = name[1] + name[3]
+        return found
+
     def paired(patterns: tuple[str, ...]) -> list[dict[str, str]]:
         """For each number that both sides have, its fields' names with and without it."""
-        shown, answered = sides = defaultdict(dict), defaultdict(dict)
-        for side, names, pattern in zip(sides, (inputs, answers), patterns, strict=True):
-            for name in filter(None, map(re.compile(pattern).fullmatch, names)):
-                side[int(name[2])][name[0]] = name[1] + name[3]
+        shown, answered = map(by_number, (inputs, answers), patterns)
         return [shown[number] | answered[number] for number in sorted(shown.keys() & answered)]
 
     fields, tasks = inputs | answers, max(map(paired, product(_NUMBERED_FIELDS, repeat=2)), key=len)

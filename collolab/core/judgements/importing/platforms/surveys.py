@@ -105,7 +105,7 @@ def _limesurveys_columns(cells: pd.DataFrame) -> list[int]:
     is_submitted = start.dated[1] or not start.count[1] or start.highest[4] > _LEAST_SEED
     if not (start.numeric[0] and is_submitted and start.numeric[2] and is_language[3]):
         return []
-    return [at for at in cells.columns[:9] if at < 4 or start.dated[at] or start.highest[at] > _LEAST_SEED]
+    return [at for at in range(len(start.count)) if at < 4 or start.dated[at] or start.highest[at] > _LEAST_SEED]
 
 
 def microsoft_forms(cells: pd.DataFrame) -> Sheet | None:
@@ -123,8 +123,8 @@ def microsoft_forms(cells: pd.DataFrame) -> Sheet | None:
     changed = [at for at in later if start.dated[at] or not start.count[at]]
     uses = _uses([0], [1, 2], personal, changed, _columns(titles, _MICROSOFT_QUIZ))
     # A grid's question is left out, and a row that recurs in a second grid gets a number: `thick beard2`.
-    known, in_grids = set(titles), {}
-    for title in known:
+    in_grids: dict[str, str] = {}
+    for title in (known := set(titles)):
         if (again := re.fullmatch(r"(.* .*\S)(?<!\d) ?(\d)", title)) and again[1] in known:
             in_grids |= {again[1]: f"Grid 1 [{again[1]}]", title: f"Grid {again[2]} [{again[1]}]"}
     cells.iloc[0] = [in_grids.get(title, title) for title in titles]
