@@ -28,6 +28,7 @@ class SheetColumn(int):
     name: str
     hint: str
     use: str
+    is_personal: bool
     is_unsure = False
     # In a wide table: the kind of its heading, and whether it draws on the same answers as the block of ratings.
     form: Hashable
@@ -57,7 +58,7 @@ class SheetColumn(int):
         spelt, spellings = self.cells.factorize()
         return key_column(pd.Series(spellings)).factorize()[0][spelt]
 
-    @property
+    @cached_property
     def distinct(self) -> int:
         return distinct(self)
 
@@ -134,6 +135,7 @@ class Clues(Profile):
             column.name = column_name(code)
             column.hint = hint(title) or hint(code)
             column.use = uses.get(column, "")
+            column.is_personal = column in sheet.personal
         self.sheet, self.layout, self.named = sheet, layout, named
         self.body = sheet.body.head(_ROWS_IN_ORDER)
         self.rows = len(self.body)
@@ -152,8 +154,7 @@ class Clues(Profile):
 
     def free(self, hint: str = "") -> Columns:
         """The columns that have no use yet and hold nothing personal. With a `hint`, only those so headed."""
-        personal = set(self.sheet.personal)
-        return [column for column in self.having("") if column not in personal and hint in ("", column.hint)]
+        return [column for column in self.having("") if not column.is_personal and hint in ("", column.hint)]
 
     def full(self) -> Columns:
         """The free columns that could name a rater or an item. More than a hundred are not compared."""
@@ -164,7 +165,7 @@ class Clues(Profile):
     def rater_columns(self) -> Columns:
         """Those so headed, then a plain `id`, which may number anything, then names or addresses in every row."""
         unused = self.having("")
-        people = [column for column in unused if column in self.sheet.personal and column.filled == 1]
+        people = [column for column in unused if column.is_personal and column.filled == 1]
         return [
             *(column for column in unused if column.hint == "rater"),
             *(column for column in unused if column.name == "id"),
@@ -181,12 +182,12 @@ class Clues(Profile):
 
     def ask(self, doubt: str, columns: Columns) -> None:
         """`doubt` has {} where the columns are named. Their present uses are the proposal."""
+        for column in columns:
+            column.is_unsure = True
         if columns:
             doubt = doubt.format(listed([f"'{column.title[:80] or column + 1}'" for column in columns], 8))
             earlier = self.layout.doubts.get("columns")
             self.layout.doubts["columns"] = f"{earlier} It also {doubt}" if earlier else doubt
-        for column in columns:
-            column.is_unsure = True
 
     def give_items(self, candidates: Columns) -> None:
         """The likeliest of the candidates, with the other words of its phrase."""

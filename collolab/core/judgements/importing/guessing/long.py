@@ -8,7 +8,6 @@ from collolab.core.judgements.importing.profile import MOST_LABELS
 
 # Our own export has these. In other people's tables the same names can mean something else.
 _DETAILS = {"seconds": r"[\d.,]*", "position": r"[\d.]*", "expected": r"[\d.]*", "reason": "uniform|adaptive|"}
-Sign = Callable[[SheetColumn], bool]
 
 
 def read_long(table: Clues) -> None:
@@ -23,7 +22,7 @@ def read_long(table: Clues) -> None:
     answers = [column for column in table.free() if column in table.sheet.answered or not table.sheet.answered]
     headed = [column for column in answers if column.hint == "rating"]
     answers = list(filter(_may_hold_ratings, answers[:100]))
-    _choose(table, "rating", _preferring(headed, lambda column: column in answers, lambda column: column.numeric))
+    _choose(table, "rating", _best(headed, lambda column: (column in answers, column.numeric)))
 
     raters = table.raters
     table.give_items([column for column in table.full() if not (raters and column.follows(raters))])
@@ -32,26 +31,27 @@ def read_long(table: Clues) -> None:
     elif not table.items:
         # Nothing but codes is left, and an item's is one that each rater meets once.
         codes = [column for column in table.full() if column.recurs and distinct(column, *raters) == table.rows]
-        codes = _preferring(codes, lambda column: not column.numeric, lambda column: column not in answers[-1:])
-        _choose(table, "item", codes)
+        _choose(table, "item", _best(codes, lambda column: (not column.numeric, column not in answers[-1:])))
 
-    # A rating changes with both the rater and the item, and a rater gives it again and again.
     raters, items = table.raters, table.items
-    signs: list[Sign] = [
-        lambda column: column.filled > 0.5,
-        lambda column: column.numeric,
-        lambda column: not column.fractional,
-        lambda column: not column.is_incidental,
-        lambda column: not column.follows(raters),
-        lambda column: not column.follows(items),
-        lambda column: distinct(column, *raters) < table.rows,  # or else it is the order of the trials
-    ]
+
+    def signs(column: SheetColumn) -> tuple:
+        """A rating changes with both the rater and the item, and a rater gives it again and again."""
+        return (
+            column.filled > 0.5,
+            column.numeric,
+            not column.fractional,
+            not column.is_incidental,
+            not column.follows(raters),
+            not column.follows(items),
+            distinct(column, *raters) < table.rows,  # or else it is the order of the trials
+        )
+
     answers = [column for column in answers if not column.use]
     if not (rating := table.having("rating")):
-        _choose(table, "rating", sorted(_preferring(answers, *signs), key=lambda column: -column.variety))
+        _choose(table, "rating", sorted(_best(answers, signs), key=lambda column: -column.variety))
     elif not is_rating_named and "columns" not in table.layout.doubts:
-        rivals = [column for column in answers if column.highest == rating[0].highest]
-        rivals = [column for column in rivals if all(sign(column) for sign in signs)]
+        rivals = [column for column in answers if column.highest == rating[0].highest and all(signs(column))]
         table.ask("could also have its ratings under {}.", rivals)
     _give_question(table)
 
@@ -68,11 +68,10 @@ def _may_hold_ratings(column: SheetColumn) -> bool:
     return 0 < column.variety <= MOST_LABELS
 
 
-def _preferring(columns: Columns, *signs: Sign) -> Columns:
+def _best(columns: Columns, signs: Callable[[SheetColumn], tuple]) -> Columns:
     """Each sign in turn narrows the columns down, unless none of them has it."""
-    for sign in signs:
-        columns = list(filter(sign, columns)) or columns
-    return columns
+    best = max(map(signs, columns), default=None)
+    return [column for column in columns if signs(column) == best]
 
 
 def _choose(table: Clues, use: str, columns: Columns) -> None:
@@ -88,7 +87,7 @@ def _give_rater(table: Clues, answers: Columns) -> None:
     # The last column of small numbers is kept for the ratings.
     kept = table.having("rating") or answers[-1:]
     crossed = [column for column in table.full() if distinct(column, *items) >= 0.9 * table.rows and column not in kept]
-    crossed = _preferring(crossed, lambda column: column.recurs, lambda column: not column.numeric)
+    crossed = _best(crossed, lambda column: (column.recurs, not column.numeric))
     if not (crossed := [column for column in crossed if not column.counts_up]):
         return
     rater, *rivals = crossed

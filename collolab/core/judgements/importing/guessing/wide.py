@@ -131,7 +131,7 @@ def _row_labels(table: Clues) -> Columns:
     columns = [
         column
         for column in table.rater_columns()
-        if column not in table.sheet.personal or "mail" in column.name or column.cells.is_unique
+        if not column.is_personal or "mail" in column.name or column.cells.is_unique
     ]
     first = table.columns[0]
     if first.numeric:
