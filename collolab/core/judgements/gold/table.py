@@ -41,6 +41,7 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
     if is_total_or_remark and not paired.iloc[-1]:
         table, paired = table.iloc[:-1], paired.iloc[:-1]
     table["item"] = table["item"].mask(table["item"].eq(""), table["collocate"] + " " + table["node"])
+    refuse_rows(table, table["score"].abs() == float("inf"), "the score is infinite.")
     # One pair may have been rated in two wordings, which are two items.
     again = pd.Series(item_codes(table), table.index).duplicated() & paired
     refuse_rows(table, again, "'{collocate}' with '{node}' is listed twice.")

@@ -69,7 +69,8 @@ class Answers:
         """Those that hold nearly all numbers, so that neither a code for no answer nor a slip stretches the scale."""
         kept = self.numbers.drop(self.missing_codes)
         numbers, counts = kept.to_numpy(), self.count[kept.index].to_numpy()
-        return [scale for scale in scales if counts[scale.holds(numbers)].sum() >= 0.98 * counts.sum()]
+        least = 0.98 * counts.sum()
+        return [scale for scale in scales if counts[(scale.low <= numbers) & (numbers <= scale.high)].sum() >= least]
 
     def reach(self, scale: Scale) -> bool:
         """Whether both its ends were chosen."""
