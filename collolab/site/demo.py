@@ -81,8 +81,9 @@ def _build_russian(project: Project) -> None:
     items["example"] = "‘" + items["gloss"] + "’"
     texts = default_texts("en")
     texts = texts | {"consent": f"{example['invitation']}\n\n{texts['consent']}"}
-    options = _for_visitors(project) | {"extraction": extraction, "show_examples": True, "wording": texts}
-    surveys.open_survey(surveys.survey_from_items(project, items, design=_DESIGN, **options))
+    options = _for_visitors(project)
+    options.update(extraction=extraction, design=_DESIGN, show_examples=True, wording=texts)
+    surveys.open_survey(surveys.survey_from_items(project, items, **options))
 
 
 def _build_planned(project: Project) -> None:
