@@ -19,6 +19,10 @@ def shown_once(page):
     return re.search(r'readonly value="([^"]+)"', page.text)[1]
 
 
+def members_of(project):
+    return [f"{member.user} ({member.role})" for member in project.memberships.all()]
+
+
 def is_signed_in(client):
     return client.get("/").status_code == 200
 
@@ -124,7 +128,7 @@ def test_an_invitation_admits_one_person_in_its_role(project, invitation_link):
     assert join(invitation_link, "colleague").get(project.get_absolute_url()).status_code == 200
     assert not is_signed_in(join(invitation_link, "latecomer"))
     assert "This invitation was used" in Client().get(invitation_link).text
-    assert [str(member) for member in project.memberships.all()] == ["researcher (owner)", "colleague (viewer)"]
+    assert members_of(project) == ["researcher (owner)", "colleague (viewer)"]
 
 
 def test_an_old_invitation_admits_nobody(invitation_link):
@@ -160,7 +164,7 @@ def test_anyone_but_the_last_owner_can_leave(signed_in, project, invitation_link
     else:
         members = [f"/api/projects/{project.pk}/members/{member.pk}/" for member in project.memberships.all()]
         assert [viewer.delete(member).status_code for member in members] == [403, 204]
-    assert [str(member) for member in project.memberships.all()] == ["researcher (owner)"]
+    assert members_of(project) == ["researcher (owner)"]
 
 
 def test_a_link_to_this_computer_says_so(signed_in, project, settings):
