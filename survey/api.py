@@ -6,7 +6,6 @@ import pandas as pd
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import mixins, serializers, viewsets
-from rest_framework.request import Request
 from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
@@ -348,8 +347,8 @@ class ItemViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMix
     filterset_fields = ["role"]
     http_method_names = METHODS
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def initial(self, *args: Any, **kwargs: Any) -> None:
+        super().initial(*args, **kwargs)
         self.survey = get_object_or_404(self.project.surveys, pk=kwargs["survey_id"])
         self.queryset = self.queryset.filter(survey=self.survey)
 

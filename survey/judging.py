@@ -53,7 +53,7 @@ def record(project: Project, member: Any, judgements: Iterable[dict[str, Any]]) 
         item = _item(project, judgement)
         rater = _rater(item.survey, member)
         item.phrase, item.example = judgement.get("wording", item.phrase), judgement.get("example", item.example)
-        item.save(update_fields=["phrase", "example"])
+        item.save()
         if "verdict" in judgement:
             version = judgement.get("version") or time.time_ns() // 10**6
             answer, _ = rater.answers.get_or_create(item=item, defaults={"position": rater.changes + 1})

@@ -195,11 +195,9 @@ def limesurvey(form: Questionnaire) -> bytes:
     def add(table: str, **fields: object) -> None:
         tables[table].append(fields)
 
-    def group(name: str, relevance: str, *questions: Question) -> None:
+    def group(name: str, relevance: str) -> None:
         before = len(tables["groups"])
         add("groups", gid=before + 1, group_name=name, group_order=before, grelevance=relevance)
-        for asked in questions:
-            ask(asked)
 
     def ask(asked: Question, relevance: str = "1", **attributes: str) -> None:
         qid, text = len(tables["questions"]) + 1, asked.text
@@ -230,7 +228,9 @@ def limesurvey(form: Questionnaire) -> bytes:
         add("survey_url_parameters", parameter=form.parameter)
     ask(form.consent)
     if form.background:
-        group("Background", consents, *form.background.values())
+        group("Background", consents)
+    for asked in form.background.values():
+        ask(asked)
     group("Instructions", passes)
     ask(Question("list", fill(_LIST, lists=len(form.lists)), "equation"), hidden="1")
     for asked in [form.briefing("{SAVEDID}"), *form.practice]:
@@ -266,9 +266,9 @@ def _as_lss(tables: dict[str, list[dict[str, object]]], lang: str) -> bytes:
     constants = tomllib.loads(fill(Path(__file__).with_name("limesurvey.toml").read_text("utf-8"), lang=lang))
     document = E.document(E.LimeSurveyDocType("Survey"), E.DBVersion("359"), E.languages(E.language(lang)))
     for table, constant in constants.items():
-        if rows := [[E(name, str(value)) for name, value in (row | constant).items()] for row in tables[table]]:
-            names = [E.fieldname(field.tag) for field in rows[0]]
-            document.append(E(table, E.fields(*names), E.rows(*(E.row(*row) for row in rows))))
+        if rows := [row | constant for row in tables[table]]:
+            written = (E.row(*(E(name, str(row[name])) for name in row)) for row in rows)
+            document.append(E(table, E.fields(*map(E.fieldname, rows[0])), E.rows(*written)))
     return etree.tostring(document, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 
