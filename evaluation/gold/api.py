@@ -74,8 +74,8 @@ class RatingsPreviewSerializer(RatingsImportSerializer):
             try:
                 imports.read_draft(imported)
             except InputError as error:
-                parts = {setting: part for part, setting in SETTINGS.items()}
-                shown |= {"problem": str(error), "asks": parts.get(error.setting, error.setting) or None}
+                parts: dict = {setting: part for part, setting in SETTINGS.items()}
+                shown |= {"problem": str(error), "asks": parts.get(error.setting, error.setting)}
         return shown
 
 

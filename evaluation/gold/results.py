@@ -77,10 +77,10 @@ def headline(gold: GoldStandard) -> Context:
 
 def items(gold: GoldStandard, query: QueryDict) -> Context:
     controls, chosen = gold.table("controls"), forms.Form(query)
-    shown = gold.items.join(gold.table("spread").drop(columns="item"))
+    shown = everything = gold.items.join(gold.table("spread").drop(columns="item"))
     # The filter offers each of these in which the items differ.
-    for name, cells in shown.filter(["node", "pattern", "verdict"]).items():
-        values = sorted(cells.unique(), key=word_key)
+    for name in ("node", "pattern", "verdict"):
+        values = sorted(everything[name].unique(), key=word_key) if name in everything else []
         if len(values) > 1:
             choices = {value: value for value in ["", *values]} | {"": "All"}
             chosen.fields[name] = forms.ChoiceField(choices=choices, required=False)
@@ -127,7 +127,7 @@ def agreement(gold: GoldStandard, query: QueryDict) -> Context:
     lists = gold.table("lists")
     is_odd = lists["alpha"].isna() | (lists.get("reading") == "skewed")
     notes = ["lists.note"] if is_odd.any() else []
-    lists = lists.assign(note=lists["note"].where(is_odd, ""))
+    lists["note"] = lists["note"].where(is_odd, "")
     return {
         "after": gold.agreement["after"],
         "overall": listing(gold, "agreement"),
@@ -153,7 +153,9 @@ def groups(gold: GoldStandard, query: QueryDict) -> Context:
     questions = sorted(ways, key=lambda name: ways[name].nunique() < 2)
     if not questions:
         return {}
-    question = query["question"] if query.get("question") in questions else questions[0]
+    question = query.get("question", "")
+    if question not in questions:
+        question = questions[0]
     summary, scores = by_background(gold.computed, question)
     each = [Column(f"score: {answer}", answer) for answer in summary["answer"]]
     return {

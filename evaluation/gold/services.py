@@ -75,7 +75,8 @@ def make_gold(
     settings.setdefault("method", DEFAULT_METHOD)
     settings.setdefault("screen", not all(source.survey and source.survey.is_for_members for source in sources))
     gold = GoldStandard(project=project, simulated=origin.simulated, overrides=standing_overrides(sources), **settings)
-    gold.rows, gold.low, gold.high = rows, *scale
+    gold.rows = rows
+    gold.low, gold.high = scale
     return _store(gold, sources)
 
 

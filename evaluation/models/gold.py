@@ -175,7 +175,7 @@ class GoldStandard(Named):
         build = partial(build_gold, ratings, self.scale, method=self.method, screen=self.screen, seed=self.seed)
         if raters is not None and "exclusion" not in raters:
             # Release 0.2.0 screened by another rule. What it made keeps its raters and scores.
-            as_then = {row.rater: Override(bool(row.excluded), "") for row in raters.itertuples()}
+            as_then = {rater: Override(excluded, "") for rater, excluded in raters[["rater", "excluded"]].to_numpy()}
             return replace(build(overrides=as_then), raters=raters)
         # An override is handed on even by a version from before its rater came.
         present = self.overrides.keys() & set(ratings["rater"].unique())

@@ -45,7 +45,7 @@ def simulate_ratings(
     rater, place = np.indices(seen.shape).reshape(2, -1)
     labels = pd.array([f"simulated-{number + 1:0{len(str(raters))}}" for number in range(raters)], "str")
     table = items.drop(columns="level").iloc[seen.ravel()].reset_index(drop=True)
-    table.insert(0, "rater", labels[rater])
+    table.insert(0, "rater", pd.Series(labels[rater]))
     return table.assign(
         rating=rating.ravel().astype(int),
         position=place + 1,

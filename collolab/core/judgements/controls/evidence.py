@@ -210,7 +210,10 @@ class WordSpace:
         nouns = pairs.groupby("node_key")["f"].sum().nlargest(REFERENCE_NOUNS).index
         # The pairs of rarer words get the place −1, and so fall into a last row or column, which is cut off.
         counts = np.zeros((len(nouns) + 1, len(collocates) + 1), np.float32)
-        places = nouns.get_indexer(pairs["node_key"]), collocates.get_indexer(pairs["collocate_key"])
+        places = (
+            nouns.get_indexer(pd.Index(pairs["node_key"])),
+            collocates.get_indexer(pd.Index(pairs["collocate_key"])),
+        )
         np.add.at(counts, places, pairs["f"].to_numpy(np.float32))
         counts, self._collocates = counts[:-1, :-1], collocates.tolist()
         self._rates = (counts.sum(0) + 1) / (counts.sum() + 1)

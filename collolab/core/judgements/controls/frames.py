@@ -42,7 +42,7 @@ class Frame(NamedTuple):
         return re.sub(r"(?<=\w['’]) ", "", " ".join(words))
 
 
-def frame(node: str, collocate: str, phrase: str, tags: str, pattern: Pattern, language: Language) -> Frame | None:
+def frame(pattern: Pattern, language: Language, node: str, collocate: str, phrase: str, tags: str) -> Frame | None:
     """The frame of a phrase, given the keys of its node and collocate, or None if they cannot be found in it."""
     words, lemmas = words_of(phrase), collocate.split()
     keys = word_keys(words)

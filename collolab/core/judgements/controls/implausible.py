@@ -242,7 +242,7 @@ class Substitution:
         return _by_shape(_usual(self._frames(self.lent[self.places.get(collocate, [])[:30]]), "shape"))
 
     def _frames(self, rows: np.ndarray) -> list[Frame]:
-        return [one for row in rows if (one := frames.frame(*row, self.pattern, self.language))]
+        return [one for row in rows if (one := frames.frame(self.pattern, self.language, *row))]
 
 
 def _usual(models: list[Frame], by: str) -> list[Frame]:

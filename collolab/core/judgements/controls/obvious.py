@@ -60,7 +60,7 @@ def anchors(
         others.append(best.itertuples())
     stock = _stock(lang)
     fits = stock["pattern"].isin(pool["pattern"])
-    offers = [_in_turn(trusted), stock[fits].itertuples(), _in_turn(others), stock[~fits].itertuples()]
+    offers: list[Any] = [_in_turn(trusted), stock[fits].itertuples(), _in_turn(others), stock[~fits].itertuples()]
     barred, used, rows = {*exclude, *pool["key"]}, set[str](), list[Any]()
     for row in chain(*offers, _entries(dictionary, candidates, pool)):
         if len(rows) >= count:

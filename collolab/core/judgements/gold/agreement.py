@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, SupportsFloat
 
 import krippendorff
 import numpy as np
@@ -135,7 +135,7 @@ def agreement(panel: Panel, level: Level = "ordinal", seed: int | None = None) -
     return Agreement(level, reading, items, alpha, low, high, raw, nominal, commonest, shares.max())
 
 
-def _tidy(figure: float) -> float:
+def _tidy(figure: SupportsFloat) -> float:
     """So that no agreement is 0, and not −1e-16."""
     return round(float(figure), 12) + 0.0
 

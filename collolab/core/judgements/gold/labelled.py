@@ -24,7 +24,7 @@ def labelled_pairs(counts: pd.DataFrame, column: str = "") -> pd.DataFrame:
     if not chosen:
         cause = f"Say which column of yes and no, or of 1 and 0, holds the labels: {', '.join(columns) or 'none does'}."
         raise InputError(cause, setting="gold_column")
-    pairs = counts[list(PAIR)].assign(item=counts["phrase"], rating=_as_numbers(counts[chosen[0]]))
+    pairs = counts[PAIR].assign(item=counts["phrase"], rating=_as_numbers(counts[chosen[0]]))
     return pairs.dropna(subset="rating")
 
 

@@ -186,7 +186,7 @@ def _some_raters(panel: Panel, random: np.random.Generator, count: int) -> np.nd
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
     """Over the items that both have scored. It is NaN for under three, or where one side is constant."""
-    return pd.DataFrame({0: one, 1: other}).corr(min_periods=3).loc[0, 1]
+    return pd.DataFrame({0: one, 1: other}).corr(min_periods=3).to_numpy()[0, 1]
 
 
 def _table(rows: list[Any], columns: str) -> pd.DataFrame:

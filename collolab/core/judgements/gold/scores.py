@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collolab.core.judgements.gold import estimators
 from collolab.core.judgements.gold.camps import find_camps, separate_panels
-from collolab.core.judgements.gold.estimators import Fit
+from collolab.core.judgements.gold.estimators import Fit, median, modelled, plain_mean, weighted, z_scores
 from collolab.core.judgements.options import GoldOptions
 from collolab.core.judgements.panel import Panel, ratio
 from collolab.core.judgements.scale import Scale
@@ -89,9 +88,9 @@ def _by_size(camps: list[Panel], fits: list[Fit]) -> Fit:
 
 DEFAULT_METHOD = GoldOptions.method
 METHODS = {
-    "model": Method("Agreement-weighted model", estimators.modelled, weighs_raters=True),
-    "weighted": Method("Agreement-weighted mean", estimators.weighted, weighs_raters=True),
-    "mean": Method("Plain mean", estimators.plain_mean),
-    "z": Method("Mean of z-scores", estimators.z_scores),
-    "median": Method("Median", estimators.median),
+    "model": Method("Agreement-weighted model", modelled, weighs_raters=True),
+    "weighted": Method("Agreement-weighted mean", weighted, weighs_raters=True),
+    "mean": Method("Plain mean", plain_mean),
+    "z": Method("Mean of z-scores", z_scores),
+    "median": Method("Median", median),
 }

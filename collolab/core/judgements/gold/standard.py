@@ -62,10 +62,10 @@ class Gold:
             return "ordinal"
         return "interval"
 
-    @property
+    @cached_property
     def alpha(self) -> float | None:
         """Of the retained raters. It is None where it is undefined, or would rest on too few items."""
-        return self.agreement.alpha
+        return agreement(self.uniform.of_raters(self.retained), self.level).alpha
 
     @cached_property
     def agreement(self) -> Agreement:
@@ -98,18 +98,8 @@ def build_gold(
     """Screen the raters and score the candidates. `ratings` has rater, item and rating; a blank rating is no answer."""
     scale = Scale.of(scale)
     table = checked(ratings, scale)
-    rater, labels = pd.factorize(table["rater"])
-    wording = item_codes(table)
-    refuse_repeats(table, repeats(table, rater, wording))
-    # A wording in two roles is two items, and the candidates come first.
-    item, distinct = pd.factorize(
-        pd.Categorical(table["role"], ROLES).codes * np.int64(len(table)) + wording, sort=True
-    )
-    names = first_cells(table.filter(["item", "role", *PAIR, *label_columns(table)]), item)
+    answers, labels, names = _numbered(table)
     roles = names.pop("role")
-    prefixes = labels.map(source_of)
-    sources = [prefixes == prefix for prefix in prefixes.unique() if prefix]
-    answers = Panel(rater, item, table["rating"].to_numpy(), len(labels), len(distinct), sources)
 
     # A faulty control loses its role, and so screens nobody.
     faulty = screening.faulty_controls(answers, roles, scale)
@@ -119,7 +109,11 @@ def build_gold(
             raise InputError(f"There is no rater '{label}' in these ratings.")
         decisions.loc[labels.get_loc(label), ["excluded", "reason", "overridden"]] = *override, True
     retained = ~decisions["excluded"].to_numpy()
-    described = _described(names.pop("item"), answers.rated().of_raters(retained))
+
+    counted = answers.rated().of_raters(retained)
+    mean = counted.item_means()
+    variance = ratio(counted.item_sums((counted.value - mean[counted.item]) ** 2), counted.per_item - 1)
+    described = names.pop("item").to_frame().assign(ratings=counted.per_item, mean=mean, sd=np.sqrt(variance))
     controls = described.assign(role=roles, faulty=faulty).join(names)[roles.isin(["anchor", "distractor"])]
     controls = controls.sort_values("role", kind="stable", ignore_index=True)
 
@@ -131,10 +125,8 @@ def build_gold(
     kept = panel.of_raters(retained)
     estimate = METHODS[method].estimate(kept, scale)
 
-    items = described.head(panel.items)
-    items = items.assign(score=estimate.score, low=estimate.low, high=estimate.high, verdict=estimate.verdict).join(
-        names
-    )
+    scores = {"score": estimate.score, "low": estimate.low, "high": estimate.high, "verdict": estimate.verdict}
+    items = described.head(panel.items).assign(**scores).join(names)
     if scale != Scale():
         # Whoever reads the table from a file needs this to judge the plain mean.
         items["midpoint"] = scale.midpoint
@@ -150,6 +142,20 @@ def build_gold(
     if "simulated" in table and table["simulated"].eq(True).any():
         items["simulated"] = raters["simulated"] = controls["simulated"] = True
     return Gold(items, raters, controls, scale, method, screen, seed, panel, kept, uniform, estimate)
+
+
+def _numbered(table: pd.DataFrame) -> tuple[Panel, pd.Index, pd.DataFrame]:
+    """The answers, the raters' labels, and each item's wording, role, lemmas and labels."""
+    rater, labels = pd.factorize(table["rater"])
+    wording = item_codes(table)
+    refuse_repeats(table, repeats(table, rater, wording))
+    # A wording in two roles is two items, and the candidates come first.
+    role = pd.Categorical(table["role"], ROLES).codes.astype(int)
+    item, _ = pd.factorize(role * len(table) + wording, sort=True)
+    names = first_cells(table.filter(["item", "role", *PAIR, *label_columns(table)]), item)
+    prefixes = labels.map(source_of)
+    sources = [prefixes == prefix for prefix in prefixes.unique() if prefix]
+    return Panel(rater, item, table["rating"].to_numpy(), len(labels), len(names), sources), labels, names
 
 
 def _screened(table: pd.DataFrame, answers: Panel, role: Any, scale: Scale, screen: bool) -> pd.DataFrame:
@@ -173,12 +179,6 @@ def _screened(table: pd.DataFrame, answers: Panel, role: Any, scale: Scale, scre
 
 def _numbers(table: pd.DataFrame, name: str) -> np.ndarray:
     return numbers(table, name, blank=True).to_numpy() if name in table else np.full(len(table), np.nan)
-
-
-def _described(wordings: pd.Series, panel: Panel) -> pd.DataFrame:
-    mean = panel.item_means()
-    variance = ratio(panel.item_sums((panel.value - mean[panel.item]) ** 2), panel.per_item - 1)
-    return wordings.to_frame().assign(ratings=panel.per_item, mean=mean, sd=np.sqrt(variance))
 
 
 def _rated_by(panel: Panel) -> pd.Series:
