@@ -20,7 +20,8 @@ Lists = Mapping[str, pd.DataFrame]
 
 def mi_against_t(lists: Lists) -> Figure:
     """Exclusive pairs lie high, frequent ones to the right, and those that the rank combinations favour in between."""
-    points = _as_points(lists).rename(columns={"t": "x", "mi": "y"}).sort_values("place", kind="stable")
+    points = _as_points(lists).sort_values("place", kind="stable")
+    points[["x", "y"]] = points[["t", "mi"]]
     points["side"] = _label_sides(points[["x", "y"]].to_numpy(), points["word"], _NARROW)
     traces = [_labelled(rows, "mi_against_t.dots", marker) for rows, marker in _by_list(points)]
     return figure("mi_against_t", traces, least_width=_NARROW, height=_HEIGHT + _LEGEND_ROW * len(lists))
@@ -45,7 +46,7 @@ def collocation_graph(word: str, lists: Lists) -> Figure:
 def preference_chart(table: pd.DataFrame, title: str) -> Figure:
     """Each list's KLD against the measures' `success` on it, with a tail back to the KLD of random samples."""
     points = table.sort_values("kld", ascending=False, kind="stable")
-    points = points.rename(columns={"kld": "x", "success": "y", "node": "word", "pattern": "list"})
+    points[["x", "y", "word", "list"]] = points[["kld", "success", "node", "pattern"]]
     # The axis starts at 0, so that point sets the scale too.
     with_origin = np.vstack([points[["x", "y"]], [0, points["y"].mean() if len(points) else 0]])
     points = points.assign(tip=points["word"], side=_label_sides(with_origin, points["word"], _WIDE))

@@ -13,7 +13,7 @@ TAKEN = "taken"
 
 def distinct_items(ratings: pd.DataFrame) -> pd.DataFrame:
     """One row per item, with item, role, node, pattern and collocate, in the order of `item_codes`."""
-    return first_cells(ratings.reindex(columns=["item", "role", *PAIR], fill_value=""), item_codes(ratings))
+    return first_cells(ratings.reindex(columns=["item", "role", *PAIR]), item_codes(ratings))
 
 
 def choose_matches(items: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
