@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import pandas as pd
 import pytest
@@ -153,6 +154,16 @@ def test_keys_ignore_case_stress_and_yo_but_not_other_diacritics():
 @given(st.lists(st.text()))
 def test_keys_in_bulk_equal_keys_one_by_one(words):
     assert word_keys(words) == [word_key(word) for word in words]
+
+
+def test_a_fault_inside_a_zip_does_not_pass_for_damage_to_the_zip():
+    data = CLEAN.encode()
+    for _ in range(6):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr("x", data)
+        data = packed.getvalue()
+    with pytest.raises(InputError, match=r"^t(/x)+: is packed more than 4 times over, the limit\.$"):
+        read_cells(File("t", data))
 
 
 def test_one_endless_row_is_refused():

@@ -44,6 +44,8 @@ def _naming(name: str, *also: type[Exception]) -> Iterator[None]:
     faults: tuple[type[Exception], ...] = (*_DAMAGED, *also)
     try:
         yield
+    except InputError:
+        raise  # a file inside has named its own fault
     except faults as error:
         if reason := getattr(error, "strerror", None):
             raise InputError(f"cannot be read ({reason}).", name) from error
@@ -94,7 +96,7 @@ class Files:
         self._files = [found for source in sources for found in self._listed(source, not_beside)]
         self._total = sum(size for *_, size in self._files)
         self._done = self._unpacked = self._members = 0
-        self._open: IO[bytes] | None = None
+        self._open: IO[bytes] = io.BytesIO()
 
     def _listed(self, source: Source, not_beside: str) -> Iterator[tuple[Source, str, bool, int]]:
         """Each file with its name, whether it was given by name, and its size."""
@@ -125,7 +127,7 @@ class Files:
             self._done += size
 
     def _packed(self) -> int:
-        if self._open and not self._open.closed and self._open.seekable():
+        if not self._open.closed and self._open.seekable():
             return self._done + self._open.tell()
         return self._done
 
