@@ -38,6 +38,8 @@ from collolab.web.options import OptionSetSerializer, api_field
 class InProject(serializers.PrimaryKeyRelatedField):
     """The number of one of this project's records."""
 
+    queryset: Any
+
     def __init__(self, **options: Any) -> None:
         super().__init__(pk_field=serializers.IntegerField(min_value=1, max_value=2**62), **options)
 

@@ -52,6 +52,7 @@ class Analysis:
         self.gold: GoldStandard | None = self._chosen(GOLD, project.gold_standards.defer("rows"))
         self.dictionary: Dictionary | None = self._chosen(DICTIONARY, project.dictionaries.defer("entries", "pairs"))
         self.planned = newest_planned(self.surveys)
+        self.design = self.planned.design if self.planned else None
         self.extraction: Extraction | None = self._chosen("extraction", self._extractions())
         self.raters: str = self.given.get("raters", "") if self.gold else ""
         if self.gold:
@@ -98,7 +99,7 @@ class Analysis:
     def measures(self) -> list[str]:
         """Those asked for, or else those that the ratings were planned for, or else the candidates' and surveys'."""
         pooled = [name for survey in self.surveys if survey.design for name in survey.design.measures]
-        by_default = self.planned.design.measures if self.planned else [*compared_measures(self.extraction), *pooled]
+        by_default = self.design.measures if self.design else [*compared_measures(self.extraction), *pooled]
         return list(dict.fromkeys(self.given.get("measures") or by_default))
 
     @cached_property
@@ -106,7 +107,7 @@ class Analysis:
         measures = self.measures
         if self.given.get("fuse"):
             measures = [*measures, FUSION + "+".join(name for name in measures if not name.startswith(FUSION))]
-        planned = {"k": self.planned.design.depth} if self.planned else {}
+        planned = {"k": self.design.depth} if self.design else {}
         return Options.read(planned | self.given, measures=measures)
 
     @cached_property

@@ -40,8 +40,9 @@ class Schema(AutoSchema):
     # What any of a view's endpoints may answer.
     further = {"4XX": described("Error", "The request was refused.")}
 
-    def _get_response_for_code(self, gives: Any, *args: Any, **kwargs: Any) -> Any:
-        return described(gives) if isinstance(gives, str) else super()._get_response_for_code(gives, *args, **kwargs)
+    def _get_response_for_code(self, *args: Any, **kwargs: Any) -> Any:
+        gives = args[0]
+        return described(gives) if isinstance(gives, str) else super()._get_response_for_code(*args, **kwargs)
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         return super()._get_response_bodies(direction) | self.further

@@ -19,7 +19,7 @@ def packed(parts: dict[str, Any]) -> pd.DataFrame:
 
 
 def unpacked(row: pd.DataFrame) -> dict[str, Any]:
-    parts = row.iloc[0].to_dict()
+    parts: Any = row.iloc[0].to_dict()
     for name, part in parts.items():
         if isinstance(part, bytes) and part.startswith(b"PAR1"):  # as every Parquet file does
             parts[name] = stored_table(part).to_pandas()

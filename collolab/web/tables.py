@@ -78,7 +78,7 @@ class _Controls:
             first, second = second, first
         return direction, self.url(sort=second if self.order == first else first, page=None)
 
-    def url(self, **changes: object) -> str:
+    def url(self, **changes: Any) -> str:
         name = self.table.name
         return querystring(self.context, **{f"{name}-{key}": value for key, value in changes.items()}) + f"#{name}"
 

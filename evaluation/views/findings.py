@@ -89,7 +89,7 @@ def _candidate_link(analysis: Analysis) -> Callable[[Row], str | None]:
 
 def with_tables(sections: list[Section], analysis: Analysis | None = None, page_size: int = 15) -> Context:
     """Each section with its tables, for the template. Given the analysis, phrases link to their pages."""
-    link = analysis and _candidate_link(analysis)
+    link = _candidate_link(analysis) if analysis else None
     shown = []
     for section in sections:
         tables = {}

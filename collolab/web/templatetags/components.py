@@ -78,7 +78,7 @@ def fields(form: forms.BaseForm, names: str) -> str:
 
 
 @register.simple_tag
-def stat(label: str, figure: object, note: str = "") -> str:
+def stat(label: str, figure: Any, note: str = "") -> str:
     """One of the key figures in a `<dl class="stats">`."""
     return format_html("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", label, intcomma(figure), note)
 
