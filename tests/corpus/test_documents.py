@@ -292,3 +292,13 @@ def test_the_time_left_follows_the_pace_of_tagging(tmp_path, monkeypatch):
     build_index(tmp_path / "a.txt", tmp_path / "index", ReadOptions("sk"), lambda _, stage: stages.append(stage))
     left = [stage.partition(": ")[2] for stage in stages if stage.startswith("Tagging")]
     assert left[:3] + left[-1:] == ["", "about 8 minutes left", "about 7 minutes left", "less than a minute left"]
+
+
+def test_a_faulty_json_line_is_counted_across_pieces(indexed):
+    with tiny_units(), pytest.raises(InputError, match=r"a\.jsonl, line 201: is not a JSON object"):
+        indexed('{"text": "Grey hair."}\n\n' * 100 + "oops\n", "a.jsonl", lang="sk")
+
+
+def test_the_documents_of_one_file_get_names_of_their_own(indexed):
+    index = indexed("Grey hair.\n<doc>\nRed hair.\n<doc>\nNo hair.", "a.txt", lang="sk")
+    assert index.documents["name"].tolist() == ["a", "a #2", "a #3"]

@@ -132,8 +132,13 @@ class _NewIndex(Index):
             pa.default_memory_pool().release_unused()
         summary = self._summary(reader, documents, spellings, words, notes)
         summary["multiwords"] = len(multiwords)
-        manifest = {"version": FORMAT_VERSION, "id": uuid.uuid4().hex, "shards": bounds}
-        manifest |= {"options": asdict(reader.options), "summary": summary}
+        manifest = {
+            "version": FORMAT_VERSION,
+            "id": uuid.uuid4().hex,
+            "shards": bounds,
+            "options": asdict(reader.options),
+            "summary": summary,
+        }
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
         super().__init__(folder, manifest)
         self._unwritten = {"words": pa.table(words), "spellings": pa.table(spellings)}
@@ -162,7 +167,8 @@ class _NewIndex(Index):
                 self._write(name, tokens.columns.get(name, np.zeros(len(tokens.ids), np.uint8)), at=start)
             self._write("sentences", start + np.flatnonzero(tokens.columns["tags"] >= SENTENCE_START))
             if len(tokens.multiwords):
-                multiwords.append(tokens.multiwords.assign(position=start + tokens.multiwords["position"]))
+                tokens.multiwords["position"] += start
+                multiwords.append(tokens.multiwords)
             for merged in vocabulary.add(tokens):
                 self._write("tokens", merged)
         for merged in vocabulary.merge():

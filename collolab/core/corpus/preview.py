@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -37,9 +38,9 @@ class Preview:
     tagset: str | None = None  # a name in tagsets.TAGSETS, or "none"
     tagger: str | None = None  # what will tag raw text, in words
     lang: str | None = None
-    columns: list[str] = field(default_factory=list)  # the role of each column of `rows`
-    rows: list[list[str]] = field(default_factory=list)  # a vertical or CoNLL-U file's first rows, as they stand
-    text_columns: list[str] = field(default_factory=list)  # a table's headings, the one that is read first
+    columns: Sequence[str] = ()  # the role of each column of `rows`
+    rows: Sequence[list[str]] = ()  # a vertical or CoNLL-U file's first rows, as they stand
+    text_columns: Sequence[str] = ()  # a table's headings, the one that is read first
     tokens: pd.DataFrame = field(default_factory=pd.DataFrame)  # sentence, word, lemma and coarse tag
     tags: pd.DataFrame = field(default_factory=pd.DataFrame)  # tag, coarse ("" if unknown) and count
     documents: pd.DataFrame = field(default_factory=pd.DataFrame)  # name and metadata

@@ -38,7 +38,7 @@ def document_table(documents: list[Document], n: int) -> pd.DataFrame:
         if len(fields) > len(_OWN_COLUMNS) + MAX_METADATA_FIELDS:
             raise InputError(f"has more than {MAX_METADATA_FIELDS} kinds of document metadata, the limit.", file)
     table = pd.DataFrame(rows).fillna("")
-    folders = table["folder"].unique().tolist()
+    folders = set(table["folder"])
     if len(folders) == 1:
         return table.drop(columns="folder")
     return table.assign(folder=table["folder"].str[len(posixpath.commonpath(folders)) :].str.lstrip("/"))

@@ -78,7 +78,7 @@ class Reader:
                 if self.n + len(tokens.ids) > self._limit:
                     tokens.keep_first(self._limit - self.n)
                     self._is_cut = True
-                self.documents += [one._replace(start=one.start + self.n) for one in tokens.documents]
+                self.documents += [Document(start + self.n, file, about) for start, file, about in tokens.documents]
                 self.n += len(tokens.ids)
                 yield tokens
                 if self._is_cut:
@@ -90,7 +90,8 @@ class Reader:
             inputs: Iterator[Input] = (file for _, file in run)
             if kind not in self.formats:
                 # A file has to be read before the next is opened, so a long one ends the sample.
-                sample = [next(inputs)] if kind.is_raw_text else next(batched(inputs, SAMPLE_BYTES, _sampled_size))
+                samples = batched(inputs, SAMPLE_BYTES, lambda file: len(file.peek(SAMPLE_BYTES)) + 100)
+                sample = [next(inputs)] if kind.is_raw_text else next(samples)
                 self.formats[kind] = self._examined(kind, sample)
                 inputs = chain(sample, inputs)
             yield self.formats[kind], self.formats[kind].pieces(inputs)
@@ -220,10 +221,6 @@ class Reader:
             "The language decides tags, patterns and wording."
         )
         return Note("language", text, "lang")
-
-
-def _sampled_size(file: Input) -> int:
-    return len(file.peek(SAMPLE_BYTES)) + 100
 
 
 def _language_of(passages: list[Passage]) -> str:

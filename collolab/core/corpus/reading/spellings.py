@@ -135,9 +135,12 @@ class SpeltTokens:
 def _lemmas(cells: Cells) -> pa.Array:
     """The form stands in for a lemma that is missing, unknown or ambiguous."""
     forms = cells["word"]
-    if "lemma" not in cells and "lempos" not in cells:
+    if "lemma" in cells:
+        lemmas = cells["lemma"]
+    elif "lempos" in cells:
+        lemmas = pc.replace_substring_regex(cells["lempos"], "-[a-z]$", "")
+    else:
         return forms
-    lemmas = cells["lemma"] if "lemma" in cells else pc.replace_substring_regex(cells["lempos"], "-[a-z]$", "")
     # Only the few that are empty or hold one of these bytes meet a regular expression, which is slow.
     data, offsets = contents(lemmas)
     marks = np.frombuffer(data.to_pybytes().translate(_IS_MARK), bool)

@@ -109,7 +109,7 @@ def _helps_a_verb(fine: str, after: list[str]) -> bool:
 
 def _is_attributive_participle(before: str, fine: str, after: str) -> bool:
     """*a broken heart* and *the rising tide*, but not *has broken hearts* or *by raising taxes*."""
-    return before.startswith(tuple(TAGS["participles"].get(fine, ()))) and after.startswith("NN")
+    return after.startswith("NN") and before.startswith(tuple(TAGS["participles"].get(fine, ())))
 
 
 class German(Hanover):

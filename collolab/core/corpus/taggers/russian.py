@@ -86,7 +86,16 @@ class Russian(Tagger):
 
 def _reconciled(forms: list[str], labels: list[str]) -> Sentence:
     opening = next((at for at, form in enumerate(forms) if form[0].isalpha()), 0)
-    return _with_participles([_token(form, labels[at], at == opening) for at, form in enumerate(forms)])
+    tokens = [_token(form, labels[at], at == opening) for at, form in enumerate(forms)]
+    # A participle is an adjective when it agrees with the noun after it: дрожащим голосом, not читающий книгу.
+    noun = None
+    for at in reversed(range(len(tokens))):
+        form, tag, _ = tokens[at]
+        if tag == "VERB" and noun and (lemma := _attributive(form, noun)):
+            tokens[at] = form, "ADJ", lemma
+        elif tag != "ADJ":
+            noun = form if tag == "NOUN" else None
+    return tokens
 
 
 @remembered
@@ -146,18 +155,6 @@ def _adjective(parse: Any) -> str:
     if parse.tag.POS == "ADJF":
         return parse.normal_form
     return (parse.inflect({"masc", "sing", "nomn"}) or parse).word
-
-
-def _with_participles(tokens: Sentence) -> Sentence:
-    """Read a participle as an adjective when it agrees with the noun after it: дрожащим голосом, not читающий книгу."""
-    noun = None
-    for at in reversed(range(len(tokens))):
-        form, tag, _ = tokens[at]
-        if tag == "VERB" and noun and (lemma := _attributive(form, noun)):
-            tokens[at] = form, "ADJ", lemma
-        elif tag != "ADJ":
-            noun = form if tag == "NOUN" else None
-    return tokens
 
 
 def _attributive(form: str, noun: str) -> str | None:

@@ -53,9 +53,8 @@ def _refuse_structured(file: Input) -> None:
         if start.match(file.head, 0, 4000) and file.ends_with(kind.get("ending", "")):
             raise Unreadable(kind["what"], kind["advice"], file.name)
     if _is_frequency_list(file.head):
-        raise Unreadable(
-            "a list of counts (a frequency list)", "Counts of pairs can be scored without a corpus.", file.name
-        )
+        advice = "Counts of pairs can be scored without a corpus."
+        raise Unreadable("a list of counts (a frequency list)", advice, file.name)
 
 
 def _is_frequency_list(head: bytes) -> bool:

@@ -129,6 +129,7 @@ class Format(ABC):
             self.context.characters += len(piece.data)
             yield piece
 
+    @cached_property
     def language(self) -> Language:
         words = word_keys(row[self.columns.index("word")] for row in self.rows)
         return language(self.context.lang or guess_language(Counter(words).items()))
@@ -193,10 +194,10 @@ class Lines:
         self.data = b"".join(parts) if parts[1:] else parts[0]
         self.offsets = np.append(-1, blocks.places_of(self.data, "\n")) + 1
         self.all = cut(self.data, self.offsets)
-        self.piece_starts = np.searchsorted(self.offsets, np.cumsum([0, *map(len, parts[:-1])]))
+        self.piece_starts = np.searchsorted(self.offsets, np.cumsum([0, *map(len, parts[:-1])])).tolist()
         self.breaks = np.zeros(len(self.all), bool)  # whether a sentence ends before each line
         self.breaks[self.piece_starts] = True
-        starts = zip(self.piece_starts.tolist(), block, strict=True)
+        starts = zip(self.piece_starts, block, strict=True)
         # Until the tokens are known, a document's start is its line.
         self._documents = [Document(line, piece.file, piece.metadata) for line, piece in starts if piece.opens]
         self._faults: list[tuple[np.ndarray, InputError]] = []
@@ -208,7 +209,7 @@ class Lines:
         self.refuse(too_long, f"is longer than {blocks.MAX_LINE_BYTES // 2**20} MB, the limit for a line.")
 
     def text(self, line: int) -> str:
-        return self.all[line].as_py().decode(errors="replace")
+        return self.data[self.offsets[line] : self.offsets[line + 1]].decode(errors="replace")
 
     def open_document(self, line: int, metadata: Metadata | None) -> None:
         self.breaks[line] = True
@@ -221,7 +222,7 @@ class Lines:
         """Mark lines, given in order, as malformed."""
         if len(lines):
             at = self._piece_at(lines[0])
-            piece, below_its_start = self.block[at], int(lines[0] - self.piece_starts[at])
+            piece, below_its_start = self.block[at], int(lines[0]) - self.piece_starts[at]
             line = piece.line + below_its_start if piece.line else None
             self._faults.append((lines, InputError(cause, piece.file, line, setting)))
 
@@ -286,14 +287,14 @@ class Lines:
         if "heads" in columns:
             tree = Tree(columns.pop("heads"), self._labels, columns.pop("labels"), spelt.tags)
             spelt.retag(tree.full_verbs(), "VERB")
-            if self.format.language().separable_verbs:
+            if self.format.language.separable_verbs:
                 spelt.join_particles(*tree.particles())
             if tree.relations.any():
                 columns |= {"heads": tree.distances(), "relations": tree.relations}
         columns["tags"] = spelt.tags | starts.view(np.uint8) * blocks.SENTENCE_START
         faults = [fault for _, fault in sorted(self._faults, key=lambda found: found[0][0])]
         self._documents.sort(key=lambda one: one.start)
-        documents = [one._replace(start=rows.searchsorted(one.start)) for one in self._documents]
+        documents = [Document(int(rows.searchsorted(line)), file, about) for line, file, about in self._documents]
         return Tokens(
             spelt.packed, spelt.ids, columns, documents, multiwords, faults, len(malformed), spelt.unknown_tags
         )

@@ -72,7 +72,7 @@ class Conllu(Format):
         # Ranges such as 1-2 and empty nodes such as 3.1 are no tokens.
         others = rows[numbers < 0]
         cells, which = cells_of(others, "id", "word")
-        lengths = np.array(list(map(_range_length, cells["id"].to_pylist())), np.int32)[which]
+        lengths = np.fromiter(map(_range_length, cells["id"].to_pylist()), np.int32)[which]
         texts = cells["word"].take(which).to_pandas()
         lines.multiwords = pd.DataFrame({"line": others, "length": lengths, "text": texts})[lengths > 1]
 

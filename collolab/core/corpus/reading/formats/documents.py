@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from html import unescape
 from html.parser import HTMLParser
 from typing import Any
@@ -82,10 +83,7 @@ def _page_text(page: Any) -> list[str]:
 
 def _without_running_heads(pages: list[list[str]]) -> Iterator[str]:
     """Drop page numbers, and lines that stand at the edge of many pages and differ only in their numbers."""
-
-    def shape(line: str) -> str:
-        return re.sub(r"[\d\W]+", "", line)
-
+    shape = partial(re.sub, r"[\d\W]+", "")
     at_edges = Counter(edge for lines in pages for edge in set(map(shape, lines[:2] + lines[-2:])))
     running = {"", *(edge for edge, count in at_edges.items() if count >= max(3, len(pages) / 3))}
     for lines in pages:

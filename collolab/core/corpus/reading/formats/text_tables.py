@@ -48,7 +48,9 @@ class TextTable(PlainText):
             return
         context, column = self.context, tables.column_name(self.options.text_column or "")
         with in_file(file.name):
-            for table, weight in self._parts(file, column):
+            label, parts = _parts(file, column)
+            context.kinds[label] = None
+            for table, weight in parts:
                 if table.shape[1] > MAX_METADATA_FIELDS:
                     raise InputError(f"has more than {MAX_METADATA_FIELDS} columns, the limit.")
                 if not column and _holds_tokens(table.head(_RECORDS_AT_ONCE)):
@@ -65,16 +67,14 @@ class TextTable(PlainText):
                     metadata = {"line": str(line), **dict(zip(others.columns, row, strict=True))}
                     yield Passage(file.name, without_markup(text), True, metadata)
 
-    def _parts(self, file: Input, column: str) -> Iterable[tuple[pd.DataFrame, float]]:
-        """Each with how many times its own text counts as read."""
-        if file.member:
-            self.context.kinds["Parquet"] = None
-            return _batches(file.member)
-        if is_json_lines(file):
-            self.context.kinds["JSON Lines"] = None
-            return zip(_records(file), repeat(1))
-        self.context.kinds[self.label] = None
-        return [(tables.read_table(file.whole(), [column] if column else []), 1)]
+
+def _parts(file: Input, column: str) -> tuple[str, Iterable[tuple[pd.DataFrame, float]]]:
+    """The kind of table in words, and its parts, each with how many times its own text counts as read."""
+    if file.member:
+        return "Parquet", _batches(file.member)
+    if is_json_lines(file):
+        return "JSON Lines", zip(_records(file), repeat(1))
+    return TextTable.label, [(tables.read_table(file.whole(), [column] if column else []), 1)]
 
 
 def _batches(member: Member) -> Iterator[tuple[pd.DataFrame, float]]:

@@ -64,7 +64,7 @@ class Vertical(base.Format):
             self.separator = _other_separator(tokens[:60]) or "\t"
         self.rows = rows = _full_rows(tokens, self.separator)
         if named := self.options.columns:
-            self.columns = _checked(named, len(rows[0] if rows else named), sample[0].name)
+            self.columns = _checked(named, len(rows[0] if rows else named), self.file)
         else:
             self.columns = self._recognise_columns()
         cells = dict(zip(self.columns, zip(*rows, strict=True), strict=False))
@@ -207,8 +207,9 @@ def _full_rows(tokens: list[str], separator: str) -> list[list[str]]:
 
 def _checked(roles: Sequence[str], width: int, file: str) -> tuple[str, ...]:
     """The researcher's own list of roles, which may leave out the last columns."""
-    if repeated := [role for role, count in Counter(roles).items() if count > 1 and role != "-"]:
-        raise InputError(f"Only one column can hold the {repeated[0]}.")
+    for role in roles:
+        if role != "-" and roles.count(role) > 1:
+            raise InputError(f"Only one column can hold the {role}.")
     if "word" not in roles:
         raise InputError("One column has to hold the word.")
     if ("head" in roles) != ("relation" in roles):
