@@ -199,7 +199,7 @@ def _all_pairs(index: Index, pattern: Pattern) -> pa.Table:
 
 def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:
     """By lemmas and pattern or, for items that are only a phrase, by their wording."""
-    verdicts = pd.Series(np.nan, found.index, "str")
+    verdicts: pd.Series = pd.Series(np.nan, found.index, "str")
     if gold is None or "verdict" not in gold:
         return verdicts
     items = gold.reindex(columns=["item", "role", "node", "pattern", "collocate", "verdict"]).astype("str").fillna("")
@@ -208,5 +208,5 @@ def _verdicts(found: pd.DataFrame, gold: pd.DataFrame | None) -> pd.Series:
     known = dict(zip(names, cycle(items["verdict"].tolist())))
     pairs = pair_keys(found) + "\t"
     for keys in (pairs + found["pattern"], pairs, key_column(found["phrase"]), key_column(found["text"])):
-        verdicts = verdicts.where(verdicts.notna(), keys.map(known.get).astype("str"))
+        verdicts = verdicts.fillna(keys.map(known.get).astype("str"))
     return verdicts
