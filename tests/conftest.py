@@ -39,6 +39,8 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """Before any of its fixtures is built."""
+    if item.get_closest_marker("slow"):
+        needs.full_run("much time")
     for name in item.fixturenames:
         if name in needs.FIXTURES:
             needs.full_run(needs.FIXTURES[name])
@@ -47,6 +49,7 @@ def pytest_runtest_setup(item):
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses Django's test database")
     config.addinivalue_line("markers", "browser: drives a browser")
+    config.addinivalue_line("markers", "slow: takes many seconds, so --quick skips it")
     needs.quick = config.getoption("--quick")
     processes.fresh |= config.getoption("--fresh-processes")
     # As in the command: the libraries' many lasting objects make each search for cycles slow.

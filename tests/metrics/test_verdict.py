@@ -33,6 +33,7 @@ def answer(results):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_a_verdict_is_seldom_false(name):
     """The benchmark's quick form. So few studies can show only a gross fault."""
     ruled_out, false_winner = errors(replace(CASES[name], nodes=13), 12)

@@ -99,6 +99,7 @@ def test_a_backup_shows_one_moment_while_others_write(new_site, tmp_path, engine
     assert projects[0] < projects[2]
 
 
+@pytest.mark.slow
 def test_restoring_into_another_database_leaves_the_first_ones_files(site, tmp_path):
     site.run("backup", "empty.zip")
     make_folder = "folder = Project.objects.get().folder; folder.mkdir(parents=True); print(folder)"
@@ -126,6 +127,7 @@ def test_a_site_is_never_overwritten_unasked(site, tmp_path):
     assert contents(replaced)["database/collocations_project.jsonl"][0]["name"] == "Later"
 
 
+@pytest.mark.slow
 def test_upgrading_takes_a_backup_that_opens_after_the_upgrade(site, new_site):
     site.shell(NEW_PROJECT)
     site.manage("migrate", "site", "zero")
@@ -160,6 +162,7 @@ def test_a_backup_replaces_only_a_backup(transactional_db, settings, tmp_path):
     assert "manifest.json" in contents(tmp_path / "nightly.zip")
 
 
+@pytest.mark.slow
 def test_an_incomplete_backup_leaves_the_site_as_it_was(site, tmp_path):
     def restore_without(part, *options, instead=None, status=2):
         with zipfile.ZipFile(BACKUP) as whole, zipfile.ZipFile(tmp_path / "part.zip", "w") as damaged:
@@ -219,6 +222,7 @@ print(take_answers(Survey.objects.get(pk=4), File.open("fuller.csv")).new)
 
 
 @pytest.mark.parametrize("deleting", [False, True])
+@pytest.mark.slow
 def test_an_older_backup_brings_back_nobody_who_was_erased(new_site, tmp_path, deleting):
     site, older = new_site("0.2.0"), HERE / "0.2.0/backup.zip"
     (tmp_path / "fuller.csv").write_text(facts_of("0.2.0")["fuller_exports"]["Qualtrics"], "utf-8")

@@ -12,7 +12,6 @@ from django.test.utils import CaptureQueriesContext
 from collocations.models import Membership
 from collolab.site.accounts import BACKEND
 from survey.models import Rater
-from tests import needs
 from tests.whole.conftest import MARKUP, hurry, study_of
 from tests.whole.routes import IN_PROJECT, PERSONAL, PUBLIC, RESTRICTED, VIEWABLE, VIEWERS_MAY_POST, address, all_routes
 
@@ -127,6 +126,7 @@ def test_a_viewer_reads_everything_as_text_but_no_raters_secret(study, viewer):
             assert "default-src 'none'" in answer["Content-Security-Policy"], name
 
 
+@pytest.mark.slow
 def test_an_owner_meets_no_fault_with_an_empty_request(study, researcher):
     client = signed_in_as(researcher)
     for name in sorted(IN_PROJECT):
@@ -137,8 +137,8 @@ def test_an_owner_meets_no_fault_with_an_empty_request(study, researcher):
                 transaction.set_rollback(True)
 
 
+@pytest.mark.slow
 def test_no_pages_queries_grow_with_its_rows(make_study, researcher):
-    needs.full_run("the time to make five studies")
     client = signed_in_as(researcher)
 
     def queries(name, ids):

@@ -16,7 +16,6 @@ from schemathesis.specs.openapi import checks
 
 from collocations.models import Project
 from collolab.site.models import ApiToken
-from tests import needs
 
 CHECKS = [not_a_server_error, checks.status_code_conformance, checks.content_type_conformance]
 CHECKS += [checks.response_schema_conformance]
@@ -39,6 +38,7 @@ def test_the_schema_is_valid(tmp_path):
     assert "bearer" in (tmp_path / "schema.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_every_operation_keeps_to_the_schema(application, study, researcher, tmp_path):
     schema = schemathesis.openapi.from_wsgi("/api/schema/?format=json", application)
     headers = {"Authorization": f"Bearer {ApiToken(user=researcher, name='tests').issue()}"}
@@ -48,11 +48,10 @@ def test_every_operation_keeps_to_the_schema(application, study, researcher, tmp
     assert len(operations) > 90
     faults, files = [], Project.objects.get().folder
     shutil.copytree(files, tmp_path / "kept")
-    examples = 2 if needs.quick else 12
     for operation in operations:
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
-        @settings(max_examples=examples, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @settings(max_examples=12, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(st.one_of(modes))
         def check(case):
             # Real objects, or nearly every request would end in a 404.
