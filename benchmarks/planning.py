@@ -26,7 +26,6 @@ from collolab.core.association.ranking import Ranking
 from collolab.core.judgements.design.allocation import Allocation, allocate
 from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.design.plans import StudyPlan
-from collolab.core.judgements.fitness import offered
 from collolab.core.judgements.gold.standard import build_gold
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.study.results import Results, evaluate
@@ -75,10 +74,8 @@ def truths() -> list[Truth]:
     kept = Path(tempfile.gettempdir()) / f"collolab-planning-{collolab.__version__}.csv"
     if not kept.exists():
         collolab.extract(DATA / "corpora/russian-prose.vert.xz").to_csv(kept, index=False)
-    # Without their wording fewer phrases are unfit. Words such as "to be" still are, unless they are taken out.
-    counts = read_counts(kept)
-    fit = counts[offered(counts.assign(phrase=counts["collocate"] + " " + counts["node"]), "ru")[0]]
-    prose, fit = (with_long_lists(rows.drop(columns="phrase"), 13) for rows in (counts, fit))
+    # Without their wording fewer phrases are unfit. Words such as "to be" still are.
+    prose = with_long_lists(read_counts(kept).drop(columns="phrase"), 13)
 
     def following(score: pd.Series, weight: float = 0.45) -> Callable:
         signal = 3 + weight * ((score - score.mean()) / score.std()).to_numpy()
@@ -89,10 +86,10 @@ def truths() -> list[Truth]:
     krenn = with_long_lists(krenn.rename(columns=names)[["f", *names.values()]], 11)
     return [
         Truth("logDice", prose, following(prose["log_dice"])),
-        Truth("logDice, all candidates fit to show", fit, following(fit["log_dice"])),
         Truth("MI", prose, following(prose["mi"])),
         Truth("frequency", prose, following(np.log(prose["f"]))),
         Truth("logDice, half as strong", prose, following(prose["log_dice"], 0.22)),
+        Truth("no difference", prose, following(prose["mi"], 0)),
         Truth("Krenn's labels", krenn, lambda random: np.where(krenn["label"] == 1, 4.5, 2)),
     ]
 
