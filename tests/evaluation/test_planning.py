@@ -9,10 +9,12 @@ import pytest
 from django.urls import reverse
 
 from collocations.services import extract, save_counts
+from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.design.plans import read_plan
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.study.files import run_study
 from evaluation.analysis import Analysis
@@ -137,9 +139,16 @@ def test_an_open_answer_is_followed_up_on_new_nodes_and_the_leaders_alone(signed
     signed_in.post(reverse("evaluation:reports", args=[project.pk]))
     saved = project.evaluations.get()
     assert "Carterette" in saved.report and "rated pool" not in saved.report
+    assert "drawn at random with chances in proportion" in saved.report
     zipfile.ZipFile(io.BytesIO(saved.folder)).extractall(tmp_path)
     run_study(tmp_path / "study/study.toml", tmp_path / "again")
     assert (tmp_path / "again/metrics.csv").read_text() == (tmp_path / "study/expected/metrics.csv").read_text()
+
+    make_gold(project, [second])
+    alone = Analysis(project).results
+    (answer,) = alone.conclusions.values()
+    assert answer.level == pytest.approx(0.005) and "lacks the ratings of an earlier look" in answer.detail
+    assert read_plan(File("plan.csv", to_csv(alone.study.plan.table()))).look == 2
 
 
 def test_ratings_of_a_planned_survey_that_come_back_as_a_file_are_scored_as_planned(api, project, add_gold):
