@@ -144,8 +144,7 @@ def test_an_open_answer_is_followed_up_on_new_nodes_and_the_leaders_alone(signed
     run_study(tmp_path / "study/study.toml", tmp_path / "again")
     assert (tmp_path / "again/metrics.csv").read_text() == (tmp_path / "study/expected/metrics.csv").read_text()
 
-    make_gold(project, [second])
-    alone = Analysis(project).results
+    alone = Analysis(project, {"gold": make_gold(project, [second]).pk}).results
     (answer,) = alone.conclusions.values()
     assert answer.level == pytest.approx(0.005) and "lacks the ratings of an earlier look" in answer.detail
     assert read_plan(File("plan.csv", to_csv(alone.study.plan.table()))).look == 2

@@ -5,8 +5,6 @@ import pandas as pd
 
 CARELESS = ["random", "constant", "reversed"]
 CONTROLS_PER_RATER = {"anchor": 4, "distractor": 4}
-# The standard deviation of the raters' leniency.
-_LENIENCY = 0.5
 
 
 def simulate_ratings(
@@ -15,14 +13,15 @@ def simulate_ratings(
     per_rater: int | None = None,
     *,
     careless: float = 0.2,
+    leniency: float = 0.5,
     noise: float = 0.7,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Ratings from 1 to 5 of `items`, which has `item`, its true `level`, and optionally `role` and other columns.
 
     Each rater gets `per_rater` candidates (by default all), four anchors and four distractors, in random order.
-    Attentive raters differ in leniency and in their own noise, whose median is `noise`. The share `careless` are
-    random, constant or reversed.
+    Attentive raters differ in `leniency`, by that standard deviation, and in their own noise, whose median is `noise`.
+    The share `careless` are random, constant or reversed.
     The result has the items' columns but `level`, and rater, rating, position, seconds, kind and simulated.
     """
     random = np.random.default_rng(seed)
@@ -36,7 +35,7 @@ def simulate_ratings(
     chosen = random.choice(raters, round(careless * raters), replace=False)
     kind[chosen, 0] = np.resize(random.permutation(CARELESS), len(chosen))
     level = items["level"].to_numpy(float)[seen]
-    felt = np.where(kind == "reversed", 6 - level, level) + random.normal(0, _LENIENCY, kind.shape)
+    felt = np.where(kind == "reversed", 6 - level, level) + random.normal(0, leniency, kind.shape)
     felt += random.normal(size=seen.shape) * random.lognormal(0, 0.35, kind.shape) * noise
     guesses = random.integers(1, 6, seen.shape)
     rating = np.select([kind == "random", kind == "constant"], [guesses, guesses[:, :1]], np.rint(felt).clip(1, 5))

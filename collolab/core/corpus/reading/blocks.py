@@ -100,12 +100,12 @@ def places_of(data: "Bytes | pa.Buffer", character: str) -> np.ndarray:
     return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
 
 
-def pieces(file: Input, last_boundary: Callable[[Bytes], int]) -> Iterator[Piece]:
+def pieces(file: Input, last_boundary: Callable[[Bytes], int], longest: int = MAX_SENTENCE_BYTES) -> Iterator[Piece]:
     """Cut a file where `last_boundary` says that the last whole sentence of some bytes ends."""
     rest, line = bytearray(), 1
     for chunk in file.chunks:
-        if len(rest) > MAX_SENTENCE_BYTES:
-            cause = f"has a line or sentence longer than {MAX_SENTENCE_BYTES // 2**20} MB, the limit."
+        if len(rest) > longest:
+            cause = f"has a line or sentence longer than {longest // 2**20} MB, the limit."
             raise InputError(cause, file.name)
         rest += chunk
         if len(rest) >= BLOCK_BYTES // 4 and (end := last_boundary(rest)):

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from collolab.core.base import tables
 from collolab.core.base.archives import OFFICE_FILE, Member
 from collolab.core.base.errors import InputError, in_file
+from collolab.core.base.files import MAX_TABLE_BYTES
 from collolab.core.corpus.reading.blocks import MAX_METADATA_FIELDS, Input, pieces
 from collolab.core.corpus.reading.formats.base import Unreadable, without_markup
 from collolab.core.corpus.reading.formats.raw_text import PlainText, is_document
@@ -109,7 +110,7 @@ def is_json_lines(file: Input) -> bool:
 
 def _records(file: Input) -> Iterator[pd.DataFrame]:
     """Some lines at a time, labelled with their numbers."""
-    for piece in pieces(file, lambda data: data.rfind(b"\n") + 1):
+    for piece in pieces(file, lambda data: data.rfind(b"\n") + 1, MAX_TABLE_BYTES):
         lines = enumerate(bytes(piece.data).splitlines(), piece.line)
         records = ((number, _record(line, number)) for number, line in lines if line.strip())
         while some := dict(islice(records, _RECORDS_AT_ONCE)):
