@@ -16,7 +16,7 @@ import pandas as pd
 
 import collolab
 from collolab.core.judgements.design.contrasts import TopItems
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 
 DATA = Path(os.environ.get("COLLOLAB_TEST_DATA", "data"))
 TARGETS = {130: 5, 1300: 30}

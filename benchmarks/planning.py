@@ -24,9 +24,9 @@ from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.association.ranking import Ranking
 from collolab.core.judgements.design.allocation import Allocation, allocate
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.design.plans import StudyPlan
 from collolab.core.judgements.gold.standard import build_gold
+from collolab.core.judgements.options import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.study.results import Results, evaluate
 from collolab.core.study.study import Options, Study

@@ -18,7 +18,7 @@ from collolab.core.corpus.search.query import Query
 from collolab.core.judgements import controls
 from collolab.core.judgements.design.allocation import allocate
 from collolab.core.judgements.design.examples import find_examples
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 
 MOST_CANDIDATES = 150
 

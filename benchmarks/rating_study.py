@@ -13,7 +13,7 @@ from benchmarks.corpus_data import NOUNS
 from collocations import services as corpora
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import allocate
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from evaluation.gold.services import make_gold
 from survey import services

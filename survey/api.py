@@ -12,10 +12,8 @@ from collocations.access import ProjectScoped
 from collocations.api import InProject
 from collocations.models import Extraction, Role
 from collolab.core.base.options import Only
-from collolab.core.judgements.design.allocation import ITEMS_PER_RATER, budget_of
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.gold.labels import LABEL
-from collolab.core.judgements.options import PlanOptions
+from collolab.core.judgements.options import ITEMS_PER_RATER, Design, PlanOptions, budget_of
 from collolab.jobs.serializers import JobSerializer
 from collolab.web.api import endpoint, table
 from collolab.web.forms import uploaded

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import models
 from pydantic import TypeAdapter
 
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from collocations.models import Extraction
 from collolab.core.association.measures import MEASURES, label
 from collolab.core.association.scoring import available_measures
 from collolab.core.base.options import names_in
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.gold.labels import LABEL, label_columns
-from collolab.core.judgements.options import PHRASES, PlanOptions
+from collolab.core.judgements.options import PHRASES, Design, PlanOptions
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.languages import language_choices
 from collolab.web.options import form_field

@@ -17,7 +17,7 @@ from collolab.core.base.errors import require
 from collolab.core.base.work import Progress, part
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.taggers import has_text_extra
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 from collolab.core.judgements.panel import PAIR
 from collolab.core.judgements.simulation import CONTROLS_PER_RATER, simulate_ratings
 from collolab.jobs import running

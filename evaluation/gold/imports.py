@@ -15,7 +15,7 @@ from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
 from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.gold.combining import choose_matches, distinct_items
-from collolab.core.judgements.gold.labelled import labelled_pairs
+from collolab.core.judgements.gold.table import labelled_pairs
 from collolab.core.judgements.importing.guessing import guess_layout
 from collolab.core.judgements.importing.layout import Layout, Sheet
 from collolab.core.judgements.importing.ratings import Ratings, SheetReading

@@ -16,7 +16,7 @@ from collocations.access import project_view
 from collocations.models import Extraction, Project, Role
 from collolab.core.base.files import File
 from collolab.core.base.work import Progress
-from collolab.core.judgements.gold.labelled import yes_no_columns
+from collolab.core.judgements.gold.table import yes_no_columns
 from collolab.core.judgements.importing.codes import CodedAnswers
 from collolab.core.linguistics.keys import word_key
 from collolab.core.study.options import Decoding

@@ -13,8 +13,8 @@ from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.design.plans import read_plan
+from collolab.core.judgements.options import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from collolab.core.study.files import run_study
 from evaluation.analysis import Analysis

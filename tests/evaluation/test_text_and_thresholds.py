@@ -8,7 +8,7 @@ from collocations.models import Membership, Role
 from collolab.core.association.annotation import MOST_CHARACTERS
 from collolab.core.base.files import File
 from collolab.core.corpus.search.query import Query
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 from collolab.core.judgements.simulation import simulate_ratings
 from evaluation.dictionaries import add_dictionary
 from evaluation.gold.services import make_gold

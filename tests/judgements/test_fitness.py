@@ -4,8 +4,8 @@ import pytest
 import collolab
 from collolab.core.association.counts import read_counts
 from collolab.core.judgements.design.allocation import allocate
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.fitness import PhraseChecker
+from collolab.core.judgements.options import Design
 
 
 def candidates(*rows):

@@ -10,9 +10,9 @@ from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
 from collolab.core.judgements.design.allocation import allocate
 from collolab.core.judgements.design.forecast import ITEM_SD, NOISE_SD, Forecast
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.design.more_nodes import by_likeness
 from collolab.core.judgements.design.plans import read_plan
+from collolab.core.judgements.options import Design
 from collolab.core.study.planning import make_plan
 from tests.metrics.studies import generated
 

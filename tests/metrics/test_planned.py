@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 from collolab.core.metrics.tuning import tune
 from collolab.core.study.planning import make_plan
 from collolab.core.study.report import build_report

@@ -10,7 +10,7 @@ from rest_framework.exceptions import APIException
 
 from collocations.models import Role
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.design.items import Design
+from collolab.core.judgements.options import Design
 from evaluation.dictionaries import add_dictionary
 from evaluation.gold.collection import how_collected
 from evaluation.gold.services import make_gold

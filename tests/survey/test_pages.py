@@ -10,9 +10,9 @@ from collocations.services import extract, save_counts
 from collolab.core.base.files import File
 from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import allocate
-from collolab.core.judgements.design.items import Design
 from collolab.core.judgements.gold.standard import build_gold
 from collolab.core.judgements.importing.ratings import read_ratings
+from collolab.core.judgements.options import Design
 from survey import items, planning, services
 from survey.configuring import configure
 from survey.models import Answer, Rater, Survey

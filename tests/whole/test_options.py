@@ -20,8 +20,7 @@ from collolab.core.base.errors import InputError
 from collolab.core.base.options import OptionSet
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
-from collolab.core.judgements.design.items import Design
-from collolab.core.judgements.options import GoldOptions, PlanOptions, RatingsOptions
+from collolab.core.judgements.options import Design, GoldOptions, PlanOptions, RatingsOptions
 from collolab.core.study.files import OpenedStudy
 from collolab.core.study.options import Inputs, ModelOptions, Options
 from tests.conftest import ROOT

@@ -1,14 +1,13 @@
 """The options of planning, of reading ratings and of a gold standard. Commands load them as they start."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import dataclass, field, fields
+from math import ceil
+from typing import Annotated, Any
 
-from collolab.core.association.options import Compared
+from collolab.core.association.options import DEFAULT_MEASURES, Compared
+from collolab.core.base.errors import InputError
 from collolab.core.base.options import Option, OptionSet, Seed
-
-if TYPE_CHECKING:
-    from collolab.core.judgements.design.items import Design
 
 PHRASES, MEASURES, PREDICTORS = "phrases", "measures", "predictors"
 GOALS = {
@@ -16,6 +15,9 @@ GOALS = {
     MEASURES: "Which measure is best?",
     PREDICTORS: "What predicts the ratings?",
 }
+ITEMS_PER_RATER = 60
+# With fewer than four of each, screening cannot both stop guessers and spare careful raters. Short shares get fewer.
+MOST_ANCHORS, LEAST_ANCHORS, LEAST_DISTRACTORS = 4, 2, 4
 _ROLES = ("anchor", "distractor", "omit")
 
 
@@ -119,6 +121,43 @@ MoreNodes = Annotated[bool, Option("Add nodes like mine in frequency.")]
 
 
 @dataclass(frozen=True)
+class Design(OptionSet):
+    """The paper's design is the default. Without `nodes`, every node of the candidates takes part."""
+
+    measures: Compared = DEFAULT_MEASURES
+    depth: Depth = 10
+    distractors_per_noun: Distractors = 2
+    nodes: FirstNodes = ()
+    goal: Goal = PHRASES
+    budget: Budget = None
+    more_nodes: MoreNodes = True
+    hourly_rate: HourlyRate = None
+    with_model: bool = True  # whether the language model vetoes controls, where it is installed
+    new_first: bool = False  # for a follow-up, whose `nodes` are rated again only if there are no others
+    look: int = 1  # at the answer, which is later for a follow-up
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rates_once and self.budget is None:
+            raise InputError("This goal takes a budget.", setting="budget")
+
+    @property
+    def rates_once(self) -> bool:
+        """A study of the measures learns most from many items with about one rating each."""
+        return self.goal in (MEASURES, PREDICTORS)
+
+    def distractors(self, lists: int) -> int:
+        """For so many lists in the paper's design. A study of one node still has to give each rater enough."""
+        each = self.distractors_per_noun
+        return each and lists * max(each, ceil(LEAST_DISTRACTORS / max(lists, 1)))
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Design":
+        """The design among `options`, which keep the rest."""
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls) if field.name in options})
+
+
+@dataclass(frozen=True)
 class PlanOptions(OptionSet):
     """A design as commands, the notebook and study files ask for it: to compare measures, unless they say otherwise."""
 
@@ -126,15 +165,19 @@ class PlanOptions(OptionSet):
     raters: Annotated[int | None, Option("The budget as raters, who give 60 ratings each.", least=1, most=10**7)] = None
     goal: Goal = MEASURES
     measures: Compared = ()
-    k: Depth = 10
+    k: Depth = Design.depth
     nodes: FirstNodes = ()
     more_nodes: MoreNodes = True
     hourly_rate: HourlyRate = None
-    distractors_per_noun: Distractors = 2
+    distractors_per_noun: Distractors = Design.distractors_per_noun
     seed: Seed = 0
 
-    def design(self) -> "Design":
-        from collolab.core.judgements.design.allocation import budget_of
-        from collolab.core.judgements.design.items import Design
-
+    def design(self) -> Design:
         return Design.read(vars(self), measures=self.measures, depth=self.k, budget=budget_of(self.budget, self.raters))
+
+
+def budget_of(ratings: int | None, raters: int | None, items_per_rater: int = ITEMS_PER_RATER) -> int | None:
+    """A budget that is given in one way or the other, in ratings."""
+    if ratings is not None and raters is not None:
+        raise InputError("Give the budget in ratings or in raters, and not both.")
+    return ratings if raters is None else raters * items_per_rater

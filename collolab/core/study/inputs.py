@@ -13,10 +13,9 @@ from collolab.core.base.export import to_csv
 from collolab.core.base.files import File, Source
 from collolab.core.base.tables import column_name
 from collolab.core.judgements.design.plans import read_plan
-from collolab.core.judgements.gold.labelled import labelled_pairs
 from collolab.core.judgements.gold.screening import overrides_of
 from collolab.core.judgements.gold.standard import Gold, build_gold
-from collolab.core.judgements.gold.table import read_gold
+from collolab.core.judgements.gold.table import labelled_pairs, read_gold
 from collolab.core.judgements.importing.ratings import Ratings, read_ratings
 from collolab.core.judgements.options import GoldOptions, RatingsOptions
 from collolab.core.judgements.scale import Scale

@@ -11,8 +11,9 @@ from collolab.core.association.scoring import default_measures
 from collolab.core.base.errors import Note
 from collolab.core.base.wording import sentence
 from collolab.core.judgements.design.allocation import Allocation, allocate
-from collolab.core.judgements.design.items import Design, Material, draw_controls
+from collolab.core.judgements.design.items import Material, draw_controls
 from collolab.core.judgements.design.plans import StudyPlan, plan_table
+from collolab.core.judgements.options import Design
 from collolab.core.linguistics.guessing import guess_language, language_code
 from collolab.core.linguistics.keys import word_keys
 from collolab.core.metrics.table import study_nodes

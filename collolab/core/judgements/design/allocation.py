@@ -12,25 +12,27 @@ from collolab.core.association.scoring import measure_names, with_fresh_ranks
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.wording import sentence
 from collolab.core.judgements.design import costs
-from collolab.core.judgements.design.assignment import LEAST_DISTRACTORS, MOST_ANCHORS, OVERLAP, share
+from collolab.core.judgements.design.assignment import OVERLAP, share
 from collolab.core.judgements.design.contrasts import TopItems
 from collolab.core.judgements.design.forecast import Forecast
-from collolab.core.judgements.design.items import (
-    MAX_ITEMS,
-    Design,
-    of_nodes,
-    refuse_too_many,
-)
+from collolab.core.judgements.design.items import MAX_ITEMS, of_nodes, refuse_too_many
 from collolab.core.judgements.design.more_nodes import by_likeness
 from collolab.core.judgements.design.sampling import EffectForecast, across_the_range
 from collolab.core.judgements.fitness import offered
-from collolab.core.judgements.options import MEASURES, PREDICTORS
+from collolab.core.judgements.options import (
+    ITEMS_PER_RATER,
+    LEAST_DISTRACTORS,
+    MEASURES,
+    MOST_ANCHORS,
+    PREDICTORS,
+    Design,
+)
 from collolab.core.linguistics.keys import word_keys
 
 if TYPE_CHECKING:
     from collolab.core.corpus.index.store import Index
 
-ITEMS_PER_RATER, PAPER_RATINGS = 60, 10
+PAPER_RATINGS = 10
 # Five ratings tell a faulty control, so a planned study has a distractor for about every six that it shows.
 _RATINGS_PER_DISTRACTOR, _MOST_DISTRACTORS = 6, 40
 _OUTLOOK_NODES, _OUTLOOK_RATERS = (13, 30, 60, 120, 250), (15, 30, 60, 120)
@@ -247,10 +249,3 @@ def _in_order(
 def _around(own: int, usual: tuple[int, ...]) -> list[int]:
     """The study's own number among the usual ones that are not next to it."""
     return sorted([own, *(number for number in usual if abs(np.log(number / own)) > 0.25)])
-
-
-def budget_of(ratings: int | None, raters: int | None, items_per_rater: int = ITEMS_PER_RATER) -> int | None:
-    """A budget that is given in one way or the other, in ratings."""
-    if ratings is not None and raters is not None:
-        raise InputError("Give the budget in ratings or in raters, and not both.")
-    return ratings if raters is None else raters * items_per_rater

@@ -10,11 +10,11 @@ import pandas as pd
 
 from collolab.core.judgements.gold.labels import conditions
 from collolab.core.judgements.gold.screening import screen_raters
+from collolab.core.judgements.options import LEAST_ANCHORS, LEAST_DISTRACTORS, MOST_ANCHORS
 from collolab.core.judgements.panel import Panel
 from collolab.core.judgements.scale import Scale
 
-# With fewer than four of each, screening cannot both stop guessers and spare careful raters. Short shares get fewer.
-MOST_ANCHORS, LEAST_ANCHORS, ITEMS_PER_ANCHOR, LEAST_DISTRACTORS = 4, 2, 10, 4
+ITEMS_PER_ANCHOR = 10
 # In a study with one rating an item, this share of the items gets a second, from which the raters' agreement is known.
 OVERLAP = 0.1
 # Adaptive assignment starts once an item has this many ratings, and keeps this part of each share uniform.

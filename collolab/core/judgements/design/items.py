@@ -1,29 +1,16 @@
 """A questionnaire's items: the measures' pooled top lists, with controls among them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from collolab.core.association.options import DEFAULT_MEASURES, Compared
 from collolab.core.base.errors import InputError
-from collolab.core.base.options import OptionSet
-from collolab.core.judgements.design.assignment import LEAST_DISTRACTORS, MOST_ANCHORS
 from collolab.core.judgements.options import (
-    MEASURES,
-    PHRASES,
-    PREDICTORS,
-    Budget,
-    Depth,
-    Distractors,
-    FirstNodes,
-    Goal,
-    HourlyRate,
-    MoreNodes,
-    PlanOptions,
+    MOST_ANCHORS,
 )
 from collolab.core.linguistics.keys import pair_keys, word_keys
 
@@ -32,43 +19,6 @@ if TYPE_CHECKING:
 
 ITEM_COLUMNS = ["node", "pattern", "collocate", "phrase"]
 MAX_ITEMS = 10_000
-
-
-@dataclass(frozen=True)
-class Design(OptionSet):
-    """The paper's design is the default. Without `nodes`, every node of the candidates takes part."""
-
-    measures: Compared = DEFAULT_MEASURES
-    depth: Depth = PlanOptions.k
-    distractors_per_noun: Distractors = PlanOptions.distractors_per_noun
-    nodes: FirstNodes = ()
-    goal: Goal = PHRASES
-    budget: Budget = None
-    more_nodes: MoreNodes = True
-    hourly_rate: HourlyRate = None
-    with_model: bool = True  # whether the language model vetoes controls, where it is installed
-    new_first: bool = False  # for a follow-up, whose `nodes` are rated again only if there are no others
-    look: int = 1  # at the answer, which is later for a follow-up
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.rates_once and self.budget is None:
-            raise InputError("This goal takes a budget.", setting="budget")
-
-    @property
-    def rates_once(self) -> bool:
-        """A study of the measures learns most from many items with about one rating each."""
-        return self.goal in (MEASURES, PREDICTORS)
-
-    def distractors(self, lists: int) -> int:
-        """For so many lists in the paper's design. A study of one node still has to give each rater enough."""
-        each = self.distractors_per_noun
-        return each and lists * max(each, ceil(LEAST_DISTRACTORS / max(lists, 1)))
-
-    @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "Design":
-        """The design among `options`, which keep the rest."""
-        return cls(**{field.name: options.pop(field.name) for field in fields(cls) if field.name in options})
 
 
 @dataclass(frozen=True)
@@ -91,7 +41,7 @@ class Material:
         drawn = make(
             self.candidates, pool, count, self.index, self.dictionary, self.lang, exclude, seed, self.with_model
         )
-        return drawn[ITEM_COLUMNS].assign(role=role)
+        return drawn.assign(role=role)
 
 
 def refuse_too_many(items: int) -> None:

@@ -12,8 +12,8 @@ from collolab.core.base.files import Source
 from collolab.core.base.options import names_in
 from collolab.core.base.tables import numbers, open_table, refuse_rows, with_header
 from collolab.core.judgements.design.allocation import Allocation
-from collolab.core.judgements.design.items import ITEM_COLUMNS, Design
-from collolab.core.judgements.options import GOALS, MEASURES
+from collolab.core.judgements.design.items import ITEM_COLUMNS
+from collolab.core.judgements.options import GOALS, MEASURES, Design
 
 # The last five are the same in every row: what the items were chosen for, the difference that they can detect, and
 # a name by which a follow-up's rows can be told from those above them.

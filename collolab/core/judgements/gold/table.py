@@ -1,14 +1,17 @@
-"""Reading a gold standard's items from a file."""
+"""Reading a gold standard's items from a file: a table of scores, or one of counts with labels, such as Krenn's."""
 
 import pandas as pd
 
+from collolab.core.association.scoring import DESCRIPTIVE
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import Source
-from collolab.core.base.tables import BLANKS, LABELS, numbers, open_table, refuse_rows, with_header
+from collolab.core.base.tables import BLANKS, LABELS, column_name, numbers, open_table, refuse_rows, with_header
 from collolab.core.judgements.importing.headings import is_summary
 from collolab.core.judgements.panel import PAIR, item_codes
 
 NUMBERS = ["ratings", "mean", "sd", "score", "low", "high", "midpoint", "unknown"]
+# UCS data sets mark their true positives here, and may have further columns for the kinds of them.
+_TRUE_POSITIVES = "b.tp"
 
 
 def read_gold(source: Source) -> pd.DataFrame:
@@ -50,3 +53,24 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
         unknown = ~table["verdict"].isin(["collocation", "undecided", "not", ""])
         refuse_rows(table, unknown, "verdict is '{verdict}', not one of collocation, undecided, not.")
     return table.reset_index(drop=True)
+
+
+def yes_no_columns(counts: pd.DataFrame) -> list[str]:
+    distinct = {name: counts[name].dropna().drop_duplicates() for name in counts.columns if name not in DESCRIPTIVE}
+    return [name for name, values in distinct.items() if len(values) < 9 and set(_as_numbers(values)) == {0, 1}]
+
+
+def labelled_pairs(counts: pd.DataFrame, column: str = "") -> pd.DataFrame:
+    """Each labelled pair with its `item`, and its label as 0 or 1 in `rating`."""
+    columns = yes_no_columns(counts)
+    wanted = column_name(column) or _TRUE_POSITIVES
+    chosen = [name for name in columns if column_name(name) == wanted or (len(columns) == 1 and not column)]
+    if not chosen:
+        cause = f"Say which column of yes and no, or of 1 and 0, holds the labels: {', '.join(columns) or 'none does'}."
+        raise InputError(cause, setting="gold_column")
+    pairs = counts[PAIR].assign(item=counts["phrase"], rating=_as_numbers(counts[chosen[0]]))
+    return pairs.dropna(subset="rating")
+
+
+def _as_numbers(labels: pd.Series) -> pd.Series:
+    return labels.astype("str").str.casefold().map(LABELS)
