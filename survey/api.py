@@ -236,12 +236,13 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         """The whole questionnaire, for an ethics board."""
         return overview.printable(self.request, survey)
 
-    @endpoint("get", gives=_FILE)
+    # Both files hold the completion links.
+    @endpoint("get", gives=_FILE, read_role=Role.EDITOR)
     def qualtrics(self, survey: Survey) -> HttpResponseBase:
         """An opened survey as a .qsf file for Qualtrics."""
         return exports.download(survey, "qsf")
 
-    @endpoint("get", gives=_FILE)
+    @endpoint("get", gives=_FILE, read_role=Role.EDITOR)
     def limesurvey(self, survey: Survey) -> HttpResponseBase:
         """An opened survey as a .lss file for LimeSurvey."""
         return exports.download(survey, "lss")

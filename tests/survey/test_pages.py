@@ -210,7 +210,8 @@ def test_a_viewer_sees_neither_the_link_nor_the_participants(signed_in, project,
     project.memberships.update(role="viewer")
     pages = [draft.url(name) for name in ("detail", "raters", "items", "print")]
     pages += [f"{draft.url('preview')}?stage={stage}" for stage in ("consent", "rating", "finished")]
-    seen = "".join(signed_in.get(page).text for page in pages) + api.get(f"/api{draft.get_absolute_url()}").text
+    seen = "".join(signed_in.get(page).text for page in pages)
+    seen += "".join(api.get(f"/api{draft.get_absolute_url()}{part}").text for part in ("", "qualtrics/", "limesurvey/"))
     assert not [private for private in (draft.secret, "7654321", "example.org/credit") if private in seen]
 
 

@@ -34,7 +34,7 @@ VIEWABLE = (
     | names("api:extraction-", "list detail candidates")
     | names("api:pair-", "concordance scores supplements")
     | names("api:survey-", "list detail coverage entries plan printable progress raters ratings item-list item-detail")
-    | names("api:survey-", "qualtrics limesurvey preregistration")
+    | {"api:survey-preregistration"}
     | names("api:ratings-import-", "list detail matches ratings")
     | names("api:gold-", "list detail group-scores groups rows")
     | names("api:dictionary-", "list detail entries")
@@ -50,7 +50,7 @@ RESTRICTED = (
     | names("survey:", "qr state delete erase item change_items settings invitations wording questions")
     | names("survey:", "open phrases judge judge_list")
     | {"api:survey-phrases", "api:survey-judge"}
-    | {"survey:platform", "api:survey-answers"}
+    | {"survey:platform", "api:survey-answers", "api:survey-qualtrics", "api:survey-limesurvey"}
     | names("evaluation:gold_", "make refresh revise override use delete")
     | names("evaluation:", "ratings_import_delete follow_up delete_dictionary upload_preview share delete_report")
     | names("api:", "member-invitation-list member-invitation-detail job-cancel job-retry extraction-upload")
