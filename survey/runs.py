@@ -115,16 +115,15 @@ def start(rater: Rater) -> None:
 
 def draw_order(survey: Survey, rng: np.random.Generator) -> list[tuple[int, int, str]]:
     """The position, item and reason of each place in the next rater's order."""
-    ids, stock = stock_of(survey)
+    ids, stock = stock_of(survey, tallies.loads(survey))
     practice = [(at, "uniform") for at in np.flatnonzero(stock.role == ItemRole.PRACTICE)]
     order = practice + assign(stock, survey.items_per_rater, survey.ratings_per_item, survey.adaptive, rng)
     return [(position, ids[at], reason) for position, (at, reason) in enumerate(order, 1 - len(practice))]
 
 
-def stock_of(survey: Survey) -> tuple[tuple[int, ...], Stock]:
+def stock_of(survey: Survey, loads: dict[int, list[int]]) -> tuple[tuple[int, ...], Stock]:
     items = survey.items.values_list("pk", "role", "expression__node", "phrase", "item_set")
     ids, roles, nodes, phrases, sets = zip(*items, strict=True)
-    loads = tallies.loads(survey)
     ratings, unknown, adaptive, total, reserved = np.array([loads.get(pk, tallies.UNTOUCHED) for pk in ids], float).T
     return ids, Stock(
         role=np.array(roles),

@@ -93,8 +93,8 @@ class Questionnaire:
         self.parameter = recruitment.PARAMETERS[survey.entry] if survey.entry in PANELS else ""
         self.participant = Question(f"{tag}q0", self.parameter, "line")
 
-        # The lists are the same at every download.
-        ids, stock = stock_of(survey)
+        # The lists are the same at every download, whatever has been rated here.
+        ids, stock = stock_of(survey, loads={})
         drawn = balanced_lists(stock, survey.items_per_rater, survey.ratings_per_item, np.random.default_rng(survey.pk))
         self.lists = [[self.items[ids[at]] for at in places] for places in drawn]
         self.list_length = min(map(len, drawn))

@@ -316,3 +316,14 @@ def test_every_list_has_each_condition_equally_often(project):
     configure(survey, items_per_rater=25)
     for shown in Questionnaire(survey).lists:
         assert Counter(item.labels.get("condition") for item in shown) == {"literal": 9, "figurative": 9, None: 7}
+
+
+def test_the_lists_stay_the_same_while_raters_here_get_items_adaptively(project):
+    table = given_items(36).assign(label_condition=["literal", "figurative"] * 18 + [""] * 6)
+    survey = opened(project, table.assign(set=[str(at // 2) for at in range(36)] + [""] * 6), adaptive=True)
+    before = Questionnaire(survey).lists
+    for item in survey.items.filter(role="candidate")[:12:2]:
+        for _ in range(5):
+            rater = survey.raters.create(stage="finished")
+            rater.answers.create(item=item, position=1, reason="adaptive", rating=3, version=1)
+    assert Questionnaire(survey).lists == before
