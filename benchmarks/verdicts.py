@@ -19,7 +19,7 @@ from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.judgements.design.contrasts import TopItems
 from collolab.core.judgements.design.forecast import LEVEL
 from collolab.core.judgements.design.plans import StudyPlan
-from collolab.core.metrics.comparison import Comparison, Settings
+from collolab.core.metrics.comparison import Comparison
 from collolab.core.metrics.conclusion import Conclusion
 from collolab.core.metrics.outcome import Outcome
 from collolab.core.metrics.planned import PlannedOutcome
@@ -87,7 +87,9 @@ def counts(case: Case) -> pd.DataFrame:
 @lru_cache(64)
 def compared(case: Case, nodes: int, measures: tuple[str, ...]) -> Comparison:
     table = counts(case).head(nodes * LIST_LENGTH)
-    return Comparison(table, [], settings=Settings(measures, 100 if case.pooled else K, case.pooled))
+    return Comparison(
+        table, {}, table["node"].unique().tolist(), list(measures), 100 if case.pooled else K, case.pooled
+    )
 
 
 @lru_cache(64)

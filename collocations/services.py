@@ -13,7 +13,7 @@ from collocations.models import Corpus, Extraction, Project
 from collolab.core.association.candidates import scored_parts
 from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES, uses_model
-from collolab.core.association.scoring import check_measures, leading_measure, measure_names, ranked, with_model_scores
+from collolab.core.association.scoring import check_measures, ranked, with_model_scores
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.folders import delete_folder
 from collolab.core.base.work import Progress, silent
@@ -152,7 +152,7 @@ def save_counts(
     if table.empty:
         raise InputError("has a header, but no candidates.", name)
     table = with_model_scores(table, measures, project.language, progress)
-    table = ranked(table, measures, leading_measure(measure_names(table, measures)))
+    table = ranked(table, measures)
     extraction = Extraction(project=project, name=name[:NAME_LENGTH], asked=list(nodes), notes=list(map(str, notes)))
     extraction.fill([table])
     extraction.save()

@@ -31,7 +31,7 @@ class Offer:
 
 def unrated(results: Results) -> pd.DataFrame:
     """What the comparison needs and nobody rated, in the lists that were rated at all."""
-    outcome = results.by_reference[results.reference(GOLD).name]
+    outcome = results.outcome(GOLD)
     return results.comparison.table.iloc[outcome.unrated][ITEM_COLUMNS]
 
 
@@ -67,7 +67,7 @@ def build_follow_up(analysis: Analysis) -> Survey:
     fields: dict[str, Any] = follow_up_fields(analysis.surveys, analysis.gold.scale)
     fields["name"] = f"Follow-up to {analysis.gold}"[:200]
     # What has a score must not turn into a control.
-    fields["redrawn"] = sorted(set(pair_keys(results.reference(GOLD).pairs)))
+    fields["redrawn"] = sorted(set(pair_keys(results.outcome(GOLD).reference.pairs)))
     if not offered.rivals:
         items = unrated(results)
         refuse_too_many(len(items))

@@ -71,7 +71,7 @@ class Evaluation:
         from plotly.graph_objects import Figure
 
         results = self._results
-        plots = [means_plot(results, outcome) for outcome in results.outcomes if outcome.covered.any()]
+        plots = [means_plot(results, outcome) for outcome in results.scored]
         if name in _TUNING_FIGURES:
             sections = tuning_sections(results, {"grid": self.table("grid")})
         else:

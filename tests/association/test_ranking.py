@@ -83,7 +83,7 @@ def test_nodes_that_share_a_key_share_a_list():
 
 
 def test_no_candidates_give_an_empty_table():
-    assert ranked(counts([]), DEFAULT_MEASURES, "minr").columns[-1] == "rrsum"
+    assert ranked(counts([]), DEFAULT_MEASURES).columns[-1] == "rrsum"
 
 
 def test_another_nodes_scores_do_not_join_two_ranks_into_a_tie():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.metrics import stability, tuning
+from collolab.core.study.tables import result_table
 from tests.metrics.studies import compare, evaluate, generated, value
 
 TABLE, GOLD = generated(5, 50, rated=0.8)
@@ -62,12 +63,12 @@ def test_tuning_refuses_what_would_mislead():
         tuning.tune(outcome(*generated(1)))
 
 
-def test_stability_is_seeded_and_deleting_nothing_changes_nothing(monkeypatch):
-    first, again, other = (stability.without_candidates(outcome(), draws=4, seed=seed) for seed in (0, 0, 1))
+def test_stability_is_seeded_and_deleting_nothing_changes_nothing(monkeypatch, few_draws):
+    first, again, other = (result_table(compare(TABLE, GOLD, seed=seed), "draws-candidates") for seed in (0, 0, 1))
     assert first.equals(again) and not first.equals(other)
     assert stability.spread(first)["share"].tolist() == [0.25, 0.5, 0.75]
     monkeypatch.setattr(stability, "SHARES", (0,))
-    assert stability.without_candidates(outcome(), draws=1)["lambda"][0] == tuning.tune(outcome()).best
+    assert result_table(compare(TABLE, GOLD), "draws-candidates")["lambda"][0] == tuning.tune(outcome()).best
 
 
 def test_the_command_prints_held_out_scores(command, tmp_path):

@@ -12,6 +12,7 @@ from collolab.core.association.candidates import find_candidates
 from collolab.core.association.scoring import with_list_sizes
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
+from collolab.core.base.work import silent
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
@@ -128,7 +129,9 @@ def test_deleting_no_documents_changes_nothing(tmp_path, monkeypatch):
     index, query = build_index([tmp_path / "corpus.conllu"], tmp_path / "index", ReadOptions("en")), Query(["adj-noun"])
     outcome = compare(find_candidates(index, query).table, gold, k=3).by_reference["gold"]
     monkeypatch.setattr(stability, "SHARES", (0, 0.75))
-    draws, whole = without_documents(outcome, index, query, draws=2), tuning.tune(outcome).curve["value"].max()
+    monkeypatch.setattr(stability, "DRAWS", 2)
+    draws = stability.retune(outcome, without_documents(outcome, index, query), "documents", None, 0, silent)
+    whole = tuning.tune(outcome).curve["value"].max()
     assert draws["value"].tolist()[:2] == pytest.approx([whole, whole])
     assert draws["value"][2] != pytest.approx(whole)
 

@@ -9,7 +9,6 @@ from collolab.core.association.modifiability import needs_supplements, with_supp
 from collolab.core.association.ranking import Ranking, key_order
 from collolab.core.association.scoring import (
     check_measures,
-    leading_measure,
     measure_names,
     ranked,
     score,
@@ -43,10 +42,9 @@ def scored_parts(
     documents = counting.units.subcorpus.documents
 
     def in_order(table: pd.DataFrame) -> pd.DataFrame:
-        names = measure_names(table, measures)
         if counting.query.unit == "form":
-            table = best_forms(table, names, documents)
-        return ranked(table, names, leading_measure(names), documents)
+            table = best_forms(table, measure_names(table, measures), documents)
+        return ranked(table, measures, documents)
 
     # One part is ranked while the next is counted.
     with work.threads() as workers:

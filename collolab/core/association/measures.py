@@ -115,12 +115,12 @@ def minimum_rank(by_mi: Scores, by_t: Scores) -> Scores:
 
 
 @measure("rrsum", "RRsum", "1.5 × rank by MI + rank by t", lower_is_stronger=True, ranks_of=("mi", "t"))
-def weighted_rank_sum(by_mi: Scores, by_t: Scores, k_mi: int = 15, k_t: int = 10) -> Scores:
+def weighted_rank_sum(by_mi: Scores, by_t: Scores) -> Scores:
     """Like Rsum, with half as much weight again on MI. Lower is stronger.
 
     The weights are whole tenths. Ranks are halves, so the sum is exact and equal sums stay tied.
     """
-    return (k_mi * by_mi + k_t * by_t) / 10
+    return (15 * by_mi + 10 * by_t) / 10
 
 
 @measure("log_likelihood", "Log-likelihood", "G² = 2 Σ Oᵢⱼ ln(Oᵢⱼ / Eᵢⱼ), negative where f < E")

@@ -56,9 +56,14 @@ def _holds_labels(column: pd.Series) -> bool:
     return len(values) <= _MOST_LABELS < len(column) / 2 and bool((values % 1 == 0).all())
 
 
+def rank_combinations(table: pd.DataFrame) -> list[str]:
+    """The columns of Rsum and its kin."""
+    return [name for name in table.columns if (found := lookup(name)) and found.ranks_of]
+
+
 def with_fresh_ranks(table: pd.DataFrame) -> pd.DataFrame:
     """Rsum and its kin rest on a list's other rows, which may have been removed since, so they are computed again."""
-    combinations = [name for name in table.columns if (found := lookup(name)) and found.ranks_of]
+    combinations = rank_combinations(table)
     if not combinations or (LIST_SIZE in table and table[LIST_SIZE].eq(with_list_sizes(table)[LIST_SIZE]).all()):
         return table
     ranking = Ranking(table.drop(columns=combinations))
@@ -101,10 +106,10 @@ def with_model_scores(
     return table.assign(lm=model_scores(table, lang, progress))
 
 
-def ranked(table: pd.DataFrame, measures: Iterable[str], by: str, documents: int | None = None) -> pd.DataFrame:
-    """`score`, with the rows by node and pattern and the strongest of each list first."""
-    ranking = Ranking(with_fresh_ranks(table), documents=documents)
-    return _with_scores(ranking, measures).take(ranking.order(by)).reset_index(drop=True)
+def ranked(table: pd.DataFrame, measures: Iterable[str], documents: int | None = None) -> pd.DataFrame:
+    """`score`, with the rows by node and pattern, and each list in the order of the leading measure."""
+    ranking, names = Ranking(with_fresh_ranks(table), documents=documents), measure_names(table, measures)
+    return _with_scores(ranking, names).take(ranking.order(leading_measure(names))).reset_index(drop=True)
 
 
 def leading_measure(measures: Sequence[str]) -> str:

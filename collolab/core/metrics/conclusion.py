@@ -140,7 +140,7 @@ class Conclusion:
     @cached_property
     def elsewhere(self) -> list["Conclusion"]:
         """The answers with shorter and longer top lists and with higher minimum frequencies, where enough is rated."""
-        outcome, correlate = self.outcome, self.metric == SPEARMAN.name
+        outcome, correlate = self.outcome, self.metric == SPEARMAN
         if not self.standings or self.look > 1 or (outcome.is_planned and not correlate):
             return []
         others = outcome.comparison.higher_minimums
@@ -183,7 +183,7 @@ def deciding_metrics(outcome: Outcome) -> list[str]:
 
 
 def in_top(comparison: Comparison, metric: str = "") -> str:
-    return f" in the top {comparison.k:,}" if comparison.settings.k and metric != SPEARMAN.name else ""
+    return f" in the top {comparison.k:,}" if comparison.depth and metric != SPEARMAN else ""
 
 
 def metric_words(metric: str) -> str:

@@ -30,10 +30,9 @@ def curves(outcome: Outcome) -> pd.DataFrame:
         with np.errstate(invalid="ignore"):
             shares = {"precision": hits / returned.clip(1), "recall": hits / outcome.relevant[:, None]}
             shares["judged"] = judged / returned
-        covered = {name: np.where(outcome.covered[:, None], values, np.nan) for name, values in shares.items()}
-        parts.append({name: known_mean(outcome.by_node(values)) for name, values in covered.items()})
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return pd.DataFrame({"measure": np.repeat(comparison.measures, len(ks)), "k": np.tile(ks, len(parts))} | columns)
+        means = {name: known_mean(outcome.by_node(outcome.where_covered(values))) for name, values in shares.items()}
+        parts.append(pd.DataFrame({"measure": measure, "k": ks} | means))
+    return pd.concat(parts, ignore_index=True)
 
 
 def correlations(comparison: Comparison) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """Every metric: one function each, over many top lists at once. Its docstring is what the pages say about it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from inspect import getdoc
 
 import numpy as np
 
@@ -47,21 +48,24 @@ class Described:
     name: str
     label: str
     description: str
-    needs_ratings: bool = field(default=True, kw_only=True)
+    needs_ratings: bool
 
 
-@dataclass(frozen=True)
-class Metric(Described):
-    compute: Callable[[Tops], np.ndarray]
+Formula = Callable[[Tops], np.ndarray]
+METRICS: dict[str, Formula] = {}
+# Those, and the metrics that an outcome computes itself.
+DESCRIBED: dict[str, Described] = {}
 
 
-METRICS: dict[str, Metric] = {}
+def described(name: str, label: str, description: str, needs_ratings: bool = True) -> str:
+    DESCRIBED[name] = Described(name, label, description, needs_ratings)
+    return name
 
 
-def metric(label: str, needs_ratings: bool = False) -> Callable:
-    def register(compute: Callable[[Tops], np.ndarray]) -> Callable:
-        description = " ".join((compute.__doc__ or "").split())
-        METRICS[compute.__name__] = Metric(compute.__name__, label, description, compute, needs_ratings=needs_ratings)
+def metric(label: str, needs_ratings: bool = False) -> Callable[[Formula], Formula]:
+    def register(compute: Formula) -> Formula:
+        METRICS[compute.__name__] = compute
+        described(compute.__name__, label, getdoc(compute) or "", needs_ratings)
         return compute
 
     return register
@@ -138,24 +142,23 @@ def judged(tops: Tops) -> np.ndarray:
 
 
 # These are no functions of one top list and its hits, so an outcome computes them itself.
-ADVANTAGE = Described(
+ADVANTAGE = described(
     "advantage",
     "Mean rating",
     "The mean rating of the top list, less the average of all compared measures, in points of the scale.",
 )
-SPEARMAN = Described(
+SPEARMAN = described(
     "spearman",
     "Rank correlation",
     "Spearman's correlation of the measure with the speakers' scores, among a list's rated candidates.",
 )
-UNKNOWN = Described("unknown", "Unknown words", "The share of answers that were “I don't know this word”.")
-UNFIT = Described("unfit", "Hidden as unfit", "The share that the plan left out, such as a tagger's errors.")
-DESCRIBED: dict[str, Described] = METRICS | {found.name: found for found in (ADVANTAGE, SPEARMAN, UNKNOWN, UNFIT)}
+UNKNOWN = described("unknown", "Unknown words", "The share of answers that were “I don't know this word”.")
+UNFIT = described("unfit", "Hidden as unfit", "The share that the plan left out, such as a tagger's errors.")
 # These say how much of a top list is known, and not how good it is.
-COVERAGE = ("judged", UNKNOWN.name, UNFIT.name)
-DECIDING = [name for name in (*METRICS, SPEARMAN.name) if name not in COVERAGE]
+COVERAGE = ("judged", UNKNOWN, UNFIT)
+DECIDING = [name for name in (*METRICS, SPEARMAN) if name not in COVERAGE]
 # These ask which items are in a top list, and not in which order.
-ORDERLESS = {"precision", "recall", "gold_score", "judged", ADVANTAGE.name}
+ORDERLESS = {"precision", "recall", "gold_score", "judged", ADVANTAGE}
 
 
 def _hypergeometric(found: np.ndarray, drawn: np.ndarray, hits: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -35,12 +35,6 @@ class Evidence:
         return cls(values, [_gaps(values)], len(values), np.zeros((values.shape[1],) * 2))
 
     @property
-    def rater_variance(self) -> np.ndarray:
-        """Of each gap."""
-        squares = np.diag(self.tastes)
-        return (squares[:, None] + squares - 2 * self.tastes).round(15).clip(0)
-
-    @property
     def allows_test(self) -> bool:
         return min(self.values.shape) > 1
 
@@ -63,8 +57,8 @@ def gather(outcome: Outcome, metric: str) -> Evidence:
         for scenario in scenarios:
             each = [_gaps(observed(replace(scenario, favoured=m)))[:, m] for m in range(values.shape[1])]
             evidence.gaps.append(np.stack(each, axis=1))
-    if outcome.comparison.settings.pooled:
-        evidence = replace(evidence, nodes=outcome.comparison.table["node"][outcome.comparison.kept].nunique())
+    if outcome.comparison.pooled:
+        evidence = replace(evidence, nodes=outcome.comparison.n_nodes)
     return _with_raters(evidence, outcome.reference, observed)
 
 
@@ -91,7 +85,7 @@ def _gaps(values: np.ndarray) -> np.ndarray:
 def _observations(outcome: Outcome, metric: str, scenario: Scenario) -> np.ndarray:
     comparison = outcome.comparison
     values, telling = outcome.scores(metric, scenario), outcome.telling(metric)[:, None]
-    if not comparison.settings.pooled:
+    if not comparison.pooled:
         # A list that cannot tell measures apart adds 0 to each gap, so it must not count in their mean either.
         shares = outcome.by_node(np.where(np.isnan(values[:, :1]), np.nan, telling))
         shares[shares == 0] = np.nan

@@ -34,12 +34,13 @@ def learn(
 
     `hits` is True, False or missing for each row. `columns` names further numeric columns to learn from.
     """
-    judged, found = hits.notna().to_numpy(), hits.astype("boolean").to_numpy("bool", na_value=False)
+    judged, found = hits.notna().to_numpy(), hits.to_numpy("bool", na_value=False)
     nodes, collocates = key_order(candidates["node"]), key_order(candidates["collocate"])
     _check_enough(nodes, judged, found)
     folds = deal(nodes, judged, seed)
-    counts, patterns = count_features(candidates, columns), pattern_features(candidates)
-    shuffled = np.random.default_rng(seed).permutation(Ranking(candidates).when_tied)
+    ranking = Ranking(candidates)
+    counts, patterns = count_features(ranking, collocates, columns), pattern_features(candidates)
+    shuffled = np.random.default_rng(seed).permutation(ranking.when_tied)
     learned = np.zeros(len(candidates))
     for done, fold in enumerate(rounds := np.unique(folds)):
         progress(done / len(rounds), "Learning")
@@ -99,11 +100,9 @@ def _log_odds(
     return np.concatenate(blocks) - np.log(rate / (1 - rate))
 
 
-def count_features(candidates: pd.DataFrame, columns: Sequence[str] = ()) -> np.ndarray:
+def count_features(ranking: Ranking, collocates: np.ndarray, columns: Sequence[str]) -> np.ndarray:
     """One row per candidate, made without any judgement. Missing values stay missing."""
-    ranking = Ranking(candidates)
-    f, collocates = ranking.values("f"), key_order(candidates["collocate"])
-    available = {*candidates, *available_measures(candidates)}
+    f, available = ranking.values("f"), {*ranking.table, *available_measures(ranking.table)}
     magnitudes = [*_MAGNITUDES, *(name for name in _WHERE_PRESENT if name in available)]
     features = [*map(ranking.values, _LOGARITHMS), *(np.arcsinh(ranking.values(name)) for name in magnitudes)]
     # How many partners each word has, and how often it occurs with them.
@@ -114,7 +113,7 @@ def count_features(candidates: pd.DataFrame, columns: Sequence[str] = ()) -> np.
 
 
 def pattern_features(candidates: pd.DataFrame) -> np.ndarray:
-    patterns = key_order(candidates["pattern"]) if "pattern" in candidates else np.zeros(len(candidates), "int64")
+    patterns = key_order(candidates["pattern"])
     return (patterns[:, None] == np.arange(1, patterns.max() + 1)).astype("float64")
 
 

@@ -10,7 +10,7 @@ from collolab.core.association.places import Places
 from collolab.core.association.ranking import key_order
 from collolab.core.base.errors import InputError
 from collolab.core.metrics.comparison import ALL, Comparison
-from collolab.core.metrics.definitions import METRICS, ORDERLESS, SPEARMAN, UNKNOWN, Tops
+from collolab.core.metrics.definitions import DESCRIBED, METRICS, ORDERLESS, SPEARMAN, UNKNOWN, Tops
 from collolab.core.metrics.references import Reference, rows_in
 from collolab.core.metrics.significance import known_mean, t_interval
 
@@ -40,18 +40,17 @@ class Outcome:
 
     def __init__(self, comparison: Comparison, reference: Reference, correlate: bool = False) -> None:
         self.comparison, self.reference = comparison, reference
-        self.pair = comparison.pairs_in(reference)
+        self.pair = reference.rows_of(comparison.table)
         self.judged = (self.pair >= 0) | (not reference.is_gold)
-        self.hit = self.of_rows(reference.pairs["hit"].to_numpy(bool))
-        self.score = self.of_rows(reference.pairs["score"].to_numpy(float))
+        self.hit, self.score = self.of_rows(reference.hit), self.of_rows(reference.score)
         self._pair_lists = comparison.lists_for(reference.pairs)
-        if comparison.settings.rated_only:
+        if comparison.rated_only:
             self._pair_lists[rows_in(comparison.table[comparison.kept], reference.pairs) < 0] = -1
         self.covered = self._by_list(np.ones(len(reference.pairs))) > 0
-        self.relevant = self._by_list(reference.pairs["hit"].to_numpy(float))
+        self.relevant = self._by_list(reference.hit)
         self.metrics = self._top_list_metrics() if reference.has_hits else []
         if correlate and reference.is_gold:
-            self.metrics.append(SPEARMAN.name)
+            self.metrics.append(SPEARMAN)
 
     def of_rows(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Values of the reference's pairs as values of candidates. One that it lacks gets 0."""
@@ -99,12 +98,12 @@ class Outcome:
         return {name: self.scores(name) for name in self.metrics}
 
     def scores(self, metric: str, scenario: Scenario = AS_RATED) -> np.ndarray:
-        if metric == SPEARMAN.name:
+        if metric == SPEARMAN:
             return self._correlations(scenario)
         tops = self._tops if scenario is AS_RATED else self._tops_in(scenario)
-        if metric == UNKNOWN.name:
+        if metric == UNKNOWN:
             return self._by_measure(tops.mean(self.unknown[tops.places.rows], np.nan))
-        return self._by_measure(METRICS[metric].compute(tops))
+        return self._by_measure(METRICS[metric](tops))
 
     @cached_property
     def among_equals(self) -> np.ndarray:
@@ -128,35 +127,32 @@ class Outcome:
         return bool(self.unknown.any())
 
     def has_unasked(self, metric: str) -> bool:
-        return metric != SPEARMAN.name and len(self.unrated) > 0
+        return metric != SPEARMAN and len(self.unrated) > 0
 
     @cached_property
-    def ranges(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        """The least and the most that each metric could be once the unrated items of the top list are rated.
+    def ranges(self) -> dict[str, dict[str, np.ndarray]]:
+        """The `least` and the `most` that `values` could be once the top lists' unrated items are rated, if any are.
 
         However many of them turn out to be hits, the best case has them first and the worst case last.
         """
+        if self.is_planned or "judged" not in self.metrics or not len(self.unrated):
+            return {}  # no metric counts an unrated item as a miss
         tops = self._tops
         unrated = ~tops.judged
         above = tops.places.before(unrated)
         count = tops.total(unrated)[tops.places.lists]
-        most = int(count.max(initial=0))
+        longest = int(count.max(initial=0))
         cases = [replace(tops, score=np.where(unrated, -1, tops.score))]
-        for hits in np.unique(np.linspace(1, most, min(most, _RANGE_STEPS)).round()):
+        for hits in np.unique(np.linspace(1, longest, min(longest, _RANGE_STEPS)).round()):
             for chosen in (unrated & (above < hits), unrated & (above >= count - hits)):
                 relevant = tops.relevant + tops.total(chosen)
                 cases.append(replace(tops, relevant=relevant, hit=tops.hit | chosen, score=tops.score + chosen))
-        ranges = {name: (values, values) for name, values in self.values.items()}
+        least, most = dict(self.values), dict(self.values)
         for name in METRICS.keys() & self.metrics:
-            possible = np.stack([self._by_measure(METRICS[name].compute(case)) for case in cases])
+            possible = np.stack([self._by_measure(METRICS[name](case)) for case in cases])
             possible[:, np.isnan(self.values[name])] = np.nan
-            ranges[name] = possible.min(axis=0), possible.max(axis=0)
-        return ranges
-
-    @property
-    def is_fully_rated(self) -> bool:
-        """Whether no metric counts an unrated item as a miss."""
-        return "judged" not in self.metrics or not len(self.unrated)
+            least[name], most[name] = possible.min(axis=0), possible.max(axis=0)
+        return {"least": least, "most": most}
 
     @cached_property
     def unrated(self) -> np.ndarray:
@@ -168,26 +164,33 @@ class Outcome:
         """For each measure, the share of its top lists of which nothing is known."""
         return 1 - self.means("judged")
 
+    def where_covered(self, values: np.ndarray) -> np.ndarray:
+        """A list that the reference says nothing of has no figures."""
+        return np.where(self.covered[:, None], values, np.nan)
+
     def by_node(self, values: np.ndarray, pattern: str = ALL) -> np.ndarray:
         """Rows of lists as rows of nodes: one pattern's, or the mean of a node's scorable patterns."""
         patterns = self.comparison.patterns
-        if self.comparison.settings.pooled:
+        if self.comparison.pooled:
             return values
         values = values.reshape(-1, len(patterns), values.shape[-1])
         return known_mean(values, axis=1) if pattern == ALL else values[:, patterns.index(pattern)]
 
-    def means(self, metric: str) -> np.ndarray:
-        return known_mean(self.by_node(self.values[metric]))
+    def of_nodes(self, metric: str, pattern: str = ALL) -> np.ndarray:
+        return self.by_node(self.values[metric], pattern)
+
+    def means(self, metric: str, pattern: str = ALL) -> np.ndarray:
+        return known_mean(self.of_nodes(metric, pattern))
 
     def not_scorable(self) -> pd.DataFrame:
         """The nodes and patterns for which the reference has no entry, or nothing rated."""
         lists = self.comparison.lists
-        return lists.head(0) if self.comparison.settings.pooled else lists[~self.covered]
+        return lists.head(0) if self.comparison.pooled else lists[~self.covered]
 
     def _top_list_metrics(self) -> list[str]:
-        names = [name for name, metric in METRICS.items() if self.reference.is_gold or not metric.needs_ratings]
+        names = [name for name in METRICS if self.reference.is_gold or not DESCRIBED[name].needs_ratings]
         if self.reference.unknown is not None:
-            names.append(UNKNOWN.name)
+            names.append(UNKNOWN)
         return names
 
     def _shift(self, scenario: Scenario) -> np.ndarray:
@@ -272,7 +275,7 @@ class Outcome:
         return np.bincount(self._pair_lists + 1, values, self.comparison.n_lists + 1)[1:]
 
     def _by_measure(self, values: np.ndarray) -> np.ndarray:
-        return np.where(self.covered[:, None], values.reshape(-1, self.comparison.n_lists).T, np.nan)
+        return self.where_covered(values.reshape(-1, self.comparison.n_lists).T)
 
 
 def refuse_planned(outcome: Outcome, analysis: str) -> None:

@@ -54,7 +54,7 @@ class PlannedOutcome(Outcome):
         self.unfit = unasked & expected & is_sure & is_these_candidates
         self.unplanned = unasked & ~self.unfit
         if self.unfit.any():
-            self.metrics.append(UNFIT.name)
+            self.metrics.append(UNFIT)
 
     @cached_property
     def asked(self) -> np.ndarray:
@@ -63,28 +63,28 @@ class PlannedOutcome(Outcome):
         return self.judged | (self.unknown > 0) | (rows_in(items, self.comparison.table, columns) >= 0)
 
     def scores(self, metric: str, scenario: Scenario = AS_RATED) -> np.ndarray:
-        if metric == SPEARMAN.name:
+        if metric == SPEARMAN:
             return super().scores(metric, scenario)
-        if metric == ADVANTAGE.name:
-            return np.where(self.covered[:, None], self._advantage(scenario), np.nan)
-        marks = {"judged": self.rated, UNKNOWN.name: self.unknown[self.differing], UNFIT.name: self.unfit}[metric]
+        if metric == ADVANTAGE:
+            return self.where_covered(self._advantage(scenario))
+        marks = {"judged": self.rated, UNKNOWN: self.unknown[self.differing], UNFIT: self.unfit}[metric]
         # Of what a measure has and some other lacks.
         with np.errstate(invalid="ignore"):
             shares = self.sums(self.shares * marks[:, None], self.lists) / self.sums(self.shares, self.lists)
-        return np.where(self.covered[:, None], shares, np.nan)
+        return self.where_covered(shares)
 
     def correction(self, metric: str) -> np.ndarray | float:
         """Scores are free of the raters' leniency, so in points of the scale they show a gap more sharply."""
-        score, rating = (self.reference.pairs[name].to_numpy(float) for name in ("score", "rating"))
-        if metric != ADVANTAGE.name or not np.ptp(score):
+        score, rating = self.reference.score, self.reference.pairs["rating"].to_numpy(float)
+        if metric != ADVANTAGE or not np.ptp(score):
             return 0.0
         return np.polyval(np.polyfit(score, rating, 1), score) - rating
 
     def has_bottom(self, metric: str) -> bool:
-        return super().has_bottom(metric) or (metric == ADVANTAGE.name and bool(self.bottom.any()))
+        return super().has_bottom(metric) or (metric == ADVANTAGE and bool(self.bottom.any()))
 
     def has_unasked(self, metric: str) -> bool:
-        return metric == ADVANTAGE.name and bool(self.unplanned.any())
+        return metric == ADVANTAGE and bool(self.unplanned.any())
 
     @cached_property
     def bottom(self) -> np.ndarray:
@@ -95,13 +95,9 @@ class PlannedOutcome(Outcome):
         is_unknown = self.unknown[self.differing] > 0
         lost = self.asked[self.differing] & ~self.rated & ~is_unknown
         losses = self.sums(self._contrasts * lost[:, None], self.lists)
-        mean, half, _ = t_interval(self.by_node(np.where(self.covered[:, None], losses, np.nan)))
+        mean, half, _ = t_interval(self.by_node(self.where_covered(losses)))
         is_uneven = (np.abs(mean) > _UNEVEN * half + 1e-12).any()
         return self.unfit | (is_unknown & ~self.rated) | (lost & is_uneven)
-
-    @property
-    def is_fully_rated(self) -> bool:
-        return True
 
     @cached_property
     def unrated(self) -> np.ndarray:
@@ -114,7 +110,7 @@ class PlannedOutcome(Outcome):
         return self.comparison.lists[~self.covered & (self._count(self.asked[self.differing]) > 0)]
 
     def _top_list_metrics(self) -> list[str]:
-        return [ADVANTAGE.name, *(name for name in super()._top_list_metrics() if name in ("judged", UNKNOWN.name))]
+        return [ADVANTAGE, *(name for name in super()._top_list_metrics() if name in ("judged", UNKNOWN))]
 
     def _advantage(self, scenario: Scenario) -> np.ndarray:
         """A covariance over a list's differing items, of their contrasts and their ratings.

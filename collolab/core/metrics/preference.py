@@ -7,7 +7,6 @@ import pandas as pd
 
 from collolab.core.base.work import Progress, silent
 from collolab.core.linguistics.keys import word_keys
-from collolab.core.metrics.references import list_keys
 
 FILLERS = ["pattern", "node", "collocate", "f"]
 _SAMPLES = 50
@@ -25,7 +24,7 @@ def preferences(table: pd.DataFrame, seed: int = 0, progress: Progress = silent)
     """For each node and pattern of `fillers`: KLD, and the mean and 95th percentile of random samples' KLD."""
     random, rows = np.random.default_rng(seed), list[tuple]()
     is_total = table["node"].eq("")
-    lists = list_keys(table[~is_total]).nunique()
+    lists = table[~is_total].groupby(["pattern", "node"]).ngroups
     for pattern, totals in table[is_total].sort_values("collocate").groupby("pattern"):
         shares = (totals["f"] / totals["f"].sum()).set_axis(totals["collocate"])
         everyone, edges = shares.to_numpy(), shares.cumsum().to_numpy()[:-1]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from collolab.core.base.arrays import TEXT, as_array, numpy
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.panel import Panel
-from collolab.core.linguistics.keys import distinct_keys, keys_of, pair_keys, word_keys
+from collolab.core.linguistics.keys import distinct_keys, keys_of, pair_keys
 from collolab.core.matching.dictionary import as_entries
 
 GOLD, DICTIONARY = "gold", "dictionary"
@@ -52,16 +52,19 @@ class Reference:
         """Each candidate's row in `pairs`, or -1."""
         return rows_in(self.pairs, candidates)
 
-    def shifted(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each pair's hit and score if its mean rating were so much higher."""
-        hit, score = self._hit_and_score
-        change = 2 * points / (self.ends[1] - self.ends[0])
-        margin = np.where(hit, 1, -1) * np.abs(score)
-        return np.where(change == 0, hit, margin + change > 0), score + change
+    @cached_property
+    def hit(self) -> np.ndarray:
+        return self.pairs["hit"].to_numpy(bool)
 
     @cached_property
-    def _hit_and_score(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.pairs["hit"].to_numpy(bool), self.pairs["score"].to_numpy(float)
+    def score(self) -> np.ndarray:
+        return self.pairs["score"].to_numpy(float)
+
+    def shifted(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair's hit and score if its mean rating were so much higher."""
+        change = 2 * points / (self.ends[1] - self.ends[0])
+        margin = np.where(self.hit, 1, -1) * np.abs(self.score)
+        return np.where(change == 0, self.hit, margin + change > 0), self.score + change
 
     @cached_property
     def panel(self) -> Panel | None:
@@ -84,13 +87,13 @@ class Reference:
         """
         rows = self.rows_of(candidates)
         judged = rows >= 0 if self.is_gold else rows_in(self.pairs, candidates, LIST) >= 0
-        hit = np.append(self.pairs["hit"].to_numpy(bool), False)[rows]
+        hit = np.append(self.hit, False)[rows]
         return pd.Series(hit, candidates.index, "boolean").where(judged)
 
 
 def dictionary_reference(matches: pd.DataFrame) -> Reference:
     """From what `match_phrases` made of a dictionary's entries."""
-    pairs = matches.loc[matches["status"].isin(_PLACED), ["node", "collocate", "pattern", "phrase"]]
+    pairs = matches.loc[matches["status"].isin(_PLACED), [*EXPRESSION, "phrase"]]
     pairs = pairs[~expression_keys(pairs).duplicated()].reset_index(drop=True)
     return Reference(DICTIONARY, pairs.assign(hit=True, score=0.0), unplaced=_unplaced(matches))
 
@@ -108,7 +111,9 @@ def gold_reference(items: pd.DataFrame, rated: pd.DataFrame, matches: pd.DataFra
         keys = expression_keys(pairs)
         means = pairs[["hit", "score", "rating", "unknown"]].groupby(keys).transform("mean")
         pairs = pairs.assign(**means.assign(hit=means["hit"] > 0.5))[~keys.duplicated()]
-    found = Reference(GOLD, pairs.reset_index(drop=True), is_simulated(rated), _unplaced(matches))
+    # Downloads of simulated results carry a column that says so.
+    simulated = "simulated" in rated and bool(rated["simulated"].eq(True).any())
+    found = Reference(GOLD, pairs.reset_index(drop=True), simulated, _unplaced(matches))
     if has_means and len(rated):
         found = replace(found, ends=_ends(rated))
     if "unknown" in items and items["unknown"].gt(0).any():
@@ -179,11 +184,6 @@ def is_signed(items: pd.DataFrame) -> bool:
     return "verdict" in items or bool(scores.lt(0).any() or not scores.between(0, 0.5, "neither").any())
 
 
-def is_simulated(items: pd.DataFrame) -> bool:
-    """Downloads of simulated results carry a column that says so."""
-    return "simulated" in items and bool(items["simulated"].eq(True).any())
-
-
 def rows_in(among: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str] = EXPRESSION) -> np.ndarray:
     """For each row of `table`, the first row of `among` with the same keys in `columns`, or -1."""
     theirs, ours = np.zeros(len(among), "int64"), np.zeros(len(table), "int64")
@@ -197,10 +197,6 @@ def rows_in(among: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str] = E
 
 def expression_keys(table: pd.DataFrame) -> pd.Series:
     return pair_keys(table) + "\t" + table["pattern"].astype("str")
-
-
-def list_keys(table: pd.DataFrame) -> pd.Series:
-    return pd.Series(word_keys(table["node"]), table.index, "str") + "\t" + table["pattern"].astype("str")
 
 
 def _lemmas_apart(pairs: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:

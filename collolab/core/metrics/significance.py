@@ -25,8 +25,8 @@ def t_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def interval_ends(mean: np.ndarray, half: np.ndarray, metric: str | np.ndarray) -> dict[str, np.ndarray]:
     """`low` and `high`, within what the metric can be."""
-    least = np.select([metric == ADVANTAGE.name, np.isin(metric, ["gold_score", SPEARMAN.name])], [-np.inf, -1], 0)
-    most = np.where(metric == ADVANTAGE.name, np.inf, 1)
+    least = np.select([metric == ADVANTAGE, np.isin(metric, ["gold_score", SPEARMAN])], [-np.inf, -1], 0)
+    most = np.where(metric == ADVANTAGE, np.inf, 1)
     return {"low": np.maximum(mean - half, least), "high": np.minimum(mean + half, most)}
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
-from collolab.core.base.work import Progress, silent
+from collolab.core.base.work import Progress
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.nodes import only_nodes
 from collolab.core.corpus.search.query import Query
@@ -31,13 +31,12 @@ SHARES = (0.25, 0.5, 0.75)
 FEWEST_DOCUMENTS = 4
 DRAWS, _FEWEST_DRAWS, _LISTS_DRAWN = 200, 20, 8_000
 
+# The lists that are left when a share is deleted at random.
 Draw = Callable[[float, np.random.Generator], Lists]
 
 
-def without_candidates(
-    outcome: Outcome, metric: str | None = None, draws: int | None = None, seed: int = 0, progress: Progress = silent
-) -> pd.DataFrame:
-    """Klyshinsky and Khokhlova's experiment: delete a share of each list, rank the rest again, and tune."""
+def without_candidates(outcome: Outcome) -> Draw:
+    """Klyshinsky and Khokhlova's experiment: delete a share of each list, and rank the rest again."""
     ranks, lists = doubled_ranks(outcome.comparison.ranking), rows_by_list(outcome)
     # Numbers that rise through all lists, and are equal for the tied items of one.
     spaced = outcome.comparison.list_of * (ranks.max(initial=0) + 1) + ranks
@@ -50,12 +49,10 @@ def without_candidates(
         again = np.stack([_ranked_again(level[rows]) for level in levels]) - 2 * np.repeat(ends - sizes, sizes)
         return [(own, again[:, end - len(own) : end]) for own, end in zip(left, ends.tolist(), strict=True)]
 
-    return _repeat(outcome, metric, draw, "candidates", draws, seed, progress)
+    return draw
 
 
-def without_documents(
-    outcome: Outcome, index: Index, query: Query, draws: int | None = None, seed: int = 0, progress: Progress = silent
-) -> pd.DataFrame:
+def without_documents(outcome: Outcome, index: Index, query: Query) -> Draw:
     """Pairs that fall below the query's least frequency drop out, as they would in a smaller corpus."""
     comparison, chosen = outcome.comparison, Subcorpus(index, query.subcorpus).chosen
     documents = np.flatnonzero((index.documents["tokens"] > 0) & (True if chosen is None else chosen))
@@ -76,21 +73,20 @@ def without_documents(
         lists = (order[comparison.list_of[rows[order]] == at] for at in range(comparison.n_lists))
         return [(rows[own], ranks[:, own]) for own in lists]
 
-    return _repeat(outcome, None, draw, "documents", draws, seed, progress)
+    return draw
 
 
-def _repeat(
-    outcome: Outcome, metric: str | None, draw: Draw, deleted: str, draws: int | None, seed: int, progress: Progress
+def retune(
+    outcome: Outcome, draw: Draw, deleted: str, metric: str | None, seed: int, progress: Progress
 ) -> pd.DataFrame:
     """A row per share and draw: the best λ, its score, the score of the published weights, and the share rated."""
     metric = tuning_metric(outcome, metric)
     # Many lists take longer, and their best λ moves less from draw to draw.
-    draws = draws or min(DRAWS, max(_FEWEST_DRAWS, _LISTS_DRAWN // max(int(outcome.covered.sum()), 1)))
+    draws = min(DRAWS, max(_FEWEST_DRAWS, _LISTS_DRAWN // max(int(outcome.covered.sum()), 1)))
     random, rows = np.random.default_rng(seed), []
     for done, share in enumerate(np.repeat(SHARES, draws)):
         progress(done / (len(SHARES) * draws), f"Trying without {share:.0%} of the {deleted}")
-        values = lambda_values(outcome, draw(share, random), [metric, "judged"])
-        scores, judged = (known_mean(outcome.by_node(part)) for part in values)
+        scores, judged = map(known_mean, lambda_values(outcome, draw(share, random), metric))
         best = int(best_lambda(scores))
         rows.append((deleted, share, done % draws + 1, best / 100, scores[best], scores[PAPER], judged[best]))
     return pd.DataFrame(rows, columns=["deleted", "share", "draw", "lambda", "value", "paper", "judged"])

@@ -1,6 +1,7 @@
 """The table of metrics, by reference, pattern, node and measure."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,9 +48,9 @@ def metrics_table(comparison: Comparison, outcomes: Iterable[Outcome]) -> pd.Dat
     """
     parts = []
     for outcome in outcomes:
-        parts += [averages(outcome, pattern) for pattern in reported_patterns(comparison)]
-        if not comparison.settings.pooled:
-            parts.append(per_node(outcome))
+        parts += [_averages(outcome, pattern) for pattern in reported_patterns(comparison)]
+        if not comparison.pooled:
+            parts.append(_per_node(outcome))
     table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).astype({"nodes": "Int64"})
     return table.assign(simulated=table["reference"].eq("gold")) if comparison.simulated else table
 
@@ -57,33 +58,33 @@ def metrics_table(comparison: Comparison, outcomes: Iterable[Outcome]) -> pd.Dat
 def reported_patterns(comparison: Comparison) -> list[str]:
     if len(comparison.patterns) == 1:
         return comparison.patterns
-    return [ALL] if comparison.settings.pooled else [*comparison.patterns, ALL]
+    return [ALL] if comparison.pooled else [*comparison.patterns, ALL]
 
 
-def averages(outcome: Outcome, pattern: str = ALL, with_ranges: bool = True) -> pd.DataFrame:
-    comparison, names = outcome.comparison, outcome.metrics
-    mean, half, n = t_interval(np.hstack([outcome.by_node(outcome.values[name], pattern) for name in names]))
-    metric = np.repeat(names, len(comparison.measures))
-    columns: dict[str, object] = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL}
-    columns |= {"measure": comparison.measures * len(names), "metric": metric, "value": mean}
-    columns |= {"nodes": n * comparison.table["node"][comparison.kept].nunique() if comparison.settings.pooled else n}
-    columns |= interval_ends(mean, half, metric)
-    for at, end in enumerate(("least", "most") if with_ranges and not outcome.is_fully_rated else ()):
-        columns[end] = known_mean(np.hstack([outcome.by_node(outcome.ranges[name][at], pattern) for name in names]))
-    return pd.DataFrame(columns)[n > 0]
+def _averages(outcome: Outcome, pattern: str) -> pd.DataFrame:
+    def by_node(values: dict[str, np.ndarray]) -> np.ndarray:
+        return np.hstack([outcome.by_node(of_metric, pattern) for of_metric in values.values()])
 
-
-def per_node(outcome: Outcome) -> pd.DataFrame:
     comparison = outcome.comparison
-    values = np.stack([outcome.values[name] for name in outcome.metrics], axis=-1)
-    lists, measures, metrics = known = np.nonzero(~np.isnan(values))
-    table = comparison.lists.take(lists).assign(
+    mean, half, n = t_interval(by_node(outcome.values))
+    table = pd.DataFrame(product(outcome.metrics, comparison.measures), columns=["metric", "measure"])
+    table = table.assign(reference=outcome.reference.name, pattern=pattern, node=ALL, value=mean, nodes=n)
+    table = table.assign(**interval_ends(mean, half, table["metric"].to_numpy()))
+    if comparison.pooled:
+        table["nodes"] = comparison.n_nodes
+    for end, values in outcome.ranges.items():
+        table[end] = known_mean(by_node(values))
+    return table[n > 0]
+
+
+def _per_node(outcome: Outcome) -> pd.DataFrame:
+    comparison = outcome.comparison
+    figures = {"value": outcome.values} | outcome.ranges
+    stacked = {column: np.dstack(list(values.values())) for column, values in figures.items()}
+    lists, measures, metrics = known = np.nonzero(~np.isnan(stacked["value"]))
+    return comparison.lists.take(lists).assign(
         reference=outcome.reference.name,
         measure=pd.array(comparison.measures, "str").take(measures),
         metric=pd.array(outcome.metrics, "str").take(metrics),
-        value=values[known],
+        **{column: values[known] for column, values in stacked.items()},
     )
-    if not outcome.is_fully_rated:
-        for at, end in enumerate(("least", "most")):
-            table[end] = np.stack([outcome.ranges[name][at] for name in outcome.metrics], axis=-1)[known]
-    return table

@@ -5,6 +5,7 @@ Each node is decided by the threshold that gives the best F-measure on other nod
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -49,34 +50,38 @@ def evaluate_thresholds(
     signs = np.array([-1.0 if lower_is_stronger(name) else 1.0 for name in names])
     strengths = np.column_stack([ranking.values(name) for name in names]) * signs
     rows = _described(candidates, hits)
+    judged = hits.notna().to_numpy()
+    is_modifiable = candidates.filter(["mod_sum", "modifiability", "mod_df_score"]).notna().any(axis=1).to_numpy()
     parts = []
-    for subset, chosen in _subsets(candidates, hits):
+    for subset, chosen in {ALL: judged, MODIFIABLE: judged & is_modifiable}.items():
+        if rows["node"][chosen & rows["hit"]].nunique() < 2:
+            continue
         own = rows[chosen].reset_index(drop=True)
         accepted, cuts = _decide(own, strengths[chosen], seed)
         for breakdown, group, members in _groups(own):
             lengths = own["length"].iloc[members].unique()
-            threshold = cuts[lengths[0]] * signs if len(lengths) == 1 else signs * np.nan
+            threshold = signs * (cuts[lengths[0]] if len(lengths) == 1 else np.nan)
             labels = {"subset": subset, "breakdown": breakdown, "group": group, "measure": [*names, ACCEPT_ALL]}
             figures = _figures(own.iloc[members], accepted[:, :, members], is_tested=breakdown == ALL)
             parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
+    if not parts:
+        raise TooFewHits(TOO_FEW_HITS)
     return pd.concat(parts, ignore_index=True)
 
 
 def thresholds_table(outcomes: Sequence[Outcome], seed: int = 0) -> pd.DataFrame:
     """`evaluate_thresholds` by each reference with enough hits, for the poster's measures and the comparison's."""
     refuse_planned(outcomes[0], "Choosing a threshold")
-    comparison, parts, problems = outcomes[0].comparison, [], []
-    table = score(comparison.table, comparison.measures, comparison.settings.pooled)
-    for reference in (outcome.reference for outcome in outcomes):
-        try:
-            hits = reference.hits(table).where(comparison.kept)
-            parts.append(evaluate_thresholds(table, hits, [*default_measures(table), *comparison.measures], seed))
-            parts[-1].insert(0, "reference", reference.name)
-        except TooFewHits as problem:
-            problems.append(problem)
+    comparison, parts = outcomes[0].comparison, {}
+    table = score(comparison.table, comparison.measures, comparison.pooled)
+    measures = [*default_measures(table), *comparison.measures]
+    for outcome in outcomes:
+        hits = outcome.reference.hits(table).where(comparison.kept)
+        with suppress(TooFewHits):
+            parts[outcome.reference.name] = evaluate_thresholds(table, hits, measures, seed)
     if not parts:
-        raise problems[0]
-    table = pd.concat(parts, ignore_index=True)
+        raise TooFewHits(TOO_FEW_HITS)
+    table = pd.concat(parts, names=["reference"]).reset_index(0).reset_index(drop=True)
     return table.assign(simulated=table["reference"].eq(GOLD)) if comparison.simulated else table
 
 
@@ -117,7 +122,7 @@ def finding(table: pd.DataFrame, subset: str = ALL) -> str:
 def _described(candidates: pd.DataFrame, hits: pd.Series) -> pd.DataFrame:
     columns = {
         "node": key_order(candidates["node"]),
-        "hit": hits.astype("boolean").to_numpy("bool", na_value=False),
+        "hit": hits.to_numpy("bool", na_value=False),
         "frequency": pd.cut(candidates["f"].to_numpy("float64"), [-1, *_BANDS.values()], labels=list(_BANDS)),
         "pattern": candidates["pattern"].array,
         "length": (candidates["collocate"].str.count(" ") + 2).astype("str").add(" words").array,
@@ -125,20 +130,7 @@ def _described(candidates: pd.DataFrame, hits: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _subsets(candidates: pd.DataFrame, hits: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
-    def enough(chosen: np.ndarray) -> bool:
-        return candidates["node"][chosen & hits.astype("boolean").to_numpy("bool", na_value=False)].nunique() > 1
-
-    judged = hits.notna().to_numpy()
-    if not enough(judged):
-        raise TooFewHits(TOO_FEW_HITS)
-    yield ALL, judged
-    held = candidates.filter(["mod_sum", "modifiability", "mod_df_score"])
-    if enough(modifiable := judged & held.notna().any(axis=1).to_numpy()):
-        yield MODIFIABLE, modifiable
-
-
-def _decide(rows: pd.DataFrame, strengths: np.ndarray, seed: int) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def _decide(rows: pd.DataFrame, strengths: np.ndarray, seed: int) -> tuple[np.ndarray, dict[str, list[float]]]:
     """Whether each row is accepted, by draw, measure and row, and the thresholds that all rows would choose.
 
     Draw 0 holds each node out. The others choose the threshold from resampled nodes, to show how much it wavers.
@@ -158,7 +150,7 @@ def _decide(rows: pd.DataFrame, strengths: np.ndarray, seed: int) -> tuple[np.nd
             redrawn = np.array([choose(times[nodes[order]]) for times in resampled])
             accepted[1:, measure, members] = scores[members] >= redrawn[:, None]
             cuts[str(length)].append(choose(1))
-    return accepted, {length: np.array(own) for length, own in cuts.items()}
+    return accepted, cuts
 
 
 def _threshold_on(strengths: np.ndarray, hits: np.ndarray, times: np.ndarray | int) -> float:

@@ -1,6 +1,6 @@
 """RRsum's weights: the paper's grid, the curve over λ, and the best λ with a score from nodes that it never saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -23,7 +23,8 @@ from collolab.core.metrics.verdict import paired_tests
 PAPER = 60
 # Weights are whole numbers, so that equal sums stay tied. Row i holds kMI and kT for λ = i / 100.
 LAMBDAS = np.column_stack([np.arange(101), 100 - np.arange(101)])
-_GRID = np.arange(-100, 101)
+# The cells of the grid, in tenths.
+_K_T, _K_MI = np.mgrid[-100:101, -100:101].reshape(2, -1)
 _SECTOR, _SHORT, _STRIDES = 2048, 48, (256, 32, 4, 1)
 # For each list, its rows in tie order, and their doubled ranks by MI and t.
 Lists = list[tuple[np.ndarray, np.ndarray]]
@@ -61,7 +62,7 @@ class Tuning:
 
 def tune(outcome: Outcome, metric: str | None = None, seed: int = 0) -> Tuning:
     metric = tuning_metric(outcome, metric)
-    scores, judged = map(outcome.by_node, lambda_values(outcome, _whole_lists(outcome), [metric, "judged"]))
+    scores, judged = lambda_values(outcome, _whole_lists(outcome), metric)
     scorable = ~np.isnan(scores[:, 0])
     scores, judged, names = scores[scorable], judged[scorable], np.array(outcome.comparison.nodes)[scorable]
     if len(scores) < 2:
@@ -116,7 +117,7 @@ def _p_as_measures(outcome: Outcome, metric: str, by_node: np.ndarray, seed: int
     weights = LAMBDAS[by_node[comparison.list_of // len(comparison.patterns)]]
     columns = {"held_out": -(weights.T * ranks).sum(axis=0), "paper": -LAMBDAS[PAPER] @ ranks}
     rows = outcome.covered[comparison.list_of]
-    both = comparison.of(comparison.table.assign(**columns)[rows], list(columns))
+    both = replace(comparison, table=comparison.table.assign(**columns)[rows], measures=list(columns))
     evidence = gather(Outcome(both, outcome.reference), metric)
     return paired_tests(evidence, list(columns), seed)["p"][0] if evidence.allows_test else 1
 
@@ -130,20 +131,19 @@ def grid(outcome: Outcome, metric: str | None = None, progress: Progress = silen
         progress(first / len(lists), "Trying every pair of weights")
         own = [at for at in range(first, first + patterns) if outcome.covered[at]]
         if own:
-            mean = known_mean(np.stack([_around_the_circle(outcome, at, *lists[at], [metric, "judged"]) for at in own]))
+            mean = known_mean(np.stack([_around_the_circle(outcome, at, *lists[at], metric) for at in own]))
             known = ~np.isnan(mean[:, 0])
             sums[known] += mean[known]
             counts[known] += 1
     with np.errstate(invalid="ignore"):
         value, judged = np.pad(sums / counts, [(0, 0), (0, 1)], constant_values=np.nan)[:, of_cell]
-    weights = {"k_mi": np.tile(_GRID, len(_GRID)) / 10, "k_t": np.repeat(_GRID, len(_GRID)) / 10}
-    return pd.DataFrame(weights | {"value": value, "judged": judged})
+    return pd.DataFrame({"k_mi": _K_MI / 10, "k_t": _K_T / 10, "value": value, "judged": judged})
 
 
 def tuning_metric(outcome: Outcome, metric: str | None) -> str:
     """The one that was asked for or else the usual one, if this study can be tuned on it."""
     refuse_planned(outcome, "Tuning")
-    if outcome.comparison.settings.pooled:
+    if outcome.comparison.pooled:
         raise InputError("Tuning holds nodes out, so it does not work on a pooled list.")
     metric = metric or ("gold_score" if outcome.reference.is_gold else "precision")
     tunable = [name for name in outcome.metrics if name in METRICS and name not in _UNTUNABLE]
@@ -152,17 +152,14 @@ def tuning_metric(outcome: Outcome, metric: str | None) -> str:
     return metric
 
 
-def lambda_values(outcome: Outcome, lists: Lists, metrics: list[str]) -> np.ndarray:
-    """Each metric by list and λ, with all lists scored in one go."""
-    k, covered = outcome.comparison.k, np.flatnonzero(outcome.covered)
-    chosen = [_tops(*lists[at], LAMBDAS, k, metrics) for at in covered]
-    returned = np.repeat([tops.shape[1] for tops in chosen], len(LAMBDAS)).astype("int64")
-    rows = np.concatenate([np.empty(0, "int64"), *(tops.ravel() for tops in chosen)])
-    tops = _scored(outcome, rows, returned, np.repeat(outcome.relevant[covered], len(LAMBDAS)))
-    values = np.full((len(metrics), len(lists), len(LAMBDAS)), np.nan)
-    for at, name in enumerate(metrics):
-        values[at, covered] = METRICS[name].compute(tops).reshape(-1, len(LAMBDAS))
-    return values
+def lambda_values(outcome: Outcome, lists: Lists, metric: str) -> list[np.ndarray]:
+    """The metric and the share rated, each by node and λ. All lists are scored in one go."""
+    covered = np.flatnonzero(outcome.covered)
+    tops = [_tops(*lists[at], LAMBDAS, outcome.comparison.k, metric) for at in covered]
+    values = np.full((2, len(lists), len(LAMBDAS)), np.nan)
+    if tops:
+        values[:, covered] = _scored(outcome, covered, tops, metric)
+    return list(map(outcome.by_node, values))
 
 
 def doubled_ranks(ranking: Ranking, measures: tuple[str, ...] = ("mi", "t")) -> np.ndarray:
@@ -181,10 +178,8 @@ def _whole_lists(outcome: Outcome) -> Lists:
     return [(rows, ranks[:, rows]) for rows in rows_by_list(outcome)]
 
 
-def _around_the_circle(
-    outcome: Outcome, at: int, rows: np.ndarray, ranks: np.ndarray, metrics: list[str]
-) -> np.ndarray:
-    """Each metric of one list in every direction.
+def _around_the_circle(outcome: Outcome, at: int, rows: np.ndarray, ranks: np.ndarray, metric: str) -> np.ndarray:
+    """The metric and the share rated of one list, in every direction.
 
     Where two near directions give one top list, so do all between them. So few are tried at first, and more only
     where the top list changes.
@@ -196,8 +191,8 @@ def _around_the_circle(
         # A short list is quicker to sort whole than to thin sector by sector.
         sector = _SECTOR if len(rows) > _SHORT else last
         cuts = places.searchsorted(np.arange(sector, last, sector))
-        parts = [_tops(rows, ranks, directions[part], k, metrics) for part in np.split(places, cuts) if len(part)]
-        return np.sort(np.vstack(parts), axis=1) if set(metrics) <= ORDERLESS else np.vstack(parts)
+        parts = [_tops(rows, ranks, directions[part], k, metric) for part in np.split(places, cuts) if len(part)]
+        return np.sort(np.vstack(parts), axis=1) if metric in ORDERLESS else np.vstack(parts)
 
     tried = np.append(np.arange(0, last, _STRIDES[0]), last)
     tops = tops_at(tried)
@@ -209,21 +204,23 @@ def _around_the_circle(
             order = np.argsort(tried)
             tried, tops = tried[order], tops[order]
     starts = np.flatnonzero(np.append(True, (tops[1:] != tops[:-1]).any(axis=1)))
-    returned, relevant = np.full(len(starts), tops.shape[1]), np.full(len(starts), outcome.relevant[at])
-    distinct = _scored(outcome, tops[starts].ravel(), returned, relevant)
-    values = np.array([METRICS[name].compute(distinct) for name in metrics])
+    values = _scored(outcome, np.array([at]), [tops[starts]], metric)[:, 0]
     return np.repeat(values, np.diff(tried[starts], append=last + 1), axis=1)
 
 
-def _scored(outcome: Outcome, rows: np.ndarray, returned: np.ndarray, relevant: np.ndarray) -> Tops:
-    places = Places(rows, np.repeat(np.arange(len(returned)), returned), np.arange(len(rows)), outcome.comparison.k)
-    return Tops(places, relevant, *outcome.among_equals[:, rows])
+def _scored(outcome: Outcome, lists: np.ndarray, tops: list[np.ndarray], metric: str) -> np.ndarray:
+    """The metric and the share rated, by list and weights. Each list's `tops` has a row for each pair of weights."""
+    pairs = len(tops[0])
+    rows, lengths = np.concatenate(tops, axis=None), np.repeat([top.shape[1] for top in tops], pairs)
+    places = Places(rows, np.repeat(np.arange(len(lengths)), lengths), np.arange(len(rows)), outcome.comparison.k)
+    marked = Tops(places, outcome.relevant[lists].repeat(pairs), *outcome.among_equals[:, rows])
+    return np.reshape([METRICS[metric](marked), METRICS["judged"](marked)], (2, -1, pairs))
 
 
-def _tops(rows: np.ndarray, ranks: np.ndarray, weights: np.ndarray, k: int, metrics: list[str]) -> np.ndarray:
+def _tops(rows: np.ndarray, ranks: np.ndarray, weights: np.ndarray, k: int, metric: str) -> np.ndarray:
     """The first k of `rows` under each pair of weights. For a long list those span less than a half turn, in order."""
     size = len(rows)
-    if size <= k and set(metrics) <= ORDERLESS:
+    if size <= k and metric in ORDERLESS:
         return np.broadcast_to(rows, (len(weights), size))
     # A key is the weighted sum times the size, plus the item's place. So sorting breaks ties, and % finds the item.
     contenders = np.arange(size)
@@ -238,11 +235,9 @@ def _tops(rows: np.ndarray, ranks: np.ndarray, weights: np.ndarray, k: int, metr
 
 @cache
 def _directions() -> tuple[np.ndarray, np.ndarray]:
-    """Only the ratio of the weights matters. These are the distinct ratios by angle, and each cell's, or -1."""
-    k_mi, k_t = np.tile(_GRID, len(_GRID)), np.repeat(_GRID, len(_GRID))
-    divisor = np.gcd(k_mi, k_t)
-    cells = np.column_stack([k_mi, k_t])[divisor > 0] // divisor[divisor > 0, None]
-    _, first, inverse = np.unique(np.arctan2(*cells.T), return_index=True, return_inverse=True)
-    of_cell = np.full(len(k_mi), -1)
-    of_cell[divisor > 0] = inverse
-    return cells[first], of_cell
+    """Only the ratio of the weights matters. These are the distinct ratios by angle, and which each cell has."""
+    cells = np.column_stack([_K_MI, _K_T]) // np.gcd(_K_MI, _K_T).clip(1)[:, None]
+    # The cell without weights has no angle. It sorts last, and so gets a number beyond the directions.
+    angles = np.where(cells.any(axis=1), np.arctan2(*cells.T), np.inf)
+    _, first, of_cell = np.unique(angles, return_index=True, return_inverse=True)
+    return cells[first[:-1]], of_cell

@@ -39,7 +39,7 @@ class Standings:
 def standings(evidence: Evidence, look: int = 1, seed: int = 0) -> Standings:
     """Hsu's multiple comparison with the best. A measure is ruled out only if it is so in every scenario."""
     level = level_at(look)
-    scenarios = [_Gaps(gaps, evidence.rater_variance, evidence.raters) for gaps in evidence.gaps]
+    scenarios = _scenarios(evidence)
     high = np.max([gaps.shortfall(level, seed) for gaps in scenarios], axis=0)
     may_be_best = high == 0
 
@@ -59,11 +59,14 @@ def margins(evidence: Evidence) -> np.ndarray:
 
 
 def paired_tests(evidence: Evidence, names: list[str], seed: int = 0) -> pd.DataFrame:
-    """Every two measures, the higher mean first: the difference with its interval, a two-sided p, and p after Holm."""
+    """Every two measures, the higher mean first: the difference with its interval, a two-sided p, and p after Holm.
+
+    The evidence must allow a test.
+    """
     means = evidence.values.mean(axis=0)
     order = np.argsort(-means.round(12), kind="stable")
-    first, second = np.array(list(combinations(order, 2)), "int64").reshape(-1, 2).T
-    scenarios = [_Gaps(gaps, evidence.rater_variance, evidence.raters) for gaps in evidence.gaps]
+    first, second = np.transpose(list(combinations(order, 2)))
+    scenarios = _scenarios(evidence)
     lows = np.min([gaps.mean - gaps.margin(0.975) for gaps in scenarios], axis=0)
     p = np.max([gaps.p(second, first, seed) for gaps in scenarios], axis=0)
     table = {"measure": np.array(names)[first], "other": np.array(names)[second]}
@@ -118,13 +121,18 @@ class _Gaps:
     def p(self, behind: np.ndarray, ahead: np.ndarray, seed: int) -> np.ndarray:
         from scipy.special import stdtr
 
-        if not len(behind):
-            return np.empty(0)
         # The least p is 1 / draws, which must stay well under 0.05 when Holm multiplies it by the number of pairs.
         sums = flipped_sums(self.gaps[:, behind, ahead], max(_PAIRED_DRAWS, 100 * len(behind)), seed)
         of_nodes = (np.abs(sums) >= sums[0] - _EQUAL).mean(axis=0)
         with_raters = 2 * stdtr(self.degrees, -self.mean / self.error.clip(_EQUAL)) * self.has_raters
         return np.maximum(of_nodes, with_raters[behind, ahead]).clip(max=1)
+
+
+def _scenarios(evidence: Evidence) -> list[_Gaps]:
+    # The variance that raters add to a gap: var(a − b) = var(a) + var(b) − 2 cov(a, b).
+    variances = np.diag(evidence.tastes)
+    of_raters = (variances[:, None] + variances - 2 * evidence.tastes).round(15).clip(0)
+    return [_Gaps(gaps, of_raters, evidence.raters) for gaps in evidence.gaps]
 
 
 def _exceeded(draws: np.ndarray, share: float) -> np.ndarray:

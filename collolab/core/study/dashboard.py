@@ -1,44 +1,45 @@
 """The dashboard's findings: the answers first, then what they rest on."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from collolab.core.charts import evaluation as charts
 from collolab.core.metrics.conclusion import metric_words
 from collolab.core.metrics.curves import correlations, curves
 from collolab.core.metrics.definitions import ADVANTAGE, SPEARMAN
 from collolab.core.metrics.outcome import Outcome
-from collolab.core.metrics.significance import known_mean
-from collolab.core.metrics.table import averages
+from collolab.core.metrics.significance import interval_ends, known_mean, t_interval
 from collolab.core.study import listings
 from collolab.core.study.listings import axis, scored_nodes
 from collolab.core.study.results import Results
-from collolab.core.study.sections import Card, Plot, Section
+from collolab.core.study.sections import Card, Listing, Plot, Section
 
 Link = Callable[[str], str]
-_SIGNED = ("gold_score", ADVANTAGE.name, SPEARMAN.name)
+_SIGNED = ("gold_score", ADVANTAGE, SPEARMAN)
 _MAP_ROWS = 20
 
 
 def dashboard(results: Results, link: Link | None = None) -> list[Section]:
     """`link` gives the address of a node's page."""
-    scored = [outcome for outcome in results.outcomes if outcome.covered.any()]
-    by_node = [] if results.options.pooled else scored
-    maps = {}
-    for outcome in by_node:
-        is_of_top_lists = results.metric(outcome) != SPEARMAN.name
-        shown = [name for name in ("recall", "mrr") if name in outcome.metrics and is_of_top_lists]
-        for metric in dict.fromkeys([*shown, results.metric(outcome)]):
-            if card := _by_node(results, outcome, metric, link):
-                maps[card] = outcome is by_node[0] and (metric in shown or not shown)
+    scored = results.scored
+    tables: dict[str, dict[Outcome, Listing]] = defaultdict(dict)
+    for outcome in scored:
+        for kind, listing in listings.of_reference(outcome).items():
+            tables[kind][outcome] = listing
+    means, ranges = tables.pop("means", {}), tables.pop("ranges", {})
+    maps, further_maps = _maps(results, link)
     sections = [
         answers(results),
-        Section("Node by node", "A measure may suit one node and fail another.", [card for card in maps if maps[card]]),
-        _all_metrics(results, scored),
-        Section("More figures by node", "", [card for card in maps if not maps[card]], folded=True),
-        _ranges(scored),
-        _by_pattern(by_node),
+        Section("Node by node", "A measure may suit one node and fail another.", maps),
+        _all_metrics(results, means),
+        Section("More figures by node", "", further_maps, folded=True),
+        Section(
+            "What the unrated items could change", "", [Card("", sheets=[one]) for one in ranges.values()], folded=True
+        ),
+        _by_pattern(tables),
         _curves([outcome for outcome in scored if "precision" in outcome.metrics]),
     ]
     if len(results.comparison.measures) > 1:
@@ -52,11 +53,16 @@ def answers(results: Results) -> Section:
 
 def means_plot(results: Results, outcome: Outcome) -> Plot:
     metric, nodes = results.metric(outcome), scored_nodes(outcome)
-    rows = averages(outcome, with_ranges=False).loc[lambda table: table["metric"].eq(metric)]
+    mean, half, _ = t_interval(outcome.of_nodes(metric))
+    rows = pd.DataFrame({"measure": results.comparison.measures, "value": mean} | interval_ends(mean, half, metric))
     caption = f"Means over {nodes:,} nodes, with 95% intervals." if nodes > 1 else "One list."
     if "freq" in results.comparison.measures:
         caption += " The dotted line is plain frequency."
-    return Plot(f"{outcome.reference.name}-{metric}", caption, charts.leaderboard(rows, axis(outcome, metric)))
+    return Plot(
+        f"{outcome.reference.name}-{metric}",
+        caption,
+        charts.leaderboard(rows.dropna(subset="value"), axis(outcome, metric)),
+    )
 
 
 def _answer(results: Results, outcome: Outcome) -> Card:
@@ -68,22 +74,29 @@ def _answer(results: Results, outcome: Outcome) -> Card:
         plots.append(Plot(f"{name}-differences", caption, chart))
     elif outcome.covered.any() and not outcome.is_planned:
         plots.append(means_plot(results, outcome))
-    notes, source = [str(note) for note in results.notes(outcome)], getattr(results.study.sources, name)
-    return Card(
-        outcome.reference.label,
-        plots,
-        [],
-        found.headline,
-        [found.detail],
-        list(filter(None, [found.scope, *notes])),
-        source,
-    )
+    notes = list(filter(None, [found.scope, *map(str, results.notes(outcome))]))
+    source = getattr(results.study.sources, name)
+    return Card(outcome.reference.label, plots, [], found.headline, [found.detail], notes, source)
+
+
+def _maps(results: Results, link: Link | None) -> tuple[list[Card], list[Card]]:
+    """The first reference's recall and MRR, as in the 2017 paper, or else its deciding metric. Then all others."""
+    leading: list[Card] = []
+    further: list[Card] = []
+    for outcome in [] if results.options.pooled else results.scored:
+        deciding = results.metric(outcome)
+        usual = ["recall", "mrr"] if "recall" in outcome.metrics and deciding != SPEARMAN else [deciding]
+        for metric in dict.fromkeys([*usual, deciding]):
+            if card := _by_node(results, outcome, metric, link):
+                cards = leading if outcome is results.scored[0] and metric in usual else further
+                cards.append(card)
+    return leading, further
 
 
 def _by_node(results: Results, outcome: Outcome, metric: str, link: Link | None) -> Card | None:
-    comparison, values = results.comparison, outcome.by_node(outcome.values[metric])
+    comparison, values = results.comparison, outcome.of_nodes(metric)
     # Maps that stand side by side have one order. Advantages sum to 0, so there the first measure sets it.
-    deciding = outcome.by_node(outcome.values[results.metric(outcome)])
+    deciding = outcome.of_nodes(results.metric(outcome))
     order = np.argsort(-(deciding[:, 0] if outcome.is_planned else known_mean(deciding, axis=1)).round(12), stable=True)
     order = order[~np.isnan(values[order, 0])]
     if not len(order):
@@ -105,19 +118,14 @@ def _by_node(results: Results, outcome: Outcome, metric: str, link: Link | None)
     return Card(title, [Plot(f"{outcome.reference.name}-{name}", caption, figure)])
 
 
-def _all_metrics(results: Results, outcomes: list[Outcome]) -> Section:
-    if not outcomes:
-        return Section("", "", [])
-    sheets = [listings.together({outcome: listings.means(outcome) for outcome in outcomes})]
-    if results.options.pooled:
-        return Section("All metrics", "", [Card("", sheets=sheets)])
-    intro = "Means over nodes. Each ± is the 95% interval of one mean, and does not say whether two measures differ."
-    return Section("All metrics", intro, [Card("", sheets=sheets, notes=[_over(outcome) for outcome in outcomes])])
-
-
-def _ranges(outcomes: list[Outcome]) -> Section:
-    cards = [Card("", sheets=[listings.ranges(outcome)]) for outcome in outcomes if not outcome.is_fully_rated]
-    return Section("What the unrated items could change", "", cards, folded=True)
+def _all_metrics(results: Results, means: dict[Outcome, Listing]) -> Section:
+    intro, notes = "", []
+    if not results.options.pooled:
+        intro = (
+            "Means over nodes. Each ± is the 95% interval of one mean, and does not say whether two measures differ."
+        )
+        notes = list(map(_over, means))
+    return Section("All metrics", intro, [Card("", sheets=[listings.together(means)], notes=notes)] if means else [])
 
 
 def _over(outcome: Outcome) -> str:
@@ -130,11 +138,7 @@ def _over(outcome: Outcome) -> str:
     return f"{text}. Recall is within the rated pool." if outcome.reference.is_gold else f"{text}."
 
 
-def _by_pattern(outcomes: list[Outcome]) -> Section:
-    by_metric: dict[str, dict] = {}
-    for outcome in outcomes:
-        for metric in listings.pattern_metrics(outcome):
-            by_metric.setdefault(metric, {})[outcome] = listings.by_pattern(outcome, metric)
+def _by_pattern(by_metric: dict[str, dict[Outcome, Listing]]) -> Section:
     sheets = [listings.together(tables) for tables in by_metric.values()]
     intro = "Klyshinsky and Khokhlova's two tables (2017), who call precision recall." if "mrr_all" in by_metric else ""
     return Section("By pattern", intro, [Card("", sheets=sheets)] if sheets else [], folded=True)

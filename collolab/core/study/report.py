@@ -71,7 +71,8 @@ def build_report(
         section.folded = True
 
     sheets = [sheet for section in details + further for sheet in section.sheets]
-    tables |= {sheet.name: sheet.frame for sheet in sheets + listings.separately(results)}
+    separate = [sheet for outcome in results.scored for sheet in listings.of_reference(outcome).values()]
+    tables |= {sheet.name: sheet.frame for sheet in sheets + separate}
     terms = [("metrics", *pair) for pair in meanings(results.metrics).items()]
     terms += [(sheet.name, column.name, column.help) for sheet in sheets for column in sheet.shown() if column.help]
     tables |= {"metrics": results.metrics, "glossary": pd.DataFrame(terms, columns=["table", "term", "meaning"])}

@@ -21,7 +21,7 @@ from collolab.core.judgements.options import MEASURES, PREDICTORS
 from collolab.core.linguistics.guessing import language_code
 from collolab.core.matching.dictionary import SETTING
 from collolab.core.matching.entries import NOTHING_MATCHES, listed_in, match_phrases
-from collolab.core.metrics.comparison import Comparison, Settings
+from collolab.core.metrics.comparison import Comparison
 from collolab.core.metrics.conclusion import Conclusion, coverage_notes, deciding_metrics
 from collolab.core.metrics.definitions import SPEARMAN
 from collolab.core.metrics.disagreement import opinions
@@ -40,7 +40,7 @@ from collolab.core.metrics.references import (
     with_twins,
     without_idle_twins,
 )
-from collolab.core.metrics.table import averages, metrics_table, reported_patterns, study_nodes
+from collolab.core.metrics.table import metrics_table, reported_patterns, study_nodes
 from collolab.core.metrics.verdict import TEST_COLUMNS, paired_tests
 from collolab.core.study.study import LEARNED, Options, Study
 
@@ -79,8 +79,16 @@ def evaluate(study: Study, progress: Progress = silent) -> "Results":
             study = replace(study, learned=_learned(study, _named(references, options.learn), progress))
         candidates = candidates.assign(learned=study.learned[LEARNED].to_numpy())  # type: ignore[index]
         measures.append(LEARNED)
-    settings = Settings(measures, options.depth, options.pooled, options.rated_only)
-    comparison = Comparison(candidates, list(references.values()), study.nodes, settings, options.pattern)
+    comparison = Comparison(
+        candidates,
+        references,
+        list(study.nodes),
+        measures,
+        options.depth,
+        options.pooled,
+        options.rated_only,
+        options.pattern,
+    )
     if GOLD in references:
         comparison.references[GOLD] = without_idle_twins(references[GOLD], comparison.table, comparison.top_lists.rows)
     outcomes = {name: _outcome(study, comparison, reference) for name, reference in comparison.references.items()}
@@ -108,8 +116,14 @@ class Results:
     @property
     def outcomes(self) -> list[Outcome]:
         """By the references on show, the speakers first."""
-        chosen = [self.reference(self.options.reference).name] if self.options.reference else list(self.references)
-        return [self.by_reference[name] for name in chosen]
+        if self.options.reference:
+            return [self.outcome(self.options.reference)]
+        return list(self.by_reference.values())
+
+    @property
+    def scored(self) -> list[Outcome]:
+        """Those of them that have any figures."""
+        return [outcome for outcome in self.outcomes if outcome.covered.any()]
 
     @property
     def simulated(self) -> bool:
@@ -148,10 +162,10 @@ class Results:
         """By reference and measure: each metric's mean, and how the measure stands to the best in the deciding one."""
         parts = {}
         for outcome, conclusion in self.conclusions.items():
-            means = averages(outcome, with_ranges=False)
-            if means.empty:
+            means = {name: outcome.means(name) for name in outcome.metrics}
+            table = pd.DataFrame(means, self.comparison.measures).dropna(axis="columns", how="all")
+            if table.empty:
                 continue
-            table = means.pivot_table("value", "measure", "metric", sort=False).reindex(self.comparison.measures)
             found = conclusion.standings
             bounds = {name: getattr(found, name, np.nan) for name in _BOUNDS}
             table = table.assign(**bounds).reindex(list(dict.fromkeys([*table.index, *conclusion.may_be_best])))
@@ -159,7 +173,7 @@ class Results:
         if not parts:
             index = pd.MultiIndex.from_tuples([], names=["reference", "measure"])
             return pd.DataFrame({"may_be_best": []}, index, dtype=bool)
-        table = pd.concat(parts, names=["reference", "measure"]).rename_axis(columns=None)
+        table = pd.concat(parts, names=["reference", "measure"])
         if table["may_be_best"].notna().all():
             table = table.astype({"may_be_best": bool})
         last = [*_BOUNDS, "may_be_best"]
@@ -176,8 +190,8 @@ class Results:
                 tables.append(tests.assign(**about, metric=found.metric)[tables[0].columns])
         return self.marked(pd.concat(tables[1:] or tables, ignore_index=True))
 
-    def reference(self, name: str) -> Reference:
-        return _named(self.references, name)
+    def outcome(self, reference: str) -> Outcome:
+        return self.by_reference[_named(self.references, reference).name]
 
     def metric(self, outcome: Outcome) -> str:
         """The metric that decides. A dictionary has no scores, so there precision stands in for the speakers' score."""
@@ -186,12 +200,12 @@ class Results:
 
     def notes(self, outcome: Outcome) -> list[Note]:
         notes = coverage_notes(outcome)
-        if self.metric(outcome) == "spearman":
+        if self.metric(outcome) == SPEARMAN:
             notes = [note for note in notes if note.kind != "sampled-ties"]
         if not self.options.measures and (labels := label_columns(self.candidates)):
             text = f"Columns of labels are compared only if you name them as measures: {', '.join(labels)}."
             notes.append(Note("labels", text))
-        if self.study.plan and self.study.plan.goal == PREDICTORS and self.options.metric != "spearman":
+        if self.study.plan and self.study.plan.goal == PREDICTORS and self.options.metric != SPEARMAN:
             notes.append(Note("other goal", sentence("plan.txt", "other_goal", PREDICTORS)))
         if _dictionary_is_unmatched(self.study):
             notes.append(Note("unmatched dictionary", NOTHING_MATCHES, SETTING))
@@ -225,14 +239,14 @@ def _rated(study: Study) -> tuple[pd.DataFrame | None, bool]:
     gold, options = study.gold, study.options
     if gold is None:
         return None, False
-    if options.metric == SPEARMAN.name and not study.scale and not is_signed(gold):
+    if options.metric == SPEARMAN and not study.scale and not is_signed(gold):
         span = gold["score"].min(), gold["score"].max()
         return rated_items(gold.filter([*EXPRESSION, "item", "score"]), span), False
     return rated_items(gold, study.scale, options.strict), True
 
 
 def _outcome(study: Study, comparison: Comparison, reference: Reference) -> Outcome:
-    correlate = study.options.metric == SPEARMAN.name
+    correlate = study.options.metric == SPEARMAN
     if study.plan and study.plan.goal == MEASURES and reference.is_gold:
         return PlannedOutcome(comparison, reference, study.plan, correlate)
     return Outcome(comparison, reference, correlate)
@@ -260,7 +274,7 @@ def _as_planned(study: Study) -> Study:
     measures = [name for name in options.measures if name not in dropped] or plan.measures
     options = replace(options, measures=measures, k=k)
     if plan.goal == PREDICTORS and not options.metric:
-        options = replace(options, metric="spearman")
+        options = replace(options, metric=SPEARMAN)
     return replace(study, options=options, nodes=study.nodes or plan.nodes)
 
 

@@ -14,7 +14,6 @@ from collolab.core.metrics import curves as precision_curves
 from collolab.core.metrics import preference, stability, tuning
 from collolab.core.metrics.definitions import DESCRIBED
 from collolab.core.metrics.outcome import refuse_planned
-from collolab.core.metrics.references import list_keys
 from collolab.core.metrics.significance import known_mean
 from collolab.core.metrics.thresholds import thresholds_table
 from collolab.core.study import top_lists as lists_of_node
@@ -133,18 +132,20 @@ def grid(results: Results, progress: Progress, metric: str | None = None) -> pd.
 @registered("Tuning with fewer candidates", _CHOICE_OF_MEASURES)
 def draws_candidates(results: Results, progress: Progress, metric: str | None = None) -> pd.DataFrame:
     """The best λ in each draw that deletes part of every list."""
-    return stability.without_candidates(results.outcomes[0], metric, None, results.options.seed, progress)
+    outcome = results.outcomes[0]
+    draw = stability.without_candidates(outcome)
+    return stability.retune(outcome, draw, "candidates", metric, results.options.seed, progress)
 
 
 @registered("Tuning with fewer documents", _CHOICE_OF_MEASURES)
 def draws_documents(results: Results, progress: Progress) -> pd.DataFrame:
     """The best λ in each draw that deletes part of the documents."""
-    study = results.study
-    refuse_planned(results.outcomes[0], "This")
+    study, outcome = results.study, results.outcomes[0]
+    refuse_planned(outcome, "This")
     if not study.open_index or not study.query:
         raise InputError("Deleting documents needs the corpus, and this study has only its counts.")
-    index = study.open_index()
-    return stability.without_documents(results.outcomes[0], index, study.query, None, results.options.seed, progress)
+    draw = stability.without_documents(outcome, study.open_index(), study.query)
+    return stability.retune(outcome, draw, "documents", None, results.options.seed, progress)
 
 
 @registered("Counting whole patterns", (*_CHOICE_OF_MEASURES, *_CUT_OF_LISTS, "strict", "seed"))
@@ -172,7 +173,6 @@ def preferences(results: Results, progress: Progress, counted: pd.DataFrame | No
     if counted is None:
         counted = fillers(results, progress)
     means = known_mean(outcome.values[results.metric(outcome)], axis=1)
-    success = pd.Series(means, list_keys(results.comparison.lists))
     table = preference.preferences(counted, results.options.seed, progress)
-    table = table[list_keys(table).isin(success.index)]
-    return table.assign(success=list_keys(table).map(success)).sort_values("kld", ascending=False, kind="stable")
+    lists = results.comparison.lists_for(table)
+    return table.assign(success=means[lists])[lists >= 0].sort_values("kld", ascending=False, kind="stable")

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collolab.core.association.measures import label
 from collolab.core.base.errors import InputError
-from collolab.core.linguistics.keys import word_key, word_keys
+from collolab.core.corpus.search.query import WORDS
+from collolab.core.linguistics.keys import key_column, word_key, word_keys
 from collolab.core.metrics.conclusion import in_top
 from collolab.core.metrics.definitions import ADVANTAGE, SPEARMAN
 from collolab.core.metrics.references import DICTIONARY, GOLD, rows_in
@@ -18,21 +18,19 @@ from collolab.core.study.results import Results
 from collolab.core.study.sections import Card, Listing, Section
 
 MOST_SHOWN = 100
-_BY_NODE = (ADVANTAGE.name, "precision", "recall", "mrr", "mrr_all", SPEARMAN.name)
-_WORDS = ["node", "pattern", "collocate", "phrase"]
+_BY_NODE = (ADVANTAGE, "precision", "recall", "mrr", "mrr_all", SPEARMAN)
 
 
 def top_lists(results: Results, node: str) -> pd.DataFrame:
     """A row per measure and place. Candidates that tie at the cut have one rank, and a `share` of a place each."""
     comparison = results.comparison
     of_node = rows_in(pd.DataFrame({"node": [node]}), comparison.table, ["node"]) >= 0
-    parts = []
-    for measure in comparison.measures:
-        places = comparison.whole(measure).top(comparison.k)
-        rows, ranks = (values[of_node[places.rows]] for values in (places.rows, places.positions()))
-        table = comparison.table.iloc[rows].filter([*_WORDS, "f"]).assign(measure=measure, rank=ranks)
-        parts.append(table.assign(share=places.share[of_node[places.rows]], **_marks(results, rows)))
-    return pd.concat(parts, ignore_index=True).sort_values("pattern", kind="stable")
+    places = comparison.top_lists
+    shown = of_node[places.rows]
+    rows, measures = places.rows[shown], np.take(comparison.measures, places.lists[shown] // comparison.n_lists)
+    table = comparison.table.iloc[rows].filter([*WORDS, "f"]).reset_index(drop=True)
+    table = table.assign(measure=measures, rank=places.positions()[shown], share=places.share[shown])
+    return table.assign(**_marks(results, rows)).sort_values("pattern", kind="stable")
 
 
 def marked_lists(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -41,9 +39,8 @@ def marked_lists(results: Results, table: pd.DataFrame) -> list[dict[str, Any]]:
     for pattern, rows in table.groupby("pattern"):
         columns = [rows[rows["measure"].eq(name)] for name in results.comparison.measures]
         cells = [column.head(MOST_SHOWN).to_dict("records") for column in columns]
-        measures, hits = map(label, results.comparison.measures), map(_hits, columns)
-        places = zip_longest(*cells, fillvalue={})
-        found.append({"pattern": pattern, "measures": list(measures), "rows": list(places), "hits": list(hits)})
+        places, hits = list(zip_longest(*cells, fillvalue={})), list(map(_hits, columns))
+        found.append({"pattern": pattern, "measures": results.comparison.labels, "rows": places, "hits": hits})
     return found
 
 
@@ -54,14 +51,14 @@ def node_metrics(results: Results, node: str) -> list[Section]:
         return []
     lists = np.flatnonzero(comparison.lists["node"].eq(node))
     for outcome in results.outcomes:
-        metrics = [name for name in outcome.metrics if name in _BY_NODE]
         rows = [
             (pattern_name(comparison.lists["pattern"][at]), heading(metric), *outcome.values[metric][at])
             for at in lists[outcome.covered[lists]]
-            for metric in metrics
+            for metric in outcome.metrics
+            if metric in _BY_NODE
         ]
         if rows:
-            frame = pd.DataFrame(rows, columns=["Pattern", "Metric", *map(label, comparison.measures)])
+            frame = pd.DataFrame(rows, columns=["Pattern", "Metric", *comparison.labels])
             tables[outcome] = Listing(f"{outcome.reference.name}-node-metrics", "", frame)
     if not tables:
         return []
@@ -78,10 +75,10 @@ def missed(results: Results, node: str, table: pd.DataFrame) -> list[Section]:
     counts = comparison.table["f"].astype("Int64")
     for reference in results.references.values():
         pairs = reference.pairs[reference.pairs["hit"] & reference.pairs["pattern"].isin(comparison.patterns)]
-        pairs = pairs[pd.Index(word_keys(pairs["node"])) == word_key(node)]
+        pairs = pairs[key_column(pairs["node"]) == word_key(node)]
         pairs = pairs[(rows_in(table, pairs) < 0) & (rows_in(table, pairs, ["phrase"]) < 0)]
         rows = (
-            pairs[_WORDS]
+            pairs[list(WORDS)]
             .assign(f=counts.reindex(rows_in(comparison.table, pairs)).array)
             .sort_values("f", ascending=False)
         )
@@ -103,7 +100,7 @@ def _hits(column: pd.DataFrame) -> str:
 
 def find_node(results: Results, typed: str) -> str:
     """The lemma of a typed node. Without one, the first that a reference covers."""
-    nodes = dict(zip(word_keys(results.comparison.nodes), results.comparison.nodes, strict=True))
+    nodes = results.comparison.nodes_by_key
     if not typed:
         covered = {key for found in results.references.values() for key in word_keys(found.pairs["node"].unique())}
         return nodes[min(covered & nodes.keys() or nodes)]
