@@ -1,5 +1,7 @@
 """How many ratings adaptive assignment saves, with simulated raters: python -m benchmarks.assignment"""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,12 @@ SIZE, STUDIES, TOGETHER = 46, 40, 5
 BUDGETS = [4, 5, 6, 7, 8, 10, 12, 15, 20]
 
 
+def untouched(roles: Sequence[str], nodes: Sequence[str]) -> Stock:
+    """Items that nobody has been given yet, each with a phrase of its own and in no set."""
+    size = len(roles)
+    return Stock(np.array(roles), np.array(nodes), np.arange(size), *np.zeros((4, size)), np.full(size, ""))
+
+
 def study(seed: int, adaptive: bool) -> list[dict[str, float]]:
     """One study's quality at each budget of ratings per item. Both ways of assigning meet the same raters."""
     rng = np.random.default_rng(seed)
@@ -23,7 +31,7 @@ def study(seed: int, adaptive: bool) -> list[dict[str, float]]:
     # What every rater would say to every item. The assignment decides which of it is heard.
     opinions = simulate_ratings(pd.DataFrame({"item": range(len(roles)), "level": level}), max(stops), seed=seed)
     opinions = opinions.pivot(index="rater", columns="item", values="rating").to_numpy()
-    stock, rows, results = Stock.untouched(roles, rng.integers(13, size=len(roles)).astype(str)), [], []
+    stock, rows, results = untouched(roles, rng.integers(13, size=len(roles)).astype(str)), [], []
     waiting = []
     for rater, opinion in enumerate(opinions):
         items, reasons = map(np.array, zip(*assign(stock, SIZE, 10, adaptive, rng), strict=True))

@@ -125,7 +125,7 @@ def report(truth: Truth, studies: int, parts: str, budget: int) -> None:
         done, nodes = [study(truth, design, seed, part == "forecast") for seed in range(studies)], truth.by_node(noise)
         rates = [np.mean([ruled_out(results, name) for _, results in done]) for name in (worst, best)]
         gap = np.ptp(sum(means(nodes.loc[allocation.nodes]) for allocation, _ in done) / studies)
-        forecast = np.mean([allocation.forecast.power(gap) for allocation, _ in done])
+        forecast = np.mean([np.mean(allocation.forecast.least_gaps <= gap) for allocation, _ in done])
         detectable = np.mean([allocation.forecast.detectable for allocation, _ in done])
         spread = np.mean([results.rated["mean"].std() for _, results in done])
         print(

@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.planning import CONTROLS, PAIR, REAL_NOISE, truths
 from collolab.core.judgements.design.allocation import allocate
-from collolab.core.judgements.design.sampling import NODE_SD, SLOPE_SD
+from collolab.core.judgements.design.forecast import NODE_SD, SLOPE_SD
 from collolab.core.judgements.gold.standard import build_gold
 from collolab.core.judgements.options import Design
 from collolab.core.judgements.simulation import simulate_ratings

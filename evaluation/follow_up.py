@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from collolab.core.base.errors import InputError
-from collolab.core.judgements.design.items import ITEM_COLUMNS, refuse_too_many
-from collolab.core.judgements.options import ITEMS_PER_RATER, MEASURES, PREDICTORS, Design
+from collolab.core.judgements.options import ITEMS_PER_RATER, MEASURES, PREDICTORS, Design, refuse_too_many
+from collolab.core.judgements.panel import ITEM_COLUMNS
 from collolab.core.linguistics.keys import pair_keys
 from collolab.core.metrics.conclusion import listing
 from collolab.core.metrics.references import GOLD

@@ -11,10 +11,12 @@ from django.db import transaction
 from collocations.models import Expression
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
-from collolab.core.judgements.design.items import ITEM_COLUMNS, Material, refuse_too_many
+from collolab.core.judgements.controls import Material
 from collolab.core.judgements.design.phrase_list import COLUMNS
 from collolab.core.judgements.fitness import PhraseChecker
 from collolab.core.judgements.gold.labels import LABEL, label_columns
+from collolab.core.judgements.options import refuse_too_many
+from collolab.core.judgements.panel import ITEM_COLUMNS
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
 from collolab.jobs import running

@@ -20,12 +20,11 @@ from collolab.core.base.errors import InputError
 from collolab.core.base.wording import paragraphs, sentence
 from collolab.core.base.work import Progress
 from collolab.core.judgements.design.allocation import Allocation, Workload, allocate
-from collolab.core.judgements.design.items import ITEM_COLUMNS
 from collolab.core.judgements.design.more_nodes import Widened, nodes_to_try, with_more_nodes
 from collolab.core.judgements.design.plans import StudyPlan
 from collolab.core.judgements.gold.labels import LABEL, conditions, label_columns
 from collolab.core.judgements.options import GOALS, PREDICTORS, Design, GoldOptions
-from collolab.core.judgements.panel import PAIR
+from collolab.core.judgements.panel import ITEM_COLUMNS, PAIR
 from collolab.jobs import running
 from collolab.web.pages import attachment
 from survey import services

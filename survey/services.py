@@ -13,8 +13,8 @@ from django.utils import timezone
 from collocations.models import Project
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
+from collolab.core.judgements.controls import draw_controls
 from collolab.core.judgements.design.costs import Plan, plan
-from collolab.core.judgements.design.items import draw_controls
 from collolab.core.judgements.design.phrase_list import PASTED, read_phrases
 from collolab.core.judgements.gold.screening import MISSES_TO_EXCLUDE
 from collolab.core.judgements.options import LEAST_ANCHORS, LEAST_DISTRACTORS, Design

@@ -10,8 +10,8 @@ from collolab.core.association.counts import read_counts
 from collolab.core.association.measures import DEFAULT_MEASURES
 from collolab.core.association.scoring import score
 from collolab.core.judgements.design.allocation import allocate
-from collolab.core.judgements.design.items import ITEM_COLUMNS
 from collolab.core.judgements.options import Design
+from collolab.core.judgements.panel import ITEM_COLUMNS
 from collolab.core.linguistics.keys import pair_keys
 from collolab.site.demo import EXAMPLES
 

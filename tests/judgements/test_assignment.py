@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collolab.core.judgements.design.assignment import Stock, assign, balanced_lists, share
+from benchmarks.assignment import untouched
+from collolab.core.judgements.design.assignment import assign, balanced_lists, share
 from collolab.core.judgements.design.costs import plan
 
 
 def stock(candidates, distractors=8, anchors=4, attention=0, nouns=13):
     roles = ["candidate"] * candidates + ["distractor"] * distractors + ["anchor"] * anchors + ["attention"] * attention
-    return Stock.untouched(roles, [f"noun{at % nouns}" for at in range(len(roles))])
+    return untouched(roles, [f"noun{at % nouns}" for at in range(len(roles))])
 
 
 def arrive(items, raters, size, wanted=10, into="reserved", seed=0):

@@ -86,12 +86,14 @@ def test_a_plan_that_cannot_work_says_why(table, design, message):
         allocate(table, Design(**{"goal": "measures", "budget": 600} | design))
 
 
-def test_the_forecast_for_two_measures_is_the_power_of_a_two_sided_t_test():
-    forecast = Forecast(30, 10, 2, np.array([[0, 0.1], [0.1, 0]]), np.zeros(2), lost=0)
+def test_the_forecast_for_two_measures_is_the_power_of_a_two_sided_t_test(monkeypatch):
+    monkeypatch.setattr("collolab.core.judgements.design.forecast.LOST", 0)
+    forecast = Forecast(30, 10, 2, np.array([[0, 0.1], [0.1, 0]]), np.zeros(2))
     error = np.sqrt(0.1 * (ITEM_SD**2 + NOISE_SD**2 / 2) / 30)
     for gap in (0.05, 0.15, forecast.detectable):
-        assert forecast.power(gap) == pytest.approx(stats.nct.sf(stats.t.isf(0.02, 29), 29, gap / error), abs=0.04)
-    assert forecast.power(forecast.detectable) == pytest.approx(0.8, abs=0.01)
+        power = np.mean(forecast.least_gaps <= gap)
+        assert power == pytest.approx(stats.nct.sf(stats.t.isf(0.02, 29), 29, gap / error), abs=0.04)
+    assert np.mean(forecast.least_gaps <= forecast.detectable) == pytest.approx(0.8, abs=0.01)
 
 
 def test_thirteen_nodes_are_told_that_they_cannot_decide(table):

@@ -11,10 +11,11 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.assignment import untouched
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_xlsx
 from collolab.core.base.files import File
-from collolab.core.judgements.design.assignment import Stock, balanced_lists
+from collolab.core.judgements.design.assignment import balanced_lists
 from collolab.core.judgements.scale import Scale
 from evaluation.gold.collection import how_collected
 from evaluation.gold.imports import confirm_import, start_import
@@ -153,7 +154,7 @@ def test_sets_sentences_and_awkward_text_reach_the_platforms_as_text(project):
 @given(st.integers(1, 150), st.integers(15, 60), st.integers(1, 10))
 def test_every_list_has_its_controls_and_candidates_are_held_equally_often(candidates, size, wanted):
     roles = ["candidate"] * candidates + ["distractor"] * 9 + ["anchor"] * 3 + ["attention"]
-    stock = Stock.untouched(roles, [str(at % 7) for at in range(len(roles))])
+    stock = untouched(roles, [str(at % 7) for at in range(len(roles))])
     lists = balanced_lists(stock, size, wanted, np.random.default_rng(0))
     for own in lists:
         held = Counter(stock.role[own])

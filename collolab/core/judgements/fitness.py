@@ -30,7 +30,7 @@ _OF_TWO_WORDS = (Kind.MODIFIER, Kind.OBJECT, Kind.COMPOUND, Kind.SUBJECT)
 
 class Flaw(NamedTuple):
     reason: str
-    is_certain: bool  # such a phrase is not offered, and any other is flagged
+    is_certain: bool = True  # such a phrase is not offered, and any other is flagged
 
 
 class PhraseChecker:
@@ -61,7 +61,7 @@ class PhraseChecker:
             return None
         nouns = occurrences(Units(self.index, Query()), node, collocate, pattern.name, pattern.node_role)[1][:, -1]
         if 3 * np.isin(self.index.column("relations")[nouns], _ARGUMENTS).sum() < len(nouns):
-            return Flaw("the noun is neither the verb's object nor its subject", True)
+            return Flaw("the noun is neither the verb's object nor its subject")
         return None
 
     def flaw(self, node: str, collocate: str, phrase: str, pattern: Pattern) -> Flaw | None:
@@ -70,38 +70,39 @@ class PhraseChecker:
         if pattern.kind is Kind.WORDS or not node or places is None:
             return None
         forms = [words[at] for at in places]
-        for verb in set(word_keys(lemmas[1:])) & set(self.language.copulas) if pattern.kind in _OF_TWO_WORDS else ():
+        copulas = [key for key in word_keys(lemmas[1:]) if key in self.language.copulas]
+        if copulas and pattern.kind in _OF_TWO_WORDS:
+            verb = copulas[0]
             # Russian есть is also to eat.
             is_ambiguous = self.language.grammar.readings(verb, "VERB", "").verb & cells.TRANSITIVE
             is_certain = not is_ambiguous or words[-1] == verb
             return Flaw(f"{verb} {'is' if is_certain else 'may be'} a linking verb", is_certain)
         if word_key(collocate) in self.language.pointing_words:
-            return Flaw(f"{collocate} points to something in its sentence", True)
+            return Flaw(f"{collocate} points to something in its sentence")
         if not all(any(map(str.isalpha, form)) for form in forms):
-            return Flaw("a part of it is no word", True)
+            return Flaw("a part of it is no word")
         if word_key(node) == word_key(collocate):
-            return Flaw("a word is paired with itself", False)
+            return Flaw("a word is paired with itself", is_certain=False)
         is_checked = self.is_worded and self.language.agreement
         if self.language.grammar.generates:
             return self._against_dictionary(words, pattern) if is_checked else None
         if len(forms) != 2 or not self.index:
             return None
-        return (is_checked and self._against_corpus(words, forms, lemmas, pattern)) or self._mistagged(
-            self.index, forms, pattern
-        )
+        flaw = is_checked and self._against_corpus(words, forms, lemmas, pattern)
+        return flaw or self._mistagged(self.index, forms, pattern)
 
     def _against_corpus(self, words: list[str], forms: list[str], lemmas: list[str], pattern: Pattern) -> Flaw | None:
         head = 0 if pattern.node == pattern.head else 1
         of_head, other = self.attested(forms[head]), self.attested(forms[1 - head])
         if pattern.kind is Kind.MODIFIER and of_head and other and not of_head & other:
-            return Flaw("the words do not agree", True)
+            return Flaw("the words do not agree")
         if not self.language.cases:
             return None
         is_nominative = word_key(forms[head]) == word_key(lemmas[head]) or of_head & cells.NOMINATIVE
         if pattern.kind in (Kind.MODIFIER, Kind.COMPOUND) and not is_nominative:
             return Flaw("the noun may not be in the nominative", of_head != 0)
         if pattern.kind is Kind.COMPOUND and self.language.head_first and other and not other & cells.GENITIVE:
-            return Flaw("the two nouns only happen to stand side by side", True)
+            return Flaw("the two nouns only happen to stand side by side")
         # A verb with a reflexive particle can govern any case. Without one, a genitive tells when: umrieť roku.
         is_plain_verb = pattern.kind is Kind.OBJECT and pattern.search is Search.PHRASE and len(words) == 2
         if is_plain_verb and other and not other & (cells.ACCUSATIVE | cells.NOMINATIVE):
@@ -117,8 +118,8 @@ class PhraseChecker:
             return None
         for word, found in zip(words, (first, last), strict=True):
             if any(found) and not any(reading & cells.KNOWN for reading in found):
-                return Flaw(f"the word {word} is unknown, and may be in a wrong form", False)
-        return Flaw("the words make no phrase", True)
+                return Flaw(f"the word {word} is unknown, and may be in a wrong form", is_certain=False)
+        return Flaw("the words make no phrase")
 
     def _readings(self, word: str, pattern: Pattern) -> Readings:
         """A known word is read in all its classes, and an unknown one in those of the pattern."""
@@ -139,7 +140,9 @@ class PhraseChecker:
             wanted, tokens = pattern.slots[slot].tags, tag_counts(index.readings(word_key(form)))
             fitting = sum(tokens[tag] + tokens[_AS_GOOD.get(tag, "")] for tag in wanted)
             if wanted and fitting < _USUAL_TAG * tokens.total():
-                return Flaw(f"{form} is mostly tagged {tokens.most_common(1)[0][0]}, and here {wanted[0]}", False)
+                return Flaw(
+                    f"{form} is mostly tagged {tokens.most_common(1)[0][0]}, and here {wanted[0]}", is_certain=False
+                )
         return None
 
 
@@ -158,13 +161,13 @@ def _is_phrase(first: Readings, last: Readings, is_negated: bool) -> bool:
     return bool(_modifies(first, last) or has_attribute or is_clause or is_object)
 
 
-def offered(items: pd.DataFrame, lang: str | None, index: Index | None = None) -> tuple[np.ndarray, dict[str, str]]:
-    """Which candidates to show, each wording once, and the unfit phrases with the reason for each."""
+def offered(items: pd.DataFrame, lang: str | None, index: Index | None = None) -> tuple[np.ndarray, pd.Series]:
+    """Which candidates to show, each wording once, and by phrase why it is unfit, which is empty for most."""
     flaws = PhraseChecker.of(items, lang, index).flaws(items)
-    reasons = np.array([flaw.reason if flaw and flaw.is_certain else "" for flaw in flaws], object)
-    is_fit = reasons == ""
+    reasons = pd.Series([flaw.reason if flaw and flaw.is_certain else "" for flaw in flaws], items["phrase"])
+    is_fit = reasons.to_numpy() == ""
     # Of twins the commonest stays, which is the one that the tagger got right.
     order = np.lexsort((-items["f"].to_numpy(), ~is_fit))
     is_twin = np.empty(len(items), bool)
     is_twin[order] = key_column(items["node"] + "\t" + items["phrase"]).take(order).duplicated()
-    return is_fit & ~is_twin, dict(zip(items["phrase"][~is_fit], reasons[~is_fit], strict=True))
+    return is_fit & ~is_twin, reasons

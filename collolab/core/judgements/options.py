@@ -15,7 +15,7 @@ GOALS = {
     MEASURES: "Which measure is best?",
     PREDICTORS: "What predicts the ratings?",
 }
-ITEMS_PER_RATER = 60
+ITEMS_PER_RATER, MAX_ITEMS = 60, 10_000
 # With fewer than four of each, screening cannot both stop guessers and spare careful raters. Short shares get fewer.
 MOST_ANCHORS, LEAST_ANCHORS, LEAST_DISTRACTORS = 4, 2, 4
 _ROLES = ("anchor", "distractor", "omit")
@@ -181,3 +181,10 @@ def budget_of(ratings: int | None, raters: int | None, items_per_rater: int = IT
     if ratings is not None and raters is not None:
         raise InputError("Give the budget in ratings or in raters, and not both.")
     return ratings if raters is None else raters * items_per_rater
+
+
+def refuse_too_many(items: int) -> None:
+    if items > MAX_ITEMS:
+        raise InputError(
+            f"That makes {items:,} items, and the limit is {MAX_ITEMS:,}. Choose fewer nodes or shorter top lists."
+        )

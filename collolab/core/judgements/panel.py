@@ -14,6 +14,7 @@ from collolab.core.base.arrays import TEXT, distinct
 from collolab.core.linguistics.keys import distinct_keys
 
 PAIR = ["node", "pattern", "collocate"]
+ITEM_COLUMNS = [*PAIR, "phrase"]
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,6 @@ def item_codes(ratings: pd.DataFrame) -> np.ndarray:
 
 
 def first_cells(table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
-    """As text, the first row that has each code, for codes that count from 0."""
-    rows = np.full(codes.max(initial=-1) + 1, len(codes))
-    np.minimum.at(rows, codes, np.arange(len(codes)))
+    """As text, the first row that has each code, in the order of the codes."""
+    rows = pd.Series(codes).drop_duplicates().sort_values().index
     return table.iloc[rows].astype("str").fillna("").reset_index(drop=True)

@@ -15,7 +15,6 @@ from collolab.core.base.work import Progress, part, silent
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.opening import open_corpus
 from collolab.core.judgements.design import more_nodes
-from collolab.core.judgements.design.items import of_nodes
 from collolab.core.judgements.gold.standard import Gold
 from collolab.core.matching.entries import Match
 from collolab.core.metrics.preference import FILLERS
@@ -106,7 +105,7 @@ class OpenedStudy(StudyFile):
                 candidates = more_nodes.with_more_nodes(candidates, index, self.candidates.query, count).candidates
         self.planning = make_plan(candidates, design, options.seed, self.study.lang, index)
         plan = self.planning.plan
-        self._change(candidates=of_nodes(candidates, plan.nodes).reset_index(drop=True), nodes=(), plan=plan)
+        self._change(candidates=more_nodes.of_nodes(candidates, plan.nodes).reset_index(drop=True), nodes=(), plan=plan)
 
 
 def run_study(path: Path, out: Path, progress: Progress = silent) -> list[object]:

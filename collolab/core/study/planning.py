@@ -10,8 +10,8 @@ from collolab.core.association.contingency import require_counts
 from collolab.core.association.scoring import default_measures
 from collolab.core.base.errors import Note
 from collolab.core.base.wording import sentence
+from collolab.core.judgements.controls import Material, draw_controls
 from collolab.core.judgements.design.allocation import Allocation, allocate
-from collolab.core.judgements.design.items import Material, draw_controls
 from collolab.core.judgements.design.plans import StudyPlan, plan_table
 from collolab.core.judgements.options import Design
 from collolab.core.linguistics.guessing import guess_language, language_code
@@ -56,7 +56,7 @@ def make_plan(
             text = f"Each rater should get {needed} {role}s, and {found} could be drawn. Add more: the budget allows."
             notes.append(Note("controls", text))
     plan = StudyPlan(allocation.items[["node", "pattern", "collocate"]], design.goal, allocation.measures, design.depth)
-    table = plan_table(allocation, design, controls)
+    table = plan_table(allocation, controls)
     if allocation.cost.money is not None:
         table["cost"] = allocation.cost.money * table["ratings"] / table["ratings"].sum()
     return Planning(table, allocation, plan, notes)

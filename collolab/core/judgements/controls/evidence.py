@@ -19,12 +19,12 @@ from collolab.core.corpus.search.matches import matches_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level, Units
 from collolab.core.corpus.wording.variants import spaced
+from collolab.core.judgements.panel import ITEM_COLUMNS
 from collolab.core.linguistics.keys import distinct_keys, pair_keys, word_keys
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import BIGRAM, WINDOW, Pattern, pattern_named, patterns_of
 from collolab.core.linguistics.tagsets import COARSE, CODE
 
-ITEM_COLUMNS = ["node", "pattern", "collocate", "phrase"]
 # How words combine shows in the first few million tokens, and in the commonest words.
 SAMPLED_SHARDS = 2
 REFERENCE_NOUNS, REFERENCE_COLLOCATES = 1500, 3000

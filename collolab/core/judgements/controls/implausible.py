@@ -14,7 +14,6 @@ from collolab.core.association.language_model import is_usable
 from collolab.core.corpus.index.store import Index
 from collolab.core.judgements.controls import frames
 from collolab.core.judgements.controls.evidence import (
-    ITEM_COLUMNS,
     REFERENCE_COLLOCATES,
     PatternUse,
     WordSpace,
@@ -27,7 +26,7 @@ from collolab.core.judgements.controls.evidence import (
 )
 from collolab.core.judgements.controls.frames import Frame
 from collolab.core.judgements.fitness import PhraseChecker
-from collolab.core.judgements.panel import PAIR
+from collolab.core.judgements.panel import ITEM_COLUMNS, PAIR
 from collolab.core.linguistics.keys import word_key, word_keys
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.patterns import Kind, Pattern, pattern_named, roles_of
@@ -133,7 +132,7 @@ def _on_bases(
     # The commonest are the least likely to be a tagger's slips.
     commonest_first = candidates[turns].sort_values(["f", *PAIR], ascending=[False, True, True, True])
     to_turn = commonest_first[PAIR].merge(pool)
-    kept = pool[~_lists(pool).isin(_lists(to_turn))]
+    kept = pool.merge(to_turn[["node", "pattern"]], "left_anti")
     wanted = Counter(dict.fromkeys(zip(kept["node_key"], kept["pattern"], strict=True), per_list))
     if to_turn.empty:
         return candidates, kept, wanted
@@ -146,10 +145,6 @@ def _on_bases(
         wanted.update((base, str(pattern)) for base in islice(cycle(bases), per_list))
     candidates = pd.concat([candidates[~turns], turned(candidates[turns])]).drop_duplicates(PAIR)
     return candidates, pd.concat([kept, on_bases], ignore_index=True), wanted
-
-
-def _lists(table: pd.DataFrame) -> pd.Series:
-    return table["node"] + "\t" + table["pattern"]
 
 
 class Substitution:

@@ -11,7 +11,6 @@ import pandas as pd
 from collolab.core.association.language_model import is_usable
 from collolab.core.corpus.index.store import Index
 from collolab.core.judgements.controls.evidence import (
-    ITEM_COLUMNS,
     PatternUse,
     by_pattern,
     is_plain,
@@ -21,6 +20,7 @@ from collolab.core.judgements.controls.evidence import (
     opinion,
 )
 from collolab.core.judgements.fitness import PhraseChecker
+from collolab.core.judgements.panel import ITEM_COLUMNS
 from collolab.core.linguistics.keys import key_column, words_of
 from collolab.core.linguistics.languages import language
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,26 +10,24 @@ import pandas as pd
 from collolab.core.association.scoring import measure_names, with_fresh_ranks
 from collolab.core.base.errors import InputError, Note
 from collolab.core.base.wording import sentence
+from collolab.core.corpus.index.store import Index
 from collolab.core.judgements.design import costs
 from collolab.core.judgements.design.assignment import OVERLAP, share
-from collolab.core.judgements.design.contrasts import TopItems
-from collolab.core.judgements.design.forecast import Forecast
-from collolab.core.judgements.design.items import MAX_ITEMS, of_nodes, refuse_too_many
-from collolab.core.judgements.design.more_nodes import by_likeness
-from collolab.core.judgements.design.sampling import EffectForecast, across_the_range
+from collolab.core.judgements.design.contrasts import TopItems, across_the_range
+from collolab.core.judgements.design.forecast import EffectForecast, Forecast
+from collolab.core.judgements.design.more_nodes import by_likeness, of_nodes
 from collolab.core.judgements.fitness import offered
 from collolab.core.judgements.options import (
     ITEMS_PER_RATER,
     LEAST_DISTRACTORS,
+    MAX_ITEMS,
     MEASURES,
     MOST_ANCHORS,
     PREDICTORS,
     Design,
+    refuse_too_many,
 )
 from collolab.core.linguistics.keys import word_keys
-
-if TYPE_CHECKING:
-    from collolab.core.corpus.index.store import Index
 
 PAPER_RATINGS = 10
 # Five ratings tell a faulty control, so a planned study has a distractor for about every six that it shows.
@@ -97,7 +94,7 @@ def allocate(
     workload: Workload | None = None,
     seed: int = 0,
     lang: str | None = None,
-    index: "Index | None" = None,
+    index: Index | None = None,
 ) -> Allocation:
     """Take whole nodes while the budget lasts: those named, then others like them, or else any at random."""
     workload, random = workload or Workload(), np.random.default_rng(seed)
@@ -107,10 +104,11 @@ def allocate(
         raise InputError("A questionnaire needs some candidates, and at least one measure to choose among them.")
     measures = measure_names(candidates, design.measures)
     budget = _Budget(design, workload)
-    tops, wanted = _wanted(with_fresh_ranks(candidates), budget, measures, random)
+    tops, wanted = _wanted(with_fresh_ranks(candidates), design, measures, random)
 
-    sizes = np.bincount(tops.node[wanted], minlength=len(tops.nodes))
-    is_named = pd.Index(word_keys(tops.nodes["node"])).isin(word_keys(design.nodes))
+    names = tops.nodes["node"]
+    sizes = np.bincount(tops.node[wanted], minlength=len(names))
+    is_named = pd.Index(word_keys(names)).isin(word_keys(design.nodes))
     # A node whose top lists hardly differ takes ratings and says little about the measures, so it is drawn less often.
     chances = sizes if design.goal == MEASURES else np.ones(len(sizes))
     order = _in_order(tops.nodes["f_node"].to_numpy(), is_named, chances, random)
@@ -118,24 +116,21 @@ def allocate(
     if design.new_first and not is_named[order].all():
         order = order[~is_named[order]]
 
-    def paid_for(nodes: np.ndarray) -> np.ndarray:
-        return nodes[: budget.affordable(np.cumsum(sizes[nodes]), np.cumsum(tops.lists[nodes]))]
-
     # Checking phrases is slow, so only those of the nodes in reach are. What it leaves out pays for a few more.
-    reach = order[: ceil(1.5 * len(paid_for(order)))]
+    reach = order[: ceil(1.5 * len(budget.affordable(order, sizes, tops.lists)))]
     rows = np.flatnonzero(wanted & np.isin(tops.node, reach))
     if design.budget is None:
         refuse_too_many(len(rows))
-    is_offered, unfit = offered(tops.items.iloc[rows], lang, index)
+    is_offered, reasons = offered(tops.items.iloc[rows], lang, index)
     if not is_offered.any():
-        raise InputError(f"None of these candidates is fit to show to raters: {', '.join(list(unfit)[:10])}.")
+        raise InputError(
+            f"None of these candidates is fit to show to raters: {', '.join(reasons.index.unique()[:10])}."
+        )
     sizes[reach] = np.bincount(tops.node[rows[is_offered]], minlength=len(sizes))[reach]
-    taken = paid_for(reach[sizes[reach] > 0])
+    taken = budget.affordable(reach[sizes[reach] > 0], sizes, tops.lists)
     is_taken = np.isin(tops.node[rows], taken)
-    phrases = tops.items["phrase"].iloc[rows]
-    is_hidden = is_taken & ~is_offered & phrases.isin(unfit)
-    unfit = {phrase: unfit[phrase] for phrase in phrases[is_hidden]}
-    hidden, rows = rows[is_hidden], rows[is_offered & is_taken]
+    is_unfit = is_taken & reasons.ne("")
+    hidden, rows = rows[is_unfit], rows[is_offered & is_taken]
 
     lists = int(tops.lists[taken].sum())
     total = len(rows) * workload.most_ratings
@@ -153,7 +148,7 @@ def allocate(
     else:
         weights = tops.weights(taken)
         forecast = Forecast.of(weights[rows], ratings, len(taken), weights[hidden])
-    names, is_asked = tops.nodes["node"], is_named | (not is_named.any())
+    is_asked = is_named | (not is_named.any())
     return Allocation(
         design,
         items,
@@ -165,7 +160,7 @@ def allocate(
         added=names.iloc[taken[~is_asked[taken]]].tolist(),
         unpaid=int((is_asked & (sizes > 0)).sum() - is_asked[taken].sum()),
         alike=names[is_named & (sizes == 0)].tolist(),
-        unfit=unfit,
+        unfit=dict(reasons[is_unfit].items()),
     )
 
 
@@ -185,15 +180,16 @@ class _Budget:
             distractors = max(distractors, LEAST_DISTRACTORS)
         else:
             distractors = self.design.distractors(lists)
-        controls = {"distractor": distractors, "anchor": MOST_ANCHORS, "attention": self.workload.attention_checks}
-        return {"candidate": candidates} | controls
+        checks = self.workload.attention_checks
+        return {"candidate": candidates, "distractor": distractors, "anchor": MOST_ANCHORS, "attention": checks}
 
-    def affordable(self, candidates: np.ndarray, lists: np.ndarray) -> int:
-        """How many nodes the budget pays for, given their running totals."""
+    def affordable(self, nodes: np.ndarray, sizes: np.ndarray, lists: np.ndarray) -> np.ndarray:
+        """The first of `nodes` that the budget pays for, given how many items and lists each node has."""
         if self.design.budget is None:
-            return len(candidates)
+            return nodes
         each = 1 + OVERLAP if self.design.rates_once else self.workload.most_ratings
-        for paid, (items, of_lists) in enumerate(zip(candidates.tolist(), lists.tolist(), strict=True)):
+        totals = np.column_stack([sizes, lists])[nodes].cumsum(axis=0)
+        for paid, (items, of_lists) in enumerate(totals.tolist()):
             if items <= MAX_ITEMS and self.paid_for(items, of_lists) >= items * each:
                 continue
             if not paid:
@@ -202,8 +198,8 @@ class _Budget:
                     f"{ceil(items * each):,} and the controls more.",
                     setting="budget",
                 )
-            return paid
-        return len(candidates)
+            return nodes[:paid]
+        return nodes
 
     def paid_for(self, candidates: int, lists: int) -> int:
         """The ratings of candidates within the budget. A last rater with a short share still gets all controls."""
@@ -214,10 +210,10 @@ class _Budget:
 
 
 def _wanted(
-    candidates: pd.DataFrame, budget: _Budget, measures: list[str], random: np.random.Generator
+    candidates: pd.DataFrame, design: Design, measures: list[str], random: np.random.Generator
 ) -> tuple[TopItems, np.ndarray]:
     """The items that the goal draws on, and which of them are worth a rating."""
-    design, depth = budget.design, budget.design.depth
+    depth = design.depth
     if design.goal == PREDICTORS:
         # About a quarter of the budget goes to controls and second ratings.
         candidates = across_the_range(candidates, measures, (design.budget or 0) * 3 // 4, random)

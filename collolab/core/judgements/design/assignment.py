@@ -37,7 +37,7 @@ class Stock:
     """How many of the answered and reserved were handed out adaptively."""
     lean: np.ndarray
     """Σ(rating − midpoint), as on a scale from 1 to 5."""
-    item_set: np.ndarray | None = None
+    item_set: np.ndarray
     """No rater gets two items of one set. An item outside any has an empty name."""
     labels: Sequence[Mapping[str, str]] = ()
     """The researcher's own. Those that are conditions are balanced within each rater."""
@@ -48,10 +48,11 @@ class Stock:
     def load(self) -> np.ndarray:
         return self.answered + self.reserved
 
-    @classmethod
-    def untouched(cls, roles: Sequence[str], nodes: Sequence[str]) -> "Stock":
-        answered, reserved, adaptive, lean = np.zeros((4, len(roles)))
-        return cls(np.array(roles), np.array(nodes), np.arange(len(roles)), answered, reserved, adaptive, lean)
+    @property
+    def sets(self) -> np.ndarray:
+        """A number per item, which only the items of one set share."""
+        alone = np.arange(len(self.role))
+        return np.where(self.item_set == "", alone, len(alone) + pd.factorize(self.item_set)[0])
 
 
 def share(counts: Mapping[str, int], size: int) -> dict[str, int]:
@@ -67,25 +68,22 @@ def share(counts: Mapping[str, int], size: int) -> dict[str, int]:
 
 def assign(stock: Stock, size: int, wanted: int, adaptive: bool, rng: np.random.Generator) -> list[tuple[int, str]]:
     """One rater's items in order, as positions in `stock`, each with the reason `uniform` or `adaptive`."""
-    sets, reasons = _sets(stock), dict[int, str]()
+    sets, chosen, doubtful = stock.sets, list[int](), np.empty(0)
     one_of_each_set = np.unique(sets, return_index=True)[1]
     for role, count in share(Counter(stock.role[one_of_each_set].tolist()), size).items():
         # Ties fall at random, so each round cuts the items into new lists and every rater overlaps with many others.
         items = _one_per_phrase(stock, rng.permutation(np.flatnonzero(stock.role == role)), sets, count)
+        queue = _least_rated(stock, items, wanted)
         if role != "candidate":
-            chosen = _first_of_each(_least_rated(stock, items, wanted), sets)[:count]
-            reasons |= dict.fromkeys(chosen.tolist(), "uniform")
+            chosen += _first_of_each(queue, sets)[:count].tolist()
             continue
-        queue, doubtful = _least_rated(stock, items, wanted), items[:0]
         if adaptive:
             uniform, doubtful = _adaptively(stock, items, count)
             queue = np.concatenate([uniform, doubtful])
         elif stock.keeps_overlap:
             queue = _with_overlap(stock, queue, count)
-        chosen = _balanced(stock, queue, sets, count)
-        why = np.where(np.isin(chosen, doubtful), "adaptive", "uniform")
-        reasons |= dict(zip(chosen.tolist(), why.tolist(), strict=True))
-    return [(item, reasons[item]) for item in _order(stock, list(reasons), rng)]
+        chosen += _balanced(stock, queue, sets, count).tolist()
+    return [(item, "adaptive" if item in doubtful else "uniform") for item in _order(stock, chosen, rng)]
 
 
 def balanced_lists(stock: Stock, size: int, wanted: int, rng: np.random.Generator) -> list[list[int]]:
@@ -112,14 +110,6 @@ def fails_controls(answers: Sequence[tuple[str, int | None, int | None]], scale:
     ratings, expected = np.array([answer[1:] for answer in answers], float).reshape(-1, 2).T
     panel = Panel(np.zeros(len(answers), int), np.arange(len(answers)), ratings, 1, len(answers))
     return bool(screen_raters(panel, roles, expected, scale)["exclusion"].iloc[0])
-
-
-def _sets(stock: Stock) -> np.ndarray:
-    """A number per item, which only the items of one set share."""
-    alone = np.arange(len(stock.role))
-    if stock.item_set is None:
-        return alone
-    return np.where(stock.item_set == "", alone, len(alone) + pd.factorize(stock.item_set)[0])
 
 
 def _first_of_each(items: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -208,8 +198,7 @@ def _places(labels: np.ndarray, chance: np.ndarray, load: np.ndarray, count: int
 def _order(stock: Stock, items: list[int], rng: np.random.Generator) -> list[int]:
     """A random order with half of each kind of control in the first third, so that early leavers can be screened."""
     shuffled = rng.permutation(items).tolist()
-    roles = dict(zip(shuffled, stock.role[shuffled].tolist(), strict=True))
-    nodes = dict(zip(shuffled, stock.node[shuffled].tolist(), strict=True))
+    roles, nodes = stock.role.tolist(), stock.node.tolist()
     early: list[int] = []
     for role in ("anchor", "distractor", "attention"):
         controls = [item for item in shuffled if roles[item] == role]
@@ -217,11 +206,11 @@ def _order(stock: Stock, items: list[int], rng: np.random.Generator) -> list[int
     candidates = [item for item in shuffled if roles[item] == "candidate"]
     early += candidates[: max(len(items) // 3 - len(early), 0)]
     late = sorted(set(items) - set(early))
-    first = _without_runs(rng.permutation(early).tolist(), nodes, None)
-    return first + _without_runs(rng.permutation(late).tolist(), nodes, nodes[first[-1]] if first else None)
+    first = _without_runs(rng.permutation(early).tolist(), nodes, "")
+    return first + _without_runs(rng.permutation(late).tolist(), nodes, nodes[first[-1]] if first else "")
 
 
-def _without_runs(items: list[int], nodes: Mapping[int, str], last: str | None) -> list[int]:
+def _without_runs(items: list[int], nodes: list[str], last: str) -> list[int]:
     """Keep the order of `items` as far as possible, but never one noun twice in a row where that can be avoided."""
     left = Counter(nodes[item] for item in items)
     ordered = []

@@ -1,4 +1,7 @@
-"""Where top lists differ. An item in every measure's top list cancels from every difference between measures."""
+"""The items that tell measures apart: those on which top lists differ, or a sample across the measures' range.
+
+An item in every measure's top list cancels from every difference between measures.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +11,11 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.association.ranking import Ranking, key_order
+from collolab.core.association.scoring import score
+from collolab.core.base.errors import InputError
+
+SHORTEST_LIST, USUAL_SAMPLE = 4, 10
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def contrasts(shares: np.ndarray, k: int) -> np.ndarray:
@@ -60,3 +68,28 @@ class TopItems:
         """The items' contrasts in their node's figure, the mean of its lists. Only these nodes' long lists count."""
         long_share = np.mean(self.long_lists[nodes] / self.lists[nodes]) or 1
         return contrasts(self.shares, self.k) / self.lists[self.node, None] / long_share
+
+
+def across_the_range(
+    candidates: pd.DataFrame, measures: Sequence[str], items: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """A sample of each list, with its scores. It is larger than usual where the lists cannot fill `items` otherwise.
+
+    Rare pairs are the great majority, so the bands of frequency, each twice the last, take turns. Within a band, steps
+    of the golden ratio along the measures' mean rank spread any number of items evenly.
+    """
+    table = score(candidates, measures)
+    ranking = Ranking(table)
+    table = table.assign(list=ranking.lists, strength=np.mean([ranking.ranks(name) for name in measures], axis=0))
+    table = table.iloc[np.lexsort((ranking.tie_order, ranking.lists))]
+    table = table[table.groupby("list")["f"].transform("size") >= SHORTEST_LIST]
+    if table.empty:
+        raise InputError(f"No node has {SHORTEST_LIST} candidates in a pattern. Lower the minimum frequency.")
+    table = table.sample(frac=1, random_state=random)
+    bands = [table["list"], np.log2(table["f"].clip(1)).astype(int)]
+    rank = table["strength"].groupby(bands).rank(method="first") - 1
+    start = pd.Series(random.random(len(table)), table.index).groupby(bands).transform("first")
+    table["turn"] = ((start + rank * _GOLDEN_RATIO) % 1).groupby(bands).rank()
+    place = table.groupby("list")["turn"].rank(method="first").astype(int)
+    affordable = int(np.searchsorted(np.bincount(place).cumsum(), items, side="right")) - 1
+    return table[place <= max(affordable, USUAL_SAMPLE)].drop(columns=["list", "strength", "turn"])

@@ -11,8 +11,6 @@ from collolab.core.judgements.design.assignment import share
 SECONDS_PER_ITEM, SECONDS_BEFORE_ITEMS = 5, 90
 RATING_SD, LENIENCY_SD = 0.8, 0.4
 USABLE_PART = 0.8
-# The role and the size of each set of items, of which a rater gets one.
-Sets = Sequence[tuple[str, int]]
 
 
 @dataclass(frozen=True)
@@ -31,24 +29,24 @@ def plan(
     counts: Mapping[str, int],
     items_per_rater: int,
     ratings_per_item: int,
-    sets: Sets = (),
+    sets: Sequence[tuple[str, int]] = (),
     least_raters: int = 0,
     hourly_rate: float | None = None,
 ) -> Plan:
-    """The plan for a questionnaire with `counts` items of each role."""
+    """The plan for a questionnaire with `counts` items of each role.
+
+    `sets` has the role and the size of each set of items, of which a rater gets one.
+    """
     offered = Counter(counts)
     for role, size in sets:
         offered[role] -= size - 1
     one = share(offered, items_per_rater)
     raters = ceil(counts.get("candidate", 0) * ratings_per_item / max(one["candidate"], 1))
     raters = max([raters, least_raters, *(size * ratings_per_item for role, size in sets if role == "candidate")])
-    each = minutes(sum(one.values()))
+    items = sum(one.values())
+    each = ceil((SECONDS_BEFORE_ITEMS + SECONDS_PER_ITEM * items) / 60)
     money = hourly_rate and round(each * raters / 60 * hourly_rate, 2)
-    return Plan(sum(one.values()), raters, each, each * raters, _margin(ratings_per_item, max(raters, 1)), money)
-
-
-def minutes(items: int) -> int:
-    return ceil((SECONDS_BEFORE_ITEMS + SECONDS_PER_ITEM * items) / 60)
+    return Plan(items, raters, each, each * raters, _margin(ratings_per_item, max(raters, 1)), money)
 
 
 def _margin(ratings: int, raters: int) -> float:

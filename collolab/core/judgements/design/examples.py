@@ -48,31 +48,22 @@ class Example(NamedTuple):
     awkwardness: float
 
 
-def borrowed(units: Units, pattern: Pattern, node: str, collocate: str, phrase: str) -> Iterator[Example]:
-    """Sentences of the node and of the collocate with the other word swapped in, the best first."""
-    lemmas = [node, *collocate.split()]
-    slots = pattern.slots_of(len(lemmas) - 1)
-    places = locate(lemmas, words_of(phrase))
-    if places is None or len(slots) != len(lemmas):
-        return iter(())
-    borrower = _Borrower(
-        units, pattern, phrase, dict(zip(slots, lemmas, strict=True)), dict(zip(slots, places, strict=True))
-    )
-    kept = dict.fromkeys([pattern.node, pattern.scored[-1]])
-    return merge(*map(borrower.keeping, kept), key=lambda example: example.awkwardness)
-
-
 class _Borrower:
-    def __init__(self, units: Units, pattern: Pattern, phrase: str, lemmas: dict[int, str], places: dict[int, int]):
+    """Sentences of a distractor's node or collocate, with its other words swapped in."""
+
+    def __init__(self, units: Units, pattern: Pattern, phrase: str, lemmas: list[str], places: list[int]) -> None:
+        """The phrase has the `lemmas`, of which the node is the first, as its words at `places`."""
         self.units, self.index, self.inflector = units, units.index, Inflector(units.index)
-        self.pattern, self.phrase, self.lemmas, self.places = pattern, phrase, lemmas, places
-        self.forms = {slot: words_of(phrase)[at] for slot, at in places.items()}
+        self.pattern, self.phrase = pattern, phrase
+        # These three are by slot.
+        slots = pattern.slots_of(len(lemmas) - 1)
+        self.lemmas = dict(zip(slots, lemmas, strict=True))
+        self.places = dict(zip(slots, places, strict=True))
+        self.forms = {slot: words_of(phrase)[at] for slot, at in self.places.items()}
 
     def keeping(self, kept: int) -> Iterator[Example]:
         """The sentences in which the word of this slot stays."""
         words = self._matches(kept)
-        if not len(words[kept]):
-            return
         ordered = np.sort(words[list(self.lemmas)].T)
         costs = awkwardness(self.index, ordered)
         for row in np.argsort(costs, kind="stable").tolist():
@@ -109,11 +100,10 @@ class _Borrower:
 
     def _word_for_word(self, match: dict[int, int], kept: int) -> dict[int, str] | None:
         old = {slot: self._word(at) for slot, at in match.items()}
-        if word_key(old[kept].form) != word_key(self.forms[kept]):
-            return self._inflected(match, old, kept)
-        swapped = [slot for slot in match if slot != kept]
-        if all(self._is_alike(old[slot], slot) for slot in swapped):
-            return {match[slot]: self.forms[slot] for slot in swapped}
+        others = [slot for slot in match if slot != kept]
+        is_same_form = word_key(old[kept].form) == word_key(self.forms[kept])
+        if is_same_form and all(self._is_alike(old[slot], slot) for slot in others):
+            return {match[slot]: self.forms[slot] for slot in others}
         return self._inflected(match, old, kept)
 
     def _is_alike(self, old: WordForm, slot: int) -> bool:
@@ -122,9 +112,8 @@ class _Borrower:
         old_form, old_lemma = word_key(old.form), word_key(old.lemma)
         if self.pattern.slots[slot].link:
             return form == old_form
-        language = self.inflector.language
         # Another noun may have another gender, which the words around it show.
-        if language.agreement and form[-1] != old_form[-1]:
+        if self.inflector.language.agreement and form[-1] != old_form[-1]:
             return False
         return form[shared_start(form, lemma) :][-1:] == old_form[shared_start(old_form, old_lemma) :][-1:]
 
@@ -183,11 +172,11 @@ def in_place_of(units: Units, lenders: pd.DataFrame, phrase: str) -> Iterator[Ex
     """The last resort: sentences that hold another pair just as it is worded, with the whole phrase swapped in."""
     index, agreement = units.index, language(units.index.lang).agreement
     # The same ending is a sign of the same gender and number, which the rest of the sentence may show.
-    is_unlike = lenders["phrase"].str[-1] != phrase[-1]
-    for lender in lenders.iloc[np.argsort(is_unlike, kind="stable")[:_MOST_LENDERS]].to_dict("records"):
-        matches = occurrences(units, lender["node"], lender["collocate"], lender["pattern"] or None)[1]
-        for first, *_, last in best_first(index, matches)[:_MOST_LENDERS].tolist() if len(matches) else ():
-            may_differ = agreement and lender["phrase"][-1] != phrase[-1]
+    lenders = lenders.assign(is_unlike=lenders["phrase"].str[-1] != phrase[-1])
+    for lender in lenders.sort_values("is_unlike", kind="stable").head(_MOST_LENDERS).to_dict("records"):
+        matches = occurrences(units, lender["node"], lender["collocate"], lender["pattern"])[1]
+        may_differ = agreement and lender["is_unlike"]
+        for first, *_, last in best_first(index, matches)[:_MOST_LENDERS].tolist():
             is_modified = may_differ and neighbours(index.tags, np.array([first]), LEFT, ("DET", "ADJ"))[0]
             if not is_modified and word_key(read_line(index, first, last + 1, ()).left) == word_key(lender["phrase"]):
                 yield swapped(index, dict.fromkeys(range(first + 1, last + 1), "") | {first: phrase}, first, last, 0)
@@ -216,19 +205,23 @@ def find_examples(
 
 
 def _borrowed(units: Units, pattern: Pattern, item: Any, candidates: pd.DataFrame) -> Iterator[Example]:
+    """The sentences that a distractor could borrow, the best first."""
     # Words from a window, or of another tool's pattern, are set side by side.
     if not pattern.is_phrase or not (pattern.needs_tags or pattern.name in PATTERNS):
         pattern = BIGRAM
-    yield from borrowed(units, pattern, item.node, item.collocate, item.phrase)
+    lemmas = [item.node, *item.collocate.split()]
+    places = locate(lemmas, words_of(item.phrase))
+    if places and len(pattern.slots_of(len(lemmas) - 1)) == len(lemmas):
+        borrower = _Borrower(units, pattern, item.phrase, lemmas, places)
+        kept = dict.fromkeys([pattern.node, pattern.scored[-1]])
+        yield from merge(*map(borrower.keeping, kept), key=lambda example: example.awkwardness)
     lenders = PatternUse(pattern, candidates, units.index, pd.Series([word_key(item.node)])).pairs
     yield from in_place_of(units, lenders, item.phrase)
 
 
 def _attested(units: Units, item: Any) -> Iterator[Example]:
     index = units.index
-    matches = occurrences(units, item.node, item.collocate, item.pattern or None)[1]
-    if not len(matches):
-        return
+    matches = occurrences(units, item.node, item.collocate, item.pattern)[1]
     best = best_first(index, matches)[:_CONSIDERED]
     for match, start, cost in zip(best, bounds(index, best[:, 0])[0], awkwardness(index, best), strict=True):
         line = sentence(index, match.tolist())

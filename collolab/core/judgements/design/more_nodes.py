@@ -1,4 +1,4 @@
-"""Further nodes for a study, like the researcher's own in frequency."""
+"""A study's nodes: the researcher's own, and further ones like them in frequency."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,24 @@ import pandas as pd
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import lookup
 from collolab.core.association.scoring import scored_measures
-from collolab.core.base.work import Progress, silent
+from collolab.core.base.errors import InputError
 from collolab.core.corpus.counting.counts import Counting
 from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.nodes import CLASS_NAMES, all_nodes, words_of
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Level
+from collolab.core.linguistics.keys import key_column, word_key, word_keys
 from collolab.core.linguistics.tagsets import COARSE, CODE
+
+
+def of_nodes(candidates: pd.DataFrame, nodes: Sequence[str]) -> pd.DataFrame:
+    keys = key_column(candidates["node"])
+    known = set(keys)
+    if missing := [node for node in nodes if word_key(node) not in known]:
+        raise InputError(
+            f"There are no candidates for {', '.join(missing[:20])}. Type the nodes as the table has them."
+        )
+    return candidates[keys.isin(word_keys(nodes))]
 
 
 def by_likeness(frequencies: np.ndarray, typed: np.ndarray) -> np.ndarray:
@@ -41,21 +52,17 @@ class Widened:
     typed: dict[str, str]  # each further node, and what to put into a query for it
 
 
-def with_more_nodes(
-    candidates: pd.DataFrame, index: Index, query: Query, count: int, progress: Progress = silent
-) -> Widened:
+def with_more_nodes(candidates: pd.DataFrame, index: Index, query: Query, count: int) -> Widened:
     """`candidates`, which `query` found in the index, and those of up to `count` more nodes of their word classes."""
     typed = _like(Counting(index, query), count)
-    return Widened(with_nodes(candidates, index, query, list(typed.values()), progress), typed)
+    return Widened(with_nodes(candidates, index, query, list(typed.values())), typed)
 
 
-def with_nodes(
-    candidates: pd.DataFrame, index: Index, query: Query, typed: Sequence[str], progress: Progress = silent
-) -> pd.DataFrame:
+def with_nodes(candidates: pd.DataFrame, index: Index, query: Query, typed: Sequence[str]) -> pd.DataFrame:
     if not typed:
         return candidates
     measures = [name for name in scored_measures(candidates) if lookup(name)] or ["freq"]
-    further = find_candidates(index, replace(query, nodes=typed), measures, progress).table
+    further = find_candidates(index, replace(query, nodes=typed), measures).table
     further = further[~further["node"].isin(candidates["node"])]
     return pd.concat([candidates, further], ignore_index=True).fillna({"node_role": ""})
 

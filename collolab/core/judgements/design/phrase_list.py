@@ -7,9 +7,9 @@ import pandas as pd
 from collolab.core.base.errors import InputError, in_file
 from collolab.core.base.files import File, Source
 from collolab.core.base.tables import HEADER_WITHIN, column_name, open_table, refuse_rows, with_header
-from collolab.core.judgements.design.items import MAX_ITEMS
 from collolab.core.judgements.gold.labels import LABEL
 from collolab.core.judgements.importing.headings import is_summary
+from collolab.core.judgements.options import MAX_ITEMS
 from collolab.core.linguistics.keys import word_keys
 
 MAX_PHRASE, MAX_EXAMPLE, MAX_LABELS = 200, 400, 20

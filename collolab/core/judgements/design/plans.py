@@ -12,8 +12,8 @@ from collolab.core.base.files import Source
 from collolab.core.base.options import names_in
 from collolab.core.base.tables import numbers, open_table, refuse_rows, with_header
 from collolab.core.judgements.design.allocation import Allocation
-from collolab.core.judgements.design.items import ITEM_COLUMNS
-from collolab.core.judgements.options import GOALS, MEASURES, Design
+from collolab.core.judgements.options import GOALS, MEASURES
+from collolab.core.judgements.panel import ITEM_COLUMNS, PAIR
 
 # The last five are the same in every row: what the items were chosen for, the difference that they can detect, and
 # a name by which a follow-up's rows can be told from those above them.
@@ -48,14 +48,15 @@ class StudyPlan:
         return pd.concat([self.previous.table(), rows.iloc[len(self.previous.items) :]], ignore_index=True)
 
 
-def plan_table(allocation: Allocation, design: Design, controls: pd.DataFrame) -> pd.DataFrame:
+def plan_table(allocation: Allocation, controls: pd.DataFrame) -> pd.DataFrame:
     """The candidates and then the `controls`, which share the ratings that the raters give to their role."""
+    design = allocation.design
     parts = [allocation.items.assign(role="candidate")]
     for role, rows in controls.groupby("role", sort=False):
         total = allocation.raters * min(allocation.each[str(role)], len(rows))
         ratings = total // len(rows) + (np.arange(len(rows)) < total % len(rows))
         parts.append(rows.assign(ratings=ratings)[ratings > 0])
-    table = pd.concat([part[[*ITEM_COLUMNS, "role", "ratings"]] for part in parts], ignore_index=True)
+    table = pd.concat(parts, ignore_index=True)[[*ITEM_COLUMNS, "role", "ratings"]]
     table = table.assign(goal=design.goal, measures=",".join(allocation.measures), k=design.depth)
     table["plan"] = f"plan-{crc32(table.to_csv().encode()):08x}"
     detectable = allocation.forecast.detectable
@@ -93,5 +94,5 @@ def _one_look(rows: pd.DataFrame) -> StudyPlan:
     if goal not in GOALS:
         raise InputError(f"has the goal '{goal}', which is not one of {', '.join(GOALS)}.")
     given = {name: int(numbers(rows, name, whole=True).iloc[0]) for name in ("k", "look") if first[name]}
-    items = rows[["node", "pattern", "collocate"]].rename_axis(None).reset_index(drop=True)
+    items = rows[PAIR].reset_index(drop=True)
     return StudyPlan(items, goal, names_in(first["measures"]), given.get("k"), max(given.get("look", 1), 1))

@@ -118,9 +118,6 @@ class Layout:
         first = cells.iloc[0].tolist() if self.has_headings else [""] * cells.shape[1]
         return [title or f"column {at}" for at, title in enumerate(first, 1)]
 
-    def body(self, cells: pd.DataFrame) -> pd.DataFrame:
-        return cells.iloc[int(self.has_headings) :]
-
     def refuse_missing_uses(self) -> None:
         uses, rated = set(self.uses), self.columns(*RATED)
         if not rated:

@@ -126,7 +126,7 @@ class SheetReading:
 
     def __init__(self, cells: pd.DataFrame, layout: Layout) -> None:
         self.layout = layout
-        self.titles, self.body = layout.titles(cells), layout.body(cells)
+        self.titles, self.body = layout.titles(cells), cells.iloc[int(layout.has_headings) :]
         self.rated = layout.columns(*RATED)
         self.wanted = [question.strip().replace("...", "…") for question in layout.question]
         self.asked = split_questions(tuple(self.titles), *self.wanted, *layout.frames[:1])
