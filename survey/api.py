@@ -20,7 +20,6 @@ from collolab.web.forms import uploaded
 from collolab.web.options import OptionSetSerializer
 from survey import items, judging, planning, recruitment, runs, services
 from survey.configuring import configure
-from survey.design import as_json
 from survey.models import MAX_EXAMPLE, MAX_PHRASE, RETURN_LINKS, Item, ItemRole, State, Survey
 from survey.platforms import exports
 from survey.platforms.uploads import take_answers
@@ -58,6 +57,7 @@ class SurveySerializer(serializers.ModelSerializer):
     )
     wording = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
     questions = QuestionSerializer(many=True, required=False)
+    design = serializers.JSONField(source="stored_design", read_only=True, help_text="How the items were first chosen.")
     scale = _scale()
 
     class Meta:
@@ -67,7 +67,7 @@ class SurveySerializer(serializers.ModelSerializer):
         fields += ["adaptive", "show_examples", "scale", "lang", "wording", "questions", "entry", *RETURN_LINKS]
 
     def to_representation(self, survey: Survey) -> dict[str, Any]:
-        shown = super().to_representation(survey) | {"design": as_json(survey.design)}
+        shown = super().to_representation(survey)
         if self.context["project"].can_edit:
             return shown | {"link": recruitment.entry_link(self.context["request"], survey)}
         # A completion link earns its holder a payment.

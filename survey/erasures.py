@@ -50,9 +50,6 @@ class Erasure(models.Model):
     order = models.JSONField(default=list, help_text="The items that a survey gave them, in their own random order.")
     companions = models.JSONField(default=list, help_text="Digests of others in their file, to know the form by.")
 
-    def __str__(self) -> str:
-        return f"Erasure {self.pk}"
-
     def digest_of(self, answers: Answers) -> str:
         """On the erased rater's items alone, since a later export may have further answers of theirs."""
         return digest(self.project_key, [answers.get(item) for item in self.items])

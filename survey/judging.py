@@ -7,7 +7,6 @@ other survey can be copied into one of its own.
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,7 +40,7 @@ def copy_for_members(survey: Survey) -> Survey:
     copy.items.exclude(role=ItemRole.CANDIDATE).delete()
     vars(copy).update(_for_members(f"{survey.name}, judged by members"))
     if copy.design:
-        copy.design = replace(copy.design, forecast="", ratings=0, raters=0)  # those were a panel's
+        copy.stored_design.update(forecast="", ratings=0, raters=0)  # those were a panel's
     copy.save()
     return copy
 

@@ -17,7 +17,7 @@ from collolab.core.base.errors import InputError
 from collolab.core.judgements.design.phrase_list import MAX_EXAMPLE, MAX_PHRASE
 from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.languages import language_choices
-from survey.design import DesignField
+from survey.design import SurveyDesign
 from survey.erasures import Erasure as Erasure  # Django finds a model here
 from survey.wording import default_texts
 
@@ -116,7 +116,7 @@ class Survey(Named):
     opened = models.DateTimeField(null=True)
 
     extraction = models.ForeignKey(Extraction, models.SET_NULL, null=True, related_name="surveys")
-    design = DesignField(default=None, help_text="How the items were first chosen.")
+    stored_design = models.JSONField(db_column="design", default=dict, help_text="How the items were first chosen.")
     redrawn = models.JSONField(default=list, help_text="Keys of the controls that the researcher turned down.")
 
     items_per_rater = _number("Items per rater", 60, 15, 1000, "Controls included.")
@@ -176,6 +176,11 @@ class Survey(Named):
     @property
     def corpus(self) -> Corpus | None:
         return self.extraction.corpus if self.extraction else None
+
+    @property
+    def design(self) -> SurveyDesign | None:
+        """None for a prepared list."""
+        return SurveyDesign(**self.stored_design) if self.stored_design else None
 
     @property
     def is_planned(self) -> bool:
@@ -280,9 +285,6 @@ class PersonalLink(models.Model):
         db_table = "survey_invitation"
         ordering = ["pk"]
 
-    def __str__(self) -> str:
-        return self.name
-
 
 class Rater(models.Model):
     survey = models.ForeignKey(Survey, models.CASCADE, related_name="raters")
@@ -365,15 +367,9 @@ class Answer(models.Model):
             models.CheckConstraint(condition=Q(rating__range=(-MAX_DIGIT, MAX_DIGIT)), name="rating_is_one_digit"),
         ]
 
-    def __str__(self) -> str:
-        return f"{self.rater}: {self.item}"
-
 
 class Tally(models.Model):
     """What the raters who have finished or left gave each item, so that a newcomer need not wait for a recount."""
 
     survey = models.OneToOneField(Survey, models.CASCADE, primary_key=True)
     sums = models.JSONField(default=dict, help_text="By item: ratings, unknowns, adaptive answers, sum of ratings.")
-
-    def __str__(self) -> str:
-        return f"Tally of {self.survey}"

@@ -71,8 +71,8 @@ def build_survey(extraction: Extraction, design: Design | None = None, **options
         extraction = _widened(extraction, design, allocation.nodes)
     # The raters beyond what this takes give some items one more.
     options["ratings_per_item"] = int(allocation.items["ratings"].min())
-    design = SurveyDesign.of(
-        design,
+    design = replace(
+        SurveyDesign(**vars(design)),
         measures=allocation.measures,
         forecast=str(allocation.forecast),
         unfit=allocation.unfit,

@@ -52,7 +52,9 @@ def survey_from_items(
     if compare_groups:
         native |= {"accept": [], "groups": True}
     fields.setdefault("questions", [native])
-    survey = Survey(project=project, design=design and SurveyDesign.of(design, seed=seed), **fields)
+    survey = Survey(project=project, **fields)
+    if design:
+        survey.stored_design = vars(design) | {"seed": seed}
     survey.name = survey.name or f"Questionnaire {project.surveys.count() + 1}"
     survey.wording = survey.texts
     if "role" not in items:
