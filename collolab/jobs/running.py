@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
@@ -15,7 +16,7 @@ from typing import Any, TypeVar
 from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import DatabaseError, Error, IntegrityError, connection
+from django.db import DatabaseError, Error, connection
 from django.db.models import Model, QuerySet
 from django.http import Http404
 from django.utils import timezone
@@ -69,10 +70,8 @@ def result(project: Model, function: Callable[..., Value], label: str, /, **give
         return function(progress or silent, **given)
     work = _Work(partial(function, **given), most_seconds=settings.JOB_WAIT_SECONDS)
     _in_thread(work.run)
-    if work.ended.wait(settings.JOB_WAIT_SECONDS * share_of_wait) and not isinstance(work.error, _TooLong):
-        if work.error:
-            raise work.error
-        return work.made
+    if wait([work], settings.JOB_WAIT_SECONDS * share_of_wait).done and not isinstance(work.exception(), _TooLong):
+        return work.result()
     job = _new_job(project, function, label, given, state=State.RUNNING)
     _in_thread(_watch, job, work)
     raise Pending(job)
@@ -122,7 +121,7 @@ def recover() -> None:
     for job in Job.objects.filter(heartbeat__lt=timezone.now() - SILENCE, state__in=Job.ACTIVE):
         row = _attempt(job).filter(heartbeat=job.heartbeat, state=job.state)
         if job.state == State.WAITING:
-            if not _is_queued(job):
+            if not DBTaskResult.objects.ready().filter(args_kwargs__args=[job.pk, job.attempt]).exists():
                 _requeue(job, row)
         elif job.interruptions < MAX_INTERRUPTIONS:
             _requeue(job, row, interruptions=job.interruptions + 1)
@@ -167,17 +166,18 @@ def _call(job: Job, progress: Progress) -> Any:
 def _watch(job: Job, work: "_Work") -> None:
     """Keep the job's row up to date, so that it looks alive during a long step, and record how the work ends."""
     row = _attempt(job).filter(state=State.RUNNING)
-    while not work.ended.wait(BEAT_SECONDS):
+    while wait([work], BEAT_SECONDS).not_done:
         try:
             work.is_wanted = bool(row.update(heartbeat=timezone.now(), share=work.share, stage=work.stage))
         except Error:
             connection.close()
-    if isinstance(work.error, _TooLong):
-        _requeue(job, row)
-    elif isinstance(work.error, Exception):
-        row.update(state=State.FAILED, error=_cause(work.error))
-    elif work.error is None:
-        row.update(state=State.DONE, share=1, stage="Done", result_url=_address(work.made))
+    match work.exception():
+        case None:
+            row.update(state=State.DONE, share=1, stage="Done", result_url=_address(work.result()))
+        case _TooLong():
+            _requeue(job, row)
+        case Exception() as error:
+            row.update(state=State.FAILED, error=_cause(error))
 
 
 def _address(made: Any) -> str:
@@ -197,20 +197,13 @@ def _cause(error: Exception) -> str:
 
 def _lost_its_input(error: Exception) -> bool:
     """Whether a row or a file was gone when the job read it, or saved a result that refers to it."""
-    if isinstance(error, IntegrityError):
-        return "foreign key" in str(error).lower()
-    if isinstance(error, DatabaseError) and "did not affect any rows" in str(error):
-        return True
+    if isinstance(error, DatabaseError):
+        return "foreign key" in str(error).lower() or "did not affect any rows" in str(error)
     return isinstance(error, ObjectDoesNotExist | Http404 | FileNotFoundError)
 
 
 def _attempt(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempt=job.attempt)
-
-
-def _is_queued(job: Job) -> bool:
-    waiting = DBTaskResult.objects.ready().values_list("args_kwargs", flat=True)
-    return any(arguments["args"] == [job.pk, job.attempt] for arguments in waiting)
 
 
 def _enqueue(job: Job) -> None:
@@ -219,8 +212,8 @@ def _enqueue(job: Job) -> None:
 
 
 def _requeue(job: Job, row: QuerySet[Job], **changes: Any) -> None:
-    fresh = {"state": State.WAITING, "share": 0, "stage": "Waiting to start", "error": ""}
-    if row.update(attempt=job.attempt + 1, heartbeat=timezone.now(), **fresh, **changes):
+    changes.update(state=State.WAITING, share=0, stage="Waiting to start", error="")
+    if row.update(attempt=job.attempt + 1, heartbeat=timezone.now(), **changes):
         job.refresh_from_db()
         _enqueue(job)
 
@@ -237,24 +230,22 @@ def _in_thread(function: Callable[..., None], *arguments: object) -> threading.T
     return thread
 
 
-class _Work:
+class _Work(Future[Any]):
     """A function at work, for another thread to watch. It gives up if it would take over `most_seconds` more."""
 
+    share, stage, is_wanted = 0.0, "Starting", True
+
     def __init__(self, function: Callable[[Progress], Any], most_seconds: float = math.inf) -> None:
+        super().__init__()
         self.function, self.most_seconds = function, most_seconds
-        self.share, self.stage, self.is_wanted = 0.0, "Starting", True
-        self.made: Any = None
-        self.error: BaseException | None = None
-        self.ended = threading.Event()
         self._first_share, self._first_time = 1.0, time.monotonic()
 
     def run(self) -> None:
         try:
             with reporting(self._report):
-                self.made = self.function(self._report)
+                self.set_result(self.function(self._report))
         except BaseException as error:
-            self.error = error
-        self.ended.set()
+            self.set_exception(error)
 
     def _report(self, share: float, stage: str) -> None:
         if not self.is_wanted:

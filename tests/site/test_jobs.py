@@ -122,6 +122,14 @@ def test_a_silent_job_is_run_again_but_not_for_ever(project, state, silence, int
     assert Job.objects.get().state == outcome
 
 
+def test_a_job_that_waits_long_in_the_queue_keeps_its_place(project, settings):
+    settings.TASKS = {"default": settings.TASKS["default"] | {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    running.start(project, succeed, "Counting", url="")
+    Job.objects.update(heartbeat=timezone.now() - timedelta(seconds=60))
+    running.recover()
+    assert list(Job.objects.values_list("state", "attempt")) == [("waiting", 1)]
+
+
 def test_a_killed_workers_job_restarts_by_itself(new_site, tmp_path):
     site, marker = new_site(), tmp_path / "runs"
     site.start()
