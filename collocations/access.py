@@ -19,7 +19,7 @@ from collocations.models import Corpus, Membership, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.jobs import running
 from collolab.jobs.serializers import JobSerializer
-from collolab.web.pages import confirm
+from collolab.web.pages import confirm, reporting
 
 View = Callable[..., HttpResponseBase]
 
@@ -74,9 +74,11 @@ def deletion_view(rows: str, kind: str, consequence: str, then: str) -> View:
         row = get_object_or_404(getattr(project, rows), pk=pk)
         if request.method != "POST":
             return confirm(request, f"Delete {row}?", consequence, f"Delete the {kind}", row.get_absolute_url())
-        row.delete()
-        messages.success(request, f"{row} was deleted.")
-        return redirect(then, project.pk)
+        with reporting(request):
+            row.delete()
+            messages.success(request, f"{row} was deleted.")
+            return redirect(then, project.pk)
+        return redirect(row)
 
     return delete
 

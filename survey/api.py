@@ -260,9 +260,6 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
     def perform_update(self, serializer: Any) -> None:
         configure(serializer.instance, **serializer.validated_data)
 
-    def perform_destroy(self, instance: Survey) -> None:
-        services.delete_survey(instance)
-
     @endpoint("post", SurveyDesignSerializer, "SurveyEstimate", detail=False)
     def estimate(self, extraction: Extraction, **options: Any) -> dict[str, Any]:
         """How many raters and minutes a design would take, and what it could detect. Nothing is stored."""

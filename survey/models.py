@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
@@ -156,6 +157,15 @@ class Survey(Named):
             models.CheckConstraint(condition=Q(simulated=False) | Q(state=State.CLOSED), name="simulated_stays_closed"),
             models.UniqueConstraint(fields=["project"], condition=Q(for_lists=True), name="one_survey_for_lists"),
         ]
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> Any:
+        self.lock()
+        if not self.simulated and self.raters.filter(changes__gt=0).exclude(stage=Stage.WITHDRAWN).exists():
+            raise InputError("People have given ratings in this survey, so it can only be deleted with its project.")
+        if self.gold_sources.exists():
+            raise InputError("A gold standard was built on this survey. Delete that first.")
+        return super().delete(*args, **kwargs)
 
     def url(self, page: str, *parts: int) -> str:
         return reverse(f"survey:{page}", args=[self.project_id, self.pk, *parts])

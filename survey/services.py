@@ -1,4 +1,4 @@
-"""A survey's life: building, opening, pausing, closing, copying and deleting it."""
+"""A survey's life: building, opening, pausing, closing and copying it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -191,17 +191,6 @@ def copy_survey(survey: Survey) -> Survey:
 
 
 @transaction.atomic
-def delete_survey(survey: Survey) -> None:
-    survey.lock()
-    if not survey.simulated and survey.raters.filter(changes__gt=0).exclude(stage=Stage.WITHDRAWN).exists():
-        raise InputError("People have given ratings in this survey, so it can only be deleted with its project.")
-    try:
-        survey.delete()
-    except (models.ProtectedError, models.RestrictedError) as error:
-        raise InputError("A gold standard was built on this survey. Delete that first.") from error
-
-
-@transaction.atomic
 def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
     """Store simulated ratings, and close the survey for good.
 
@@ -217,8 +206,13 @@ def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
         name: survey.raters.create(name=name, stage=Stage.FINISHED, changes=1) for name in frame["rater"].unique()
     }
     Answer.objects.bulk_create(
-        Answer(rater=raters[name], item_id=ids[item], rating=rating, position=position, seconds=seconds, version=1)
-        for name, item, rating, position, seconds in frame[
-            ["rater", "item", "rating", "position", "seconds"]
-        ].to_numpy()
+        Answer(
+            rater=raters[row.rater],
+            item_id=ids[row.item],
+            rating=row.rating,
+            position=row.position,
+            seconds=row.seconds,
+            version=1,
+        )
+        for row in frame.itertuples()
     )

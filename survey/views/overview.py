@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from collocations.access import project_view
+from collocations.access import deletion_view, project_view
 from collocations.models import Role
 from collolab.core.base.columns import Column, Row, column, glossary
 from collolab.core.charts.ratings import coverage_chart, dropout_chart, time_chart
@@ -119,15 +119,12 @@ def change_state(request: HttpRequest, survey: Survey) -> HttpResponse:
     return redirect(survey)
 
 
-@editors_view
-def delete(request: HttpRequest, survey: Survey) -> HttpResponse:
-    if request.method != "POST":
-        consequence = "Its items, wording and link go for good. A survey that holds people's ratings cannot be deleted."
-        return confirm(request, f"Delete {survey}?", consequence, "Delete survey", survey.get_absolute_url())
-    with reporting(request):
-        services.delete_survey(survey)
-        return redirect("survey:list", survey.project_id)
-    return redirect(survey)
+delete = deletion_view(
+    "surveys",
+    "survey",
+    "Its items, wording and link go for good. A survey that holds people's ratings cannot be deleted.",
+    "survey:list",
+)
 
 
 def qr_code(request: HttpRequest, survey: Survey) -> HttpResponse:
