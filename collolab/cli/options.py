@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from collolab.core.base.errors import InputError
-from collolab.core.base.options import Option, kinds_of, names_in, spread
+from collolab.core.base.options import Option, kinds_of, spread
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -53,9 +53,7 @@ def _value(option: Option, given: Any) -> Any:
         return given
     if option.shape is Mapping:
         return _table(option, given)
-    if option.has_commas:
-        return given
-    return [name for text in given for name in names_in(text)]
+    return given if option.has_commas else ",".join(given)
 
 
 def _table(option: Option, pairs: list[str]) -> dict[str, Any]:

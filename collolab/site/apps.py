@@ -3,10 +3,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.conf import settings
-from django.db import transaction
 from django.db.models.signals import pre_migrate
-
-from survey.signals import rater_withdrew
 
 
 class SiteConfig(AppConfig):
@@ -14,14 +11,6 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         pre_migrate.connect(back_up_before_migrating, sender=self)
-        rater_withdrew.connect(clear_the_log)
-
-
-def clear_the_log(**signal: Any) -> None:
-    """At once, so that it is done when the rater is told. The server's chores do it for every other deletion."""
-    from collolab.site.server import checkpoint
-
-    transaction.on_commit(checkpoint, robust=True)
 
 
 def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:

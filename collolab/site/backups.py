@@ -331,7 +331,7 @@ def _batch_size(model: type[models.Model]) -> int:
 
 
 def _as_json(value: object) -> Any:
-    """A field may give any value, such as a dataclass. One that JSON cannot hold must fail the backup."""
+    """A value that JSON cannot hold must fail the backup."""
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return to_jsonable_python(value)

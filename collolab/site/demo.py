@@ -79,11 +79,17 @@ def _build_russian(project: Project) -> None:
     # Visitors get the same candidates, with each gloss in the place of an example sentence.
     items = _read("levels", "controls", "practice")
     items["example"] = "‘" + items["gloss"] + "’"
-    texts = default_texts("en")
-    texts = texts | {"consent": f"{example['invitation']}\n\n{texts['consent']}"}
-    options = _for_visitors(project)
-    options.update(extraction=extraction, design=_DESIGN, show_examples=True, wording=texts)
-    surveys.open_survey(surveys.survey_from_items(project, items, **options))
+    wording = {"consent": example["invitation"] + "\n\n" + default_texts("en")["consent"]}
+    draft = surveys.survey_from_items(
+        project,
+        items,
+        extraction=extraction,
+        design=_DESIGN,
+        show_examples=True,
+        wording=wording,
+        **_for_visitors(project),
+    )
+    surveys.open_survey(draft)
 
 
 def _build_planned(project: Project) -> None:

@@ -15,8 +15,5 @@ _PRIVATE = re.compile(
 
 
 class DiscreetFormatter(logging.Formatter):
-    def __init__(self) -> None:
-        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-
     def format(self, record: logging.LogRecord) -> str:
         return _PRIVATE.sub("[hidden]", super().format(record))

@@ -71,6 +71,3 @@ class LoadedExample(models.Model):
     """An example that the demo has given this site. If its project is gone, the researcher deleted it."""
 
     name = models.CharField(max_length=40, unique=True)
-
-    def __str__(self) -> str:
-        return self.name

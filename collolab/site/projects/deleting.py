@@ -9,7 +9,6 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from collocations.models import Membership, Project
 from collolab.core.base.errors import InputError
 from collolab.core.base.folders import delete_folder
-from collolab.jobs.models import Job
 from survey.models import State
 
 # Below the 999 variables that the oldest SQLite takes in a statement.
@@ -22,7 +21,7 @@ def delete_project(project: Project, typed_name: str) -> None:
     """In many short transactions. The members go last, so if this is interrupted its owner can do it again."""
     if typed_name.split() != project.name.split():
         raise InputError("That is not the project's name, so nothing was deleted.")
-    project.jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+    project.jobs.all().delete()  # which stops those that are running
     project.surveys.update(state=State.CLOSED)
     row = Project.objects.filter(pk=project.pk)
     _delete_dependants(row)
