@@ -32,7 +32,6 @@ class Hanover(Tagger):
         # By its full path: given a bare name, HanTa would unpickle a file of that name in the working folder.
         self.model = require("HanTa.HanoverTagger", "text").HanoverTagger(str(files("HanTa") / self.model_file))
         self.search = TagSearch(self.model)
-        self.token = remembered(self._token)
 
     def tag(self, sentences: list[list[str]]) -> list[Sentence]:
         tagged = []
@@ -52,7 +51,8 @@ class Hanover(Tagger):
     def lemma(self, word: str, fine: str) -> str:
         return self.model.analyze(word, fine)[0]
 
-    def _token(self, form: str, fine: str) -> Token:
+    @remembered
+    def token(self, form: str, fine: str) -> Token:
         if tag := tag_by_shape(form):
             return form, tag, form
         return form, _coarse(fine, self.lang), self.lemma(_plain(form), fine) or form
@@ -160,8 +160,6 @@ class TagSearch:
         self._word_ends = {kind: 0.0 for kind in model.int2tag if kind < 0}
         self._endings = set().union(*model.LP_s_t.values())
         model.analyze_forward = remembered(self._analyses)
-        self._choices = remembered(self._possible_tags)
-        self._by_ending = remembered(self._open_kinds)
 
     def _analyses(self, word: str) -> list[tuple[int, float]]:
         """The tags that a word's morphemes allow, each with its log probability."""
@@ -200,14 +198,16 @@ class TagSearch:
         # Of the word's length it asks only whether the word is short, and whether the part is all of it.
         if word_length > max(len(part), 3):
             word_length = 1000
-        kinds = self._by_ending(ending.rjust(len(part), "\0"), word_length)
+        kinds = self._open_kinds(ending.rjust(len(part), "\0"), word_length)
         known = self._known.get(part)
         return {kind: score for kind, score in kinds.items() if kind not in known} if known else kinds
 
+    @remembered
     def _open_kinds(self, ending: str, word_length: int) -> dict[int, float]:
         scores = {kind: self.model.lp_m_t(ending, kind, word_length, False) for kind in self.model.LP_hapax_t}
         return {kind: score for kind, score in scores.items() if score > -inf}
 
+    @remembered
     def _possible_tags(self, word: str, case_counts: bool) -> list[tuple[int, float]]:
         """Each with the word's log probability under it."""
         found = self.model._tag_word(word, casesensitive=case_counts, conditional=True)
@@ -221,7 +221,7 @@ class TagSearch:
         scores: Scores = {(_EMPTY, _START): 0.0}
         origins: list[dict[State, State]] = []
         for at, word in enumerate(words):
-            choices, states = self._choices(word, at > 0), _best_of(scores, _BEAM)
+            choices, states = self._possible_tags(word, at > 0), _best_of(scores, _BEAM)
             scores, origin = {}, {}
             for state, score in states:
                 following, last = transitions[state], state[1]

@@ -14,7 +14,7 @@ import numpy as np
 
 from collolab.core.base.errors import require
 from collolab.core.corpus.taggers.base import TAGS, Reading, Sentence, Tagger, Token, remembered, tag_by_shape
-from collolab.core.linguistics.morphology.russian import analyser
+from collolab.core.linguistics.morphology.russian import agree, analyser
 
 _TAGS, _GRAMMEMES = TAGS["ru"], TAGS["grammemes"]
 # So many tokens' layers fit the processor's cache.
@@ -46,13 +46,6 @@ def _count(word: str) -> int:
 def parses(form: str) -> list[Any]:
     """The dictionary's analyses of a form, likeliest first."""
     return [] if tag_by_shape(form) else analyser().parse(form)
-
-
-def agree(modifier: Any, noun: Any) -> bool:
-    """Whether two analyses share case and number and, in the singular, gender."""
-    one, other = modifier.tag, noun.tag
-    same_gender = one.number == "plur" or one.gender == other.gender or "ms-f" in other
-    return one.case == other.case and one.number == other.number and same_gender
 
 
 @remembered
@@ -158,9 +151,12 @@ def _adjective(parse: Any) -> str:
 
 
 def _attributive(form: str, noun: str) -> str | None:
-    participles = [parse for parse in parses(form) if parse.tag.POS == "PRTF"]
-    heads = [parse for parse in parses(noun) if parse.tag.POS == "NOUN"] if participles else []
-    return next((_adjective(parse) for parse in participles if any(agree(parse, head) for head in heads)), None)
+    for participle in parses(form):
+        if participle.tag.POS == "PRTF":
+            heads = [parse.tag.grammemes for parse in parses(noun) if parse.tag.POS == "NOUN"]
+            if any(agree(participle.tag.grammemes, head) for head in heads):
+                return _adjective(participle)
+    return None
 
 
 class Network:
@@ -172,36 +168,32 @@ class Network:
     def __init__(self, infer: Any) -> None:
         self._model, self._encoder = infer.model, infer.encoder
         self._labels = np.array(infer.decoder.tags_vocab.items, object)
-        self._ids = remembered(self._word_and_shape)
         # Each layer's weights for the word before, the word itself and the word after, side by side.
         self._kernels = [np.hstack(layer.conv.weight.array.transpose(2, 1, 0)) for layer in self._model.encoder.layers]
 
     def labels(self, sentences: list[list[str]]) -> list[list[str]]:
         """Such as NOUN|Case=Acc|Number=Sing."""
-        if not any(sentences):
-            return [[] for _ in sentences]
-        # Row 0 is a gap of zeros, which stands between sentences as the network's padding does.
-        rows: dict[tuple[int, int], int] = {}
-        numbered = [[rows.setdefault(self._ids(form), len(rows) + 1) for form in forms] for forms in sentences]
-        first = self._model.emb(*np.array(list(rows)).T) @ self._kernels[0]
-        first = np.vstack([np.zeros_like(first[:1]), first])
+        # Row 0 is a gap of zeros, which stands before each sentence as the network's padding does.
+        rows = {"": 0}
+        tokens = [rows.setdefault(form, len(rows)) for forms in sentences for form in ("", *forms)]
+        first = self._model.emb(*np.transpose(list(map(self._word_and_shape, rows)))) @ self._kernels[0]
+        first[0] = 0
 
-        tokens = np.array([0, *chain.from_iterable([*own, 0] for own in numbered)])
         # A label depends on as many words to either side as there are layers.
         reach = len(self._kernels)
         padded = np.pad(tokens, reach)
         stretches = (padded[at : at + _TOKENS_AT_ONCE + 2 * reach] for at in range(0, len(tokens), _TOKENS_AT_ONCE))
-        labels = iter(self._labels[np.concatenate([self._best(first, stretch) for stretch in stretches])])
-        # Each sentence has a gap before it.
+        labels = chain.from_iterable(self._best(first, stretch) for stretch in stretches)
         return [list(islice(labels, 1, len(forms) + 1)) for forms in sentences]
 
+    @remembered
     def _word_and_shape(self, form: str) -> tuple[int, int]:
         # The model's vocabulary spells ё as е.
         [word], [shape] = self._encoder.item([form.replace("ё", "е")])
         return word, shape
 
     def _best(self, first: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-        """The numbers of the best labels. Each layer loses the token at either end."""
+        """The best labels. Each layer loses the token at either end."""
         values = first[tokens]
         for number, layer in enumerate(self._model.encoder.layers):
             before, own, after = np.hsplit(values @ self._kernels[number] if number else values, 3)
@@ -209,7 +201,7 @@ class Network:
             norm = layer.norm
             values = (np.maximum(values, 0) - norm.mean.array) * (norm.weight.array / norm.std.array) + norm.bias.array
             values[tokens == 0] = 0
-        return self._model.head(values).argmax(axis=1)
+        return self._labels[self._model.head(values).argmax(axis=1)]
 
 
 class RussianParser(Russian):

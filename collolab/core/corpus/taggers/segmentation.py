@@ -28,8 +28,9 @@ _WRAP_WIDTHS = range(40, 133)
 # Stands between a word and its clitic. No paragraph holds a tab.
 _SEAM = "\t"
 _LIGATURE = re.compile(f"[{''.join(LIGATURES)}]")
-_ITALICS = re.compile(r"(?<![\w*])([_*]{1,2})([^\s_*][^_*]{0,1000}?)(?<=\S)\1(?![\w*])")
-_SOFT_BREAK = re.compile(r"(?<=[^\W\d_])[\u00ad¬][ \t]*\r?\n\s*")
+# An expression that starts with its rare sign, and only then looks behind, passes over other text quickly.
+_ITALICS = re.compile(r"([_*](?<![\w*].)[_*]?)([^\s_*][^_*]{0,1000}?)(?<=\S)\1(?![\w*])")
+_SOFT_BREAK = re.compile(r"[\u00ad¬](?<=[^\W\d_].)[ \t]*\r?\n\s*")
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]+)[-‐][ \t]*\r?\n[ \t]*([^\W\d_]+)")
 _HYPHEN_AT_END = re.compile(r"[-‐][ \t]*\r?\n")
 Item = TypeVar("Item")
@@ -68,7 +69,7 @@ def pieces(text: str, size: int) -> Iterator[str]:
     yield text[start:]
 
 
-def paragraphs(text: str, lang: str | None = None) -> list[str]:
+def paragraphs(text: str, lang: str = "") -> list[str]:
     """The stretches of text that no sentence crosses. A line is one, unless it plainly runs on into the next."""
     text = _as_meant(text, lang)
     lines = [" ".join(line.split()) for line in text.splitlines()]
@@ -84,25 +85,23 @@ def paragraphs(text: str, lang: str | None = None) -> list[str]:
     return [" ".join(paragraph) for paragraph in joined]
 
 
-def _as_meant(text: str, lang: str | None) -> str:
+def _as_meant(text: str, lang: str) -> str:
     """Without what only printing and typing have put in."""
-    if "\u00ad" in text or "¬" in text:
-        text = _SOFT_BREAK.sub("", text)
+    text = _SOFT_BREAK.sub("", text)
     text = _CONTROLS.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFC", text)))
     text = _LIGATURE.sub(lambda ligature: LIGATURES[ligature[0]], text)
-    if "_" in text or "*" in text:
-        text = _ITALICS.sub(r"\2", text)
+    text = _ITALICS.sub(r"\2", text)
     if _HYPHEN_AT_END.search(text):
         text = _BROKEN_WORD.sub(lambda halves: _rejoined(halves[1], halves[2], lang), text)
     return text
 
 
-def _rejoined(first: str, second: str, lang: str | None) -> str:
+def _rejoined(first: str, second: str, lang: str) -> str:
     """deci- sion is decision, but well- known keeps its hyphen: the word list has it so, or has its halves alone."""
     hyphenated = f"{first}-{second}"
     if second[0].isupper() and not first.isupper():
         return hyphenated
-    name = lang and word_list(lang)
+    name = word_list(lang)
     if not name:
         return first + second
     is_word = partial(require("simplemma", "text").is_known, lang=name)

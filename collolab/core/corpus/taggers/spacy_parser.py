@@ -24,7 +24,6 @@ class SpacyParser(Tagger):
         """`lemmas` gives what a word of a language can be out of context."""
         self.lang, self.language, self.lemmas = lang, language(lang), lemmas
         self.word_list = word_list(lang)
-        self.lemma = remembered(self._lemma)
         self.nlp = _load(name)
 
     def read(self, paragraphs: list[str]) -> Iterable[list[Sentence]]:
@@ -53,8 +52,9 @@ class SpacyParser(Tagger):
             # A participle is an adjective here. A pipeline gives only the verb's lemma, so the form mostly stands in.
             readings = self.lemmas(token.text, self.lang) if self.language.morphology else []
             return "ADJ", next((lemma for lemma, its_tag in readings if its_tag == "ADJ"), token.lower_)
-        return tag, self.lemma(token.text, tag, token.lemma_, features)
+        return tag, self._lemma(token.text, tag, token.lemma_, features)
 
+    @remembered
     def _lemma(self, form: str, tag: str, guess: str, features: str) -> str:
         if tag == "ADP" and form.lower() in self.language.contractions:
             return self.language.contractions[form.lower()]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, cached_property
+from importlib import import_module
 from importlib.resources import files
 from typing import Literal
 
-from collolab.core.linguistics import morphology as morphologies
 from collolab.core.linguistics import read_facts
+from collolab.core.linguistics.morphology import Morphology
 
 UNKNOWN = "und"
 Words = tuple[str, ...]
@@ -93,10 +94,12 @@ class Language:
         contracted = (form for form, preposition in self.contractions.items() if preposition in self.object_markers)
         return (*self.object_markers, *contracted)
 
-    @property
-    def grammar(self) -> morphologies.Morphology:
+    @cached_property
+    def grammar(self) -> Morphology:
         """What its word forms can be, and how to inflect them."""
-        return morphologies.named(self.morphology)
+        if self.morphology:
+            return import_module(f"collolab.core.linguistics.morphology.{self.morphology}").Generator()
+        return Morphology()
 
 
 def _read(code: str) -> Language:

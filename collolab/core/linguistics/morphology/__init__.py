@@ -1,8 +1,5 @@
 """Grammar that takes code. A language's file names its module here, and `Language.grammar` gives the object."""
 
-from functools import cache
-from importlib import import_module
-
 from collolab.core.linguistics.morphology.cells import KNOWN, Readings, from_features
 
 
@@ -29,8 +26,3 @@ class Morphology:
     def clause(self, verb: str, lemma: str, subject: str, cells: int) -> str | None:
         """The verb as it is said with this subject, and the subject, in their natural order."""
         return None
-
-
-@cache
-def named(module: str) -> Morphology:
-    return import_module(f"{__name__}.{module}").Generator() if module else Morphology()

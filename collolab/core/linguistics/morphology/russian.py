@@ -26,24 +26,11 @@ _ENDING = 4
 
 @cache
 def analyser() -> Any:
-    """For the tagger, which needs each reading's probability too."""
+    import pymorphy3_dicts_ru
     from pymorphy3 import MorphAnalyzer
 
-    return MorphAnalyzer()
-
-
-@cache
-def _dictionary() -> Any:
-    """The analyser's tables alone, which load in a third of its time."""
-    import pymorphy3_dicts_ru
-    from pymorphy3.opencorpora_dict import Dictionary
-
-    return Dictionary(pymorphy3_dicts_ru.get_path())
-
-
-@cache
-def _with_yo() -> Any:
-    return _dictionary().words.compile_replaces({"е": "ё"})
+    # Looking for the dictionary among the installed packages would take longer than loading it.
+    return MorphAnalyzer(pymorphy3_dicts_ru.get_path())
 
 
 @dataclass(eq=False)
@@ -64,7 +51,7 @@ class _Form:
 
 @cache
 def _paradigm(number: int) -> list[_Form]:
-    forms = _dictionary().build_paradigm_info(number)
+    forms = analyser().dictionary.build_paradigm_info(number)
     return [_Form(number, prefix, suffix, tag.grammemes) for prefix, tag, suffix in forms]
 
 
@@ -79,18 +66,23 @@ def _cells(grammemes: frozenset[str]) -> int:
     return table.cells(cases) & (table.from_features(features) or ANY) | facts
 
 
+def agree(modifier: frozenset[str], noun: frozenset[str]) -> bool:
+    """Whether forms with these grammemes share a case, a number and, where both have one, a gender."""
+    return bool(_cells(modifier) & _cells(noun) & ANY)
+
+
 def _listed(word: str) -> list[tuple[str, _Form]]:
     """The dictionary's spellings of a word, with ё where it belongs, and their forms."""
-    words = _dictionary().words
+    words = analyser().dictionary.words
     if "е" not in word:
         return [(word, _paradigm(number)[at]) for number, at in words[word]] if word in words else []
-    found = words.similar_items(word, _with_yo())
+    found = words.similar_items(word, analyser().char_substitutes)
     return [(spelling, _paradigm(number)[at]) for spelling, places in found for number, at in places]
 
 
 @lru_cache(100_000)
 def _guessed(ending: str, tag: str) -> tuple[_Form, ...]:
-    listed = _dictionary().prediction_suffixes_dawgs[0].get(ending, ())
+    listed = analyser().dictionary.prediction_suffixes_dawgs[0].get(ending, ())
     found = [(count, number, at) for count, number, at in listed if _paradigm(number)[at].is_a(tag)]
     if not found:
         return _guessed(ending[1:], tag) if ending[1:] else ()
