@@ -20,7 +20,7 @@ _INVISIBLE = "\u00ad\u034f\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _FOLDS = (("i\u0307", "i"), ("ё", "е"), ("ѐ", "е"), ("ѝ", "и"))
 # Only alphabets in which I is the capital of ı have these.
 _TURKIC_LETTERS = "ıİğĞ"
-_WORD_WITH_I = re.compile(r"\b\w*I\w*")
+_TURKIC_WORD_WITH_I = re.compile(rf"\b(?=\w*I)\w*[{_TURKIC_LETTERS}]\w*")
 _SEPARATOR = "\0"
 _PLAIN = " -.,'0123456789abcdefghijklmnopqrstuvwxyzабвгдежзийклмнопрстуфхцчшщъыьэюя"
 # An elided word keeps its apostrophe, as in l'objet. Other tools join words with a colon or an underscore.
@@ -35,21 +35,13 @@ def word_key(text: str) -> str:
     for sign in _INVISIBLE:
         text = text.replace(sign, "")
     text = unicodedata.normalize("NFC", text).replace("ẞ", "ß")
-    if _is_turkic(text):
-        text = _WORD_WITH_I.sub(_with_dotless_i, text)
+    if any(letter in text for letter in _TURKIC_LETTERS):
+        text = _TURKIC_WORD_WITH_I.sub(lambda word: word[0].replace("I", "ı"), text)
     text = "ß".join(part.casefold() for part in text.split("ß"))
     text = unicodedata.normalize("NFC", text)
     for letter, folded in _FOLDS:
         text = text.replace(letter, folded)
     return _STRESS.sub("", text) if "\u0301" in text or "\u0300" in text else text
-
-
-def _is_turkic(text: str) -> bool:
-    return any(letter in text for letter in _TURKIC_LETTERS)
-
-
-def _with_dotless_i(word: re.Match[str]) -> str:
-    return word[0].replace("I", "ı") if _is_turkic(word[0]) else word[0]
 
 
 def in_small_letters(word: str, lang: str | None) -> str:

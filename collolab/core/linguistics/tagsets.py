@@ -57,8 +57,6 @@ class TagSet:
         """The researcher's own tags come first: exact ones, and then longer prefixes before shorter."""
         if not tag_map:
             return self
-        if wrong := [coarse for coarse in tag_map.values() if coarse not in CODE]:
-            raise InputError(f"'{wrong[0]}' is not a coarse tag. Those are {', '.join(sorted(COARSE))}.")
         tags = sorted(tag_map, key=lambda tag: (_is_prefix(tag), -len(tag)))
         rules = tuple((re.escape(tag[:-1]) + ".*" if _is_prefix(tag) else re.escape(tag), tag_map[tag]) for tag in tags)
         label = f"{self.label}, with your own map" if self.rules else "Your own map"
@@ -96,13 +94,10 @@ def tag_counts(readings: Counter[tuple[str, str]]) -> Counter[str]:
 
 def choose(tags: Counter[str], name: str | None, tag_map: Mapping[str, str]) -> TagSet:
     """The tag set called `name`, or else the one that knows most of `tags`, with the researcher's map on top."""
-    if name == UNTAGGED.name:
-        return UNTAGGED.with_map(tag_map)
-    if name and name not in TAGSETS:
-        raise InputError(f"There is no tag set '{name}'. Choose from {', '.join(TAGSETS)} and none.", setting="tagset")
     if name:
-        return replace(TAGSETS[name], any_case=True).with_map(tag_map)
-    fitting = [tagset.with_map(tag_map) for tagset in ([UNTAGGED] if tag_map else []) + list(TAGSETS.values())]
+        return replace(OFFERED[name], any_case=True).with_map(tag_map)
+    tagsets = [UNTAGGED, *TAGSETS.values()] if tag_map else TAGSETS.values()
+    fitting = [tagset.with_map(tag_map) for tagset in tagsets]
     # The first that knows them all is as good as any, and spares compiling the others.
     perfect = next((tagset for tagset in fitting if tagset.known_share(tags) == 1), None)
     return perfect or max(fitting, key=lambda tagset: tagset.known_share(tags))
