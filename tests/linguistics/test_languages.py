@@ -2,9 +2,10 @@ import codecs
 import re
 from collections import Counter
 
+import pandas as pd
 import pytest
 
-from collolab.core.linguistics.guessing import guess_language
+from collolab.core.linguistics.guessing import guess_language, language_of
 from collolab.core.linguistics.languages import known_languages, language
 
 
@@ -34,4 +35,5 @@ def test_an_unknown_code_gets_the_defaults():
     ],
 )
 def test_text_is_known_by_its_common_words_and_a_list_by_its_letters(words, running_text, code):
-    assert guess_language(Counter(words.split()).items(), running_text) == code
+    found = guess_language(Counter(words.split())) if running_text else language_of(pd.Series(words.split()))
+    assert (found or None) == code

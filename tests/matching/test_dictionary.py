@@ -86,6 +86,19 @@ def test_the_candidates_own_phrase_matches_where_no_stem_does(either_way):
     assert matched("длинные уши", counts(("ухо", "длинный")).assign(phrase="длинные уши")) == ["длинный ухо"]
 
 
+@pytest.mark.parametrize(
+    ("node", "verb", "phrase", "entry"),
+    [("внимание", "обращать", "не обращать внимания", "не внимание"), ("rain", "fall", "the rain fell", "the fall")],
+)
+def test_a_small_word_in_a_candidates_phrase_is_no_form_of_its_lemmas(either_way, node, verb, phrase, entry):
+    assert matched(entry, counts((node, verb), pattern="nsubj").assign(phrase=phrase)) == []
+
+
+@pytest.mark.parametrize(("node", "collocate", "phrase"), [("accord", "le", "l'accord"), ("Mai", "8.", "8. Mai")])
+def test_the_candidates_own_phrase_matches_though_it_reads_as_one_word(node, collocate, phrase):
+    assert matched(phrase, counts((node, collocate), pattern="bigram").assign(phrase=phrase)) == [f"{collocate} {node}"]
+
+
 def test_a_printed_entry_is_a_hit_with_bare_counts(either_way):
     dictionary = read_dictionary(File("d.txt", "Горькие слёзы\n".encode())).entries
     assert value(evaluate(counts(("слеза", "горький"), pattern=""), dictionary=dictionary), "precision") == 1

@@ -3,7 +3,6 @@
 import os
 import re
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
@@ -21,8 +20,8 @@ from platformdirs import user_cache_path
 
 from collolab.core.base.errors import InputError, require
 from collolab.core.base.work import Progress
-from collolab.core.linguistics.guessing import guess_language
-from collolab.core.linguistics.keys import Span, locate, word_keys, word_spans, words_of
+from collolab.core.linguistics.guessing import language_of
+from collolab.core.linguistics.keys import Span, locate, word_spans, words_of
 from collolab.core.linguistics.languages import Language, language
 from collolab.core.linguistics.patterns import HEAD, Kind, Pattern, pattern_named
 
@@ -128,7 +127,7 @@ def model_scores(table: pd.DataFrame, lang: str | None = None, progress: Progres
             f"The language model scores {MOST_PHRASES:,} phrases at most, and these are {len(table):,}. "
             "Choose some nodes, or a higher minimum frequency."
         )
-    grammar = language(lang or guess_language(Counter(word_keys(table["phrase"])).items(), running_text=False))
+    grammar = language(lang or language_of(table["phrase"]))
     rows = table.reindex(columns=["node", "collocate", "phrase", "pattern", "node_role"]).astype("str").fillna("")
     sentences = [
         list(_sentences(node, collocate, phrase, pattern_named(name, grammar.code, role), grammar))

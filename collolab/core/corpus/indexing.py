@@ -3,6 +3,7 @@
 import errno
 import json
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -202,8 +203,10 @@ class _NewIndex(Index):
         tags = {COARSE[code]: int(count) for code, count in enumerate(by_tag) if count}
         tagged = not tags.keys() <= {"X", "PUNCT", "NUM", "SYM"}
         common = np.argsort(-spellings["frequency"][:50_000])[:2000]
-        keys, counts = spellings["key"].take(common).to_pylist(), spellings["frequency"][common].tolist()
-        warning = reader.judge_language(list(zip(keys, counts, strict=True)))
+        keys = Counter[str]()
+        for key, count in zip(spellings["key"].take(common).tolist(), spellings["frequency"][common], strict=True):
+            keys[key] += count
+        warning = reader.judge_language(keys)
         lang = reader.context.lang or UNKNOWN
         if lang == UNKNOWN and not reader.options.lang:
             text = "The language was not recognised. Name it for tags and patterns that suit it."

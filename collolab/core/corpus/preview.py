@@ -136,4 +136,4 @@ def _show(shown: Preview, tokens: Tokens, reader: Reader) -> None:
     documents = document_table(tokens.documents, len(tokens.ids))
     shown.notes = reader.side_tables.describe(documents, whole=False)
     shown.documents = documents.head(SHOWN_ROWS).drop(columns="tokens")
-    shown.warning = reader.judge_language(Counter(keys_of(forms).take(tokens.ids).to_pylist()).most_common())
+    shown.warning = reader.judge_language(Counter(keys_of(forms).take(tokens.ids).to_pylist()))

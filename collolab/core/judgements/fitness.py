@@ -1,6 +1,5 @@
 """Whether a phrase is fit to show. A rater judges what they see, so a garbled phrase is a wrong measurement."""
 
-from collections import Counter
 from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from collolab.core.corpus.index.store import Index
 from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.units import Units
 from collolab.core.corpus.wording.concordance import occurrences
-from collolab.core.linguistics.guessing import guess_language
+from collolab.core.linguistics.guessing import language_of
 from collolab.core.linguistics.keys import key_column, locate, word_key, word_keys, words_of
 from collolab.core.linguistics.languages import language
 from collolab.core.linguistics.morphology import cells
@@ -44,7 +43,7 @@ class PhraseChecker:
     @classmethod
     def of(cls, items: pd.DataFrame, lang: str | None, index: Index | None = None) -> "PhraseChecker":
         """Bare counts give bare lemmas such as густой борода, whose grammar is nobody's fault."""
-        lang = lang or guess_language(Counter(word_keys(items["phrase"])).items(), running_text=False)
+        lang = lang or language_of(items["phrase"])
         is_bare = items["phrase"].eq(items["collocate"] + " " + items["node"]).all()
         return cls(lang, index, is_worded=index is not None or not is_bare)
 

@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+
+import pandas as pd
 
 from collolab.core.base.errors import InputError
+from collolab.core.linguistics.keys import word_keys
 from collolab.core.linguistics.languages import LANGUAGES, UNKNOWN, known_languages, language
 
 _LEAST_SHARE = 0.1
 _MOST_FOREIGN_LETTERS = 0.001
+_SAMPLED_PHRASES = 20_000
 
 
 def language_code(given: str | None) -> str | None:
@@ -28,21 +31,23 @@ def code_pages_of(given: str | None) -> tuple[str, ...]:
     return language(language_code(given)).code_pages
 
 
-def guess_language(counted_keys: Iterable[tuple[str, int]], running_text: bool = True) -> str | None:
-    """The code of the language of these words, or None if it is not plain.
-
-    Running text is known by its common words. A list of lemmas or phrases has few, so its letters are tried first.
-    """
-    counts = _added_up(counted_keys)
-    if running_text:
-        return _by_common_words(counts)
-    return _by_letters(counts) or _by_common_words(Counter(" ".join(counts).split()))
+def guess_language(counts: Counter[str]) -> str | None:
+    """The language of running text with these counts of word keys, or None if its common words do not make it plain."""
+    words = sum(count for key, count in counts.items() if key.isalpha())
+    hits = {code: sum(counts[word] for word in known.common_words) for code, known in known_languages().items()}
+    best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
+    return best if hits[best] >= _LEAST_SHARE * words and hits[best] > hits[second] else None
 
 
-def contradicting_language(counted_keys: Iterable[tuple[str, int]], named: str) -> str | None:
+def language_of(phrases: pd.Series) -> str:
+    """The language of a list, or blank. Lemmas and phrases have few common words, so their letters are tried first."""
+    text = " ".join(word_keys(phrases.head(_SAMPLED_PHRASES).unique()))
+    return _by_letters(text) or guess_language(Counter(text.split())) or ""
+
+
+def contradicting_language(counts: Counter[str], named: str) -> str | None:
     """The language of running text, if it is plainly another than the named one."""
-    counts = _added_up(counted_keys)
-    guessed = _by_common_words(counts)
+    guessed = guess_language(counts)
     if not guessed or named == UNKNOWN:
         return None
     expected, other = language(named).common_words, language(guessed).common_words
@@ -52,33 +57,15 @@ def contradicting_language(counted_keys: Iterable[tuple[str, int]], named: str) 
     return guessed if len(found) >= (2 if expected else 10) and hits > expected_hits else None
 
 
-def _added_up(counted_keys: Iterable[tuple[str, int]]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for key, count in counted_keys:
-        counts[key] += count
-    return counts
-
-
-def _by_common_words(counts: Counter[str]) -> str | None:
-    words = sum(count for key, count in counts.items() if key.isalpha())
-    hits = {code: sum(counts[word] for word in known.common_words) for code, known in known_languages().items()}
-    best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
-    return best if hits[best] >= _LEAST_SHARE * words and hits[best] > hits[second] else None
-
-
-def _by_letters(counts: Counter[str]) -> str | None:
-    letters = Counter(letter for letter in "".join(counts).lower() if letter.isalpha())
+def _by_letters(text: str) -> str | None:
+    letters = Counter(filter(str.isalpha, text))
     for code, known in known_languages().items():
-        if not known.alphabet:
-            continue
-        known_letters = sum(letters[letter] for letter in known.alphabet)
-        # Letters of another script are loans. Those of the same script point to a neighbouring language.
-        same_script = sum(count for letter, count in letters.items() if _script(letter) == _script(known.alphabet[0]))
-        if (
-            known_letters > letters.total() / 2
-            and same_script - known_letters <= _MOST_FOREIGN_LETTERS * letters.total()
-        ):
-            return code
+        in_alphabet = sum(letters[letter] for letter in known.alphabet)
+        if in_alphabet > letters.total() / 2:
+            # Letters of another script are loans. Those of the same script point to a neighbouring language.
+            in_script = sum(letters[letter] for letter in letters if _script(letter) == _script(known.alphabet[0]))
+            if in_script - in_alphabet <= _MOST_FOREIGN_LETTERS * letters.total():
+                return code
     return None
 
 

@@ -4,22 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from collolab.core.base.work import Progress, silent
+from collolab.core.corpus.index.store import Index
+from collolab.core.linguistics.guessing import language_of
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
 from collolab.core.linguistics.morphology.cells import ANY
 from collolab.core.linguistics.patterns import Kind, Pattern, Search, pattern_named, used_for
 from collolab.core.matching.dictionary import as_entries
-from collolab.core.matching.lemmas import EntryLemmatiser, EntryPair, EntryWord, collocate_classes, language_of
+from collolab.core.matching.lemmas import EntryLemmatiser, EntryPair, EntryWord, collocate_classes
 from collolab.core.matching.marked import LINKED_BY
 from collolab.core.matching.printed import Words, wordings
-
-if TYPE_CHECKING:
-    from collolab.core.corpus.index.store import Index
 
 STATUSES = {
     "matched": "Among the candidates",
@@ -48,7 +47,7 @@ def match_phrases(
     entries: pd.DataFrame,
     candidates: pd.DataFrame = _NO_CANDIDATES,
     nodes: Sequence[str] | None = None,
-    index: "Index | None" = None,
+    index: Index | None = None,
     lang: str | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
@@ -110,11 +109,11 @@ class _Matcher(EntryLemmatiser):
     # Where the language is only our guess, its word classes cannot overrule a table of pairs.
     is_lang_guessed = False
 
-    def __init__(self, candidates: pd.DataFrame, nodes: Sequence[str], index: "Index | None", lang: str) -> None:
+    def __init__(self, candidates: pd.DataFrame, nodes: Sequence[str], index: Index | None, lang: str) -> None:
         super().__init__(candidates, nodes, index, lang)
         self.patterns = sorted(candidates["pattern"].unique()) or [""]
         if candidates is _NO_CANDIDATES:
-            self.patterns = list(used_for("text", tagged=True))
+            self.patterns = used_for("text", tagged=True)
         # By a pattern's name and a node's key, the pattern in each role that the node has there. "" is any node.
         self.meanings = defaultdict(list)
         for (name, role), rows in self.lists:
@@ -166,29 +165,30 @@ class _Matcher(EntryLemmatiser):
             patterns = [name for name in patterns if name == pattern]
         if node:
             pairs = self._pairs(word_key(node), word_key(collocate).split())
-            if not pairs:
-                return [Match(node, collocate, pattern, "other")]
             # Counts without a pattern have one list for each node, and all of its pairs belong there.
             found = self._place(pairs, patterns, bool(pattern) or patterns == [""], self.is_lang_guessed)
-            return found or [Match(node, collocate, pattern, "misfit")]
-        if not (variants := wordings(phrase, self.lang)):
-            return [Match("", "", "", "unread")]
+            return found or [Match(node, collocate, pattern, "misfit" if pairs else "other")]
+        variants = wordings(phrase, self.lang)
         found = [
             match
             for words in variants
             for pairs in self._both_ways(words, inverted="," in phrase)
             for match in self._place(pairs, patterns, bool(pattern))
+            if match.status != "absent" or self._may_be(match.pattern, variants[0], link)
         ]
-        found = [one for one in found if one.status != "absent" or self._may_be(one.pattern, variants[0], link)]
-        shown = [Match(*self._rows[at]) for at in self._by_phrase[word_key(phrase)]]
+        shown = [Match(*self._rows[at]) for at in self._by_phrase[word_key(phrase)] if phrase]
         if shown := [match for match in shown if match.pattern in patterns and word_key(match.node) in self.nodes]:
             settled = {match.pattern for match in shown}
             if any(match.status == "matched" for match in found):
                 shown += [match for match in found if match.status == "matched" or match.pattern not in settled]
             found = shown
-        found = [match for match in found if match.status != "unclear"] or found
-        about = any(self._heads(word) for words in variants for word in words)
-        return list(dict.fromkeys(found)) or [Match("", "", "", "misfit" if about else "other")]
+        if found:
+            placed = [match for match in found if match.status != "unclear"]
+            return list(dict.fromkeys(placed or found))
+        if not variants:
+            return [Match("", "", "", "unread")]
+        has_node = any(self._heads(word) for words in variants for word in words)
+        return [Match("", "", "", "misfit" if has_node else "other")]
 
     def _may_be(self, name: str, words: Words, link: str) -> bool:
         """Whether a list can be blamed for lacking these words, which may be read in several ways."""

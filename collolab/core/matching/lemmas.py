@@ -4,17 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from collolab.core.linguistics.guessing import guess_language
-from collolab.core.linguistics.keys import shared_start, word_key, word_keys
+from collolab.core.corpus import taggers
+from collolab.core.corpus.index.store import Index
+from collolab.core.linguistics.keys import locate, word_key, word_keys
 from collolab.core.linguistics.languages import Language, language
 from collolab.core.linguistics.patterns import HEAD, Kind, Pattern, Slot, pattern_named, roles_of
-
-if TYPE_CHECKING:
-    from collolab.core.corpus.index.store import Index
 
 
 class EntryWord(NamedTuple):
@@ -41,10 +39,7 @@ class EntryPair(NamedTuple):
     def fits(self, pattern: Pattern, language: Language) -> bool:
         if not self._is_in_order(pattern, language):
             return False
-        slots = [pattern.slots[at] for at in pattern.collocates]
-        if len(slots) > len(self.others):
-            slots = [slot for slot in slots if not slot.optional]
-        if len(slots) != len(self.others):
+        if len(self.others) not in pattern.sizes:
             return not pattern.needs_tags  # another tool's collocates may be of any length
 
         def fills(word: EntryWord, slot: Slot) -> bool:
@@ -52,7 +47,8 @@ class EntryPair(NamedTuple):
                 return word.lemma == slot.word
             return not slot.tags or word.tag in (None, *_classes(pattern, slot))
 
-        return fills(self.node, pattern.node_slot) and all(map(fills, self.others, slots))
+        slots = [pattern.slots[at] for at in pattern.slots_of(len(self.others))]
+        return all(map(fills, [self.node, *self.others], slots))
 
     def _is_in_order(self, pattern: Pattern, language: Language) -> bool:
         """Dictionaries turn phrases round. Order counts only where it changes the meaning, as in a boat house."""
@@ -87,7 +83,7 @@ class EntryLemmatiser:
     A word that neither corpus nor lemmatiser knows is read as those of the study's lemmas that share its stem.
     """
 
-    def __init__(self, candidates: pd.DataFrame, nodes: Sequence[str], index: "Index | None", lang: str) -> None:
+    def __init__(self, candidates: pd.DataFrame, nodes: Sequence[str], index: Index | None, lang: str) -> None:
         self.candidates = candidates.filter(["node", "collocate", "pattern", "phrase"])
         self.index, self.lang = index, lang
         self.nodes = dict(zip(word_keys(nodes), nodes, strict=True))
@@ -98,9 +94,7 @@ class EntryLemmatiser:
 
     def _readings(self, word: str) -> list[EntryWord]:
         """Those of a word's key: as it stands first, then the likeliest. There is always one."""
-        from collolab.core.corpus.taggers import lemmas
-
-        known = lemmas(word, self.lang) if self.lang else []
+        known = taggers.lemmas(word, self.lang) if self.lang else []
         # A tagger errs now and then, so the corpus is believed first in the classes that the word can have.
         possible = {tag for _, tag in known if tag}
         if self.index:
@@ -128,13 +122,11 @@ class EntryLemmatiser:
                 head, partner = EntryWord(node, node_tag), EntryWord(collocate, tag)
                 own[node].add(head)
                 own[collocate].add(partner)
-                if " " not in collocate and phrase != f"{collocate} {node}" and len(words := phrase.split()) > 1:
-                    first, last = words[0], words[-1]
-                    node_first = shared_start(first, node) + shared_start(last, collocate)
-                    if node_first > shared_start(first, collocate) + shared_start(last, node):
-                        first, last = last, first
-                    own[first].add(partner)
-                    own[last].add(head)
+                if " " not in collocate and phrase != f"{collocate} {node}":
+                    words = phrase.split()
+                    if places := locate([node, collocate], words):
+                        own[words[places[0]]].add(head)
+                        own[words[places[1]]].add(partner)
         return {word: sorted(own[word], key=str) for word in own}
 
     @cached_property
@@ -152,7 +144,3 @@ class EntryLemmatiser:
         if not suffixes and name in snowballstemmer.algorithms():
             return snowballstemmer.stemmer(name).stemWord
         return lambda word: re.sub(suffixes or r"(?<=\w{3})[aeiouyáéíúý]+$", "", word)
-
-
-def language_of(words: pd.Series) -> str:
-    return guess_language(((word, 1) for word in words.head(2000)), running_text=False) or ""

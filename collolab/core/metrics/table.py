@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.base.errors import InputError
+from collolab.core.linguistics.guessing import language_of
 from collolab.core.linguistics.keys import word_key, word_keys
-from collolab.core.matching.lemmas import EntryLemmatiser, language_of
+from collolab.core.matching.lemmas import EntryLemmatiser
 from collolab.core.metrics.comparison import ALL, Comparison
 from collolab.core.metrics.outcome import Outcome
 from collolab.core.metrics.significance import interval_ends, known_mean, t_interval

@@ -1,6 +1,5 @@
 """A plan from candidates, for the command, the notebook and study files."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -14,8 +13,7 @@ from collolab.core.judgements.controls import Material, draw_controls
 from collolab.core.judgements.design.allocation import Allocation, allocate
 from collolab.core.judgements.design.plans import StudyPlan, plan_table
 from collolab.core.judgements.options import Design
-from collolab.core.linguistics.guessing import guess_language, language_code
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.guessing import language_code, language_of
 from collolab.core.metrics.table import study_nodes
 
 if TYPE_CHECKING:
@@ -38,8 +36,7 @@ def make_plan(
 ) -> Planning:
     """The corpus's `index` gives better controls than the candidates alone."""
     require_counts(candidates)
-    phrases = Counter(word_keys(candidates["phrase"].head(20_000)))
-    lang = language_code(lang) or (index and index.lang) or guess_language(phrases.items(), running_text=False) or "und"
+    lang = language_code(lang) or (index and index.lang) or language_of(candidates["phrase"]) or "und"
     typed = study_nodes(candidates, design.nodes, lang, index) if design.nodes else ()
     design = replace(design, measures=design.measures or default_measures(candidates), nodes=typed)
     allocation = allocate(candidates, design, seed=seed, lang=lang, index=index)

@@ -211,7 +211,7 @@ class Reader:
             notes.append(Note("tags", f"Unknown tags on {counted(unknown.total(), 'token')} were read as X: {tags}."))
         return notes
 
-    def judge_language(self, counted_keys: list[tuple[str, int]]) -> Note | None:
+    def judge_language(self, counted_keys: Counter[str]) -> Note | None:
         """Recognise the language by these words. Gives a warning if they are plainly not in the one that was named."""
         lang = self.context.lang = self.context.lang or guess_language(counted_keys)
         if not (lang and self.options.lang and (other := contradicting_language(counted_keys, lang))):
@@ -226,7 +226,7 @@ class Reader:
 def _language_of(passages: list[Passage]) -> str:
     """An unknown language is read without tags, which is enough for the patterns that need none."""
     text = word_key(" ".join(passage.data[:20_000] for passage in passages))
-    lang = guess_language(Counter(re.findall(r"\w+", text)).items())
+    lang = guess_language(Counter(re.findall(r"\w+", text)))
     if not lang and len(_UNSPACED.findall(text)) > len(text) / 4:
         cause = "is text without tags, and its language is not clear. Name it, so that it can be tagged."
         raise InputError(cause, passages[0].file if passages else None, setting="lang")

@@ -132,7 +132,7 @@ class Format(ABC):
     @cached_property
     def language(self) -> Language:
         words = word_keys(row[self.columns.index("word")] for row in self.rows)
-        return language(self.context.lang or guess_language(Counter(words).items()))
+        return language(self.context.lang or guess_language(Counter(words)))
 
     def choose_tags(self, columns: Mapping[Any, Iterable[str]], named: str | None) -> Any:
         """The first of the columns that a tag set knows best. Universal tags win a tie, as they need no mapping."""
