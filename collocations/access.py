@@ -10,12 +10,13 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from rest_framework import mixins, viewsets
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collocations.models import Corpus, Membership, Project, Role
+from collocations.models import Corpus, Membership, Named, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.jobs import running
 from collolab.jobs.serializers import JobSerializer
@@ -40,10 +41,12 @@ def runs_the_site(request: HttpRequest) -> bool:
     return request.user == User.objects.order_by("pk").first()
 
 
-def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR, row: str = "") -> Callable[[View], View]:
+def project_view(
+    read: str = Role.VIEWER, write: str = Role.EDITOR, rows: str = "", number: str = "pk"
+) -> Callable[[View], View]:
     """Hand a view the project in place of `project_id`. GET needs the role `read`, and POST the role `write`.
 
-    With `row="survey"` it gets the project's survey instead, in place of `survey_id`.
+    With `rows="corpora"` it gets one of the project's corpora instead, in place of the part that `number` names.
     If the view's work takes long, the answer is the page of its job.
     """
 
@@ -51,7 +54,7 @@ def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR, row: str = "
         @wraps(view)
         def checked(request: HttpRequest, project_id: int, **parts: Any) -> HttpResponseBase:
             project = vars(request)["project"] = project_for(request, project_id, read, write)
-            found = get_object_or_404(getattr(project, f"{row}s"), pk=parts.pop(f"{row}_id")) if row else project
+            found = get_object_or_404(getattr(project, rows), pk=parts.pop(number)) if rows else project
             try:
                 with running.reporting(None):
                     return view(request, found, **parts)
@@ -69,15 +72,14 @@ def project_view(read: str = Role.VIEWER, write: str = Role.EDITOR, row: str = "
 def deletion_view(rows: str, kind: str, consequence: str, then: str) -> View:
     """Asks before it deletes one of the project's `rows`, and `then` goes to that route."""
 
-    @project_view(read=Role.EDITOR)
-    def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-        row = get_object_or_404(getattr(project, rows), pk=pk)
+    @project_view(read=Role.EDITOR, rows=rows)
+    def delete(request: HttpRequest, row: Named) -> HttpResponse:
         if request.method != "POST":
             return confirm(request, f"Delete {row}?", consequence, f"Delete the {kind}", row.get_absolute_url())
         with reporting(request):
             row.delete()
             messages.success(request, f"{row} was deleted.")
-            return redirect(then, project.pk)
+            return redirect(then, row.project_id)
         return redirect(row)
 
     return delete
@@ -133,3 +135,14 @@ class ProjectScoped(GenericAPIView):
 
     def get_serializer_context(self) -> dict[str, Any]:
         return {**super().get_serializer_context(), "project": getattr(self, "project", None)}
+
+
+class StoredViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    # Rows of a project that can be listed, read and deleted.
+    # For lists, if they leave out what takes a computation for each row.
+    brief_serializer_class: Any = None
+
+    def get_serializer_class(self) -> Any:
+        if self.action == "list" and self.brief_serializer_class:
+            return self.brief_serializer_class
+        return self.serializer_class

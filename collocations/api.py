@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from collocations import services
-from collocations.access import ProjectScoped, runs_the_site
+from collocations.access import ProjectScoped, StoredViewSet, runs_the_site
 from collocations.forms import selection
 from collocations.models import Corpus, Extraction
 from collocations.pairs import MOST_LINES, Pair
@@ -105,7 +105,7 @@ def _reading(**routing: Any) -> Any:
     return endpoint("post", ReadOptionsSerializer, gives, parser_classes=[JSONParser], **routing)
 
 
-class CorpusViewSet(ProjectScoped, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class CorpusViewSet(StoredViewSet, mixins.UpdateModelMixin):
     """A corpus can be searched once `ready` is true. Until then its `job` tells how the import is going."""
 
     serializer_class = CorpusSerializer
@@ -194,23 +194,22 @@ class ExtractionSerializer(serializers.ModelSerializer):
         exclude = ["project", "directory"]
 
 
-_CREATED = {201: ExtractionSerializer, 202: JobSerializer}
-
-
-class ExtractionViewSet(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class ExtractionViewSet(StoredViewSet):
     """Lists of candidates. Quick work answers 201 with the extraction, and longer work 202 with a job."""
 
     serializer_class = ExtractionSerializer
-    queryset = Extraction.objects.defer("directory")
+    queryset = Extraction.objects.all()
     filterset_fields = ["name"]
     parser_classes = [JSONParser]
 
-    @endpoint("post", ExtractSerializer, _CREATED)
+    @endpoint("post", ExtractSerializer, {201: ExtractionSerializer})
     def create(self, corpus: Corpus, name: str, **given: Any) -> Extraction:
         """Find candidates in a corpus. Once a job is done, its `result_url` ends in the extraction's number."""
         return services.start_extraction(corpus, Query.read(given), Scoring.read(given).measures, name)
 
-    @endpoint("post", CountsUploadSerializer, _CREATED, detail=False, parser_classes=[MultiPartParser])
+    @endpoint(
+        "post", CountsUploadSerializer, {201: ExtractionSerializer}, detail=False, parser_classes=[MultiPartParser]
+    )
     def upload(self, file: Any, **given: Any) -> Extraction:
         """Score a table of counts. If it lacks any, the error names the fields to send with it."""
         upload = Upload.keep(self.project, uploaded(file))

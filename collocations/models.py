@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, ClassVar, Self
 from uuid import uuid4
 
 import numpy as np
@@ -29,10 +29,10 @@ from collolab.core.corpus.search.query import Query
 from collolab.core.corpus.search.subcorpus import Selection, Subcorpus, as_choices, described, with_part
 from collolab.core.corpus.search.units import Units
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
-from collolab.core.linguistics.languages import language_choices
+from collolab.core.linguistics.languages import language, language_choices
 from collolab.jobs import running
 from collolab.jobs.models import Job
-from collolab.web.fields import FrameField, stored_table
+from collolab.web.fields import FrameField, LightManager, encoded, stored_table
 
 
 class Role(models.TextChoices):
@@ -49,6 +49,7 @@ class Named(models.Model):
     name = models.CharField(max_length=200)
     created = models.DateTimeField(auto_now_add=True)
 
+    objects: ClassVar[models.Manager[Self]] = LightManager()
     # Of its page within its project.
     route: str
     project_id: int
@@ -97,6 +98,11 @@ class Project(Named):
     def folder(self) -> Path:
         """Holds all the project's files, so that backups and deletion find them. Store only paths relative to it."""
         return Path(settings.MEDIA_ROOT) / self.folder_name.hex
+
+    @property
+    def code_pages(self) -> tuple[str, ...]:
+        """The likely ones, for an uploaded file that is not in Unicode."""
+        return language(self.language).code_pages
 
     @property
     def ready_corpora(self) -> "models.QuerySet[Corpus]":
@@ -293,11 +299,11 @@ class Extraction(Named):
     def fill(self, parts: Iterable[pd.DataFrame]) -> None:
         """Encode and describe the table, before any transaction starts. Each part holds all rows of its nodes."""
         self._spool, self._block_sizes = SpooledTemporaryFile(_SPOOLED_BYTES), list[int]()  # noqa: SIM115
-        directories, patterns, encode = [], set(), FrameField().get_prep_value
+        directories, patterns = [], set()
         for table in parts:
             directory, blocks = _in_blocks(table)
             directories.append(directory.assign(block=directory["block"] + len(self._block_sizes)))
-            self._block_sizes += [self._spool.write(encode(block)) for block in blocks]
+            self._block_sizes += [self._spool.write(encoded(block)) for block in blocks]
             self.measures = scored_measures(table)
             patterns |= set(table["pattern"].unique())
         directory = pd.concat(directories, ignore_index=True)

@@ -48,7 +48,7 @@ class Pair:
         pair = replace(self, corpus=corpus or project.ready_corpora.first(), query=Query(subcorpus=subcorpus))
         sources = [extraction] if extraction else []
         if not (extraction or corpus or subcorpus):
-            sources += project.extractions.defer("directory")[:RECENT_EXTRACTIONS]
+            sources += project.extractions.all()[:RECENT_EXTRACTIONS]
         for source in sources:
             if found := pair.within(source.rows([self.node])):
                 examples = source.example_corpus if source.query else pair.corpus

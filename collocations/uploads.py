@@ -13,7 +13,6 @@ from collolab.core.association.options import Given
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File
 from collolab.core.base.work import Progress, part
-from collolab.core.linguistics.languages import language
 from collolab.jobs.running import Pending
 
 KEPT_SECONDS = 86400
@@ -65,7 +64,7 @@ def _read(progress: Progress, owner: int, token: str, name: str, given: dict, me
         raise InputError("is no longer on the server. Upload it again.", name)
     progress(0.1, "Reading the table")
     try:
-        file = File(name, upload.path.read_bytes(), code_pages=language(project.language).code_pages)
+        file = File(name, upload.path.read_bytes(), code_pages=project.code_pages)
         table, notes = import_counts(file, Given(**given), measures)
         progress(0.7, "Scoring")
         extraction = save_counts(project, table, name, measures, notes=notes, progress=part(progress, 0.7, 1))

@@ -49,8 +49,8 @@ class Analysis:
 
     def __init__(self, project: Project, options: dict[str, Any] | None = None):
         self.project, self.given = project, options or {}
-        self.gold: GoldStandard | None = self._chosen(GOLD, project.gold_standards.defer("rows"))
-        self.dictionary: Dictionary | None = self._chosen(DICTIONARY, project.dictionaries.defer("entries", "pairs"))
+        self.gold: GoldStandard | None = self._chosen(GOLD, project.gold_standards.all())
+        self.dictionary: Dictionary | None = self._chosen(DICTIONARY, project.dictionaries.all())
         self.planned = newest_planned(self.surveys)
         self.design = self.planned.design if self.planned else None
         self.extraction: Extraction | None = self._chosen("extraction", self._extractions())

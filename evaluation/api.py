@@ -1,48 +1,45 @@
 """The app's endpoints, and among them the results for the options of each request."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from django.http import HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter
-from rest_framework import viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.routers import SimpleRouter
 
-from collolab.core.base.errors import InputError
+from collocations.access import ProjectScoped
 from collolab.core.metrics.disagreement import groups
 from collolab.core.study.tables import TABLES, TUNING_TABLES, meanings
 from collolab.web.api import endpoint, table, table_response
+from collolab.web.options import one_of
 from evaluation.analysis import Analysis
 from evaluation.dictionaries import DictionaryViewSet
 from evaluation.entries import EntriesViewSet
 from evaluation.follow_up import build_follow_up, unrated
-from evaluation.options import OptionsSerializer, Selecting
+from evaluation.options import OptionsSerializer, chosen_analysis
 from evaluation.text import AnnotationViewSet
 from evaluation.views.reports import EvaluationViewSet
 
 
-def _served(name: str, description: str | None, make: Callable[..., pd.DataFrame], **asks: Iterable[str]) -> Any:
-    """An endpoint that answers with `make(analysis, **asks)`. Each of `asks` has its choices, the default first."""
+def _served(name: str, description: str | None, make: Callable[..., pd.DataFrame], **asks: serializers.Field) -> Any:
+    """An endpoint that answers with `make(analysis, **asks)`."""
 
-    def view(self: Selecting) -> HttpResponseBase:
-        asked, analysis = {}, self.selection()
-        for key, choices in asks.items():
-            asked[key] = self.request.query_params.get(key, next(iter(choices), ""))
-            if choices and asked[key] not in choices:
-                raise InputError(f"{key} is one of {', '.join(choices)}.")
+    def view(self: "ResultsViewSet", **asked: str) -> HttpResponseBase:
+        analysis = self.analysis()
         return table_response(self.request, make(analysis, **asked), analysis.named(name), analysis.simulated)
 
     view.__name__, view.__doc__ = name.replace("-", "_"), description
-    parameters = [OpenApiParameter(key, enum=list(choices) or None) for key, choices in asks.items()]
-    return table(parameters=[OptionsSerializer, *parameters], detail=False, url_path=name)(view)
+    takes = type(name, (serializers.Serializer,), asks) if asks else None
+    return table(takes, parameters=[OptionsSerializer], detail=False, url_path=name)(view)
 
 
-def _registered(name: str, **asks: Iterable[str]) -> Any:
-    return _served(name, TABLES[name].make.__doc__, lambda analysis, **asked: analysis.table(name, **asked), **asks)
+def _registered(name: str, **asks: serializers.Field) -> Any:
+    return _served(name, TABLES[name].make.__doc__, partial(Analysis.table, name=name), **asks)
 
 
-class ResultsViewSet(Selecting, viewsets.GenericViewSet):
+class ResultsViewSet(ProjectScoped, viewsets.GenericViewSet):
     pagination_class = None
     filter_backends = ()
 
@@ -53,24 +50,24 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
     curves = _registered("curves")
     correlations = _registered("correlations")
     preferences = _registered("preferences")
-    top_lists = _registered("top-lists", node=())
+    top_lists = _registered("top-lists", node=serializers.CharField(required=False))
     tuning = _served(
         "tuning",
         "RRsum's best weights with their held-out score, or the figures behind them.",
         lambda analysis, table: analysis.table(TUNING_TABLES[table]),
-        table=TUNING_TABLES,
+        table=one_of(*TUNING_TABLES),
     )
     stability = _served(
         "stability",
         "The best λ in each draw that deletes part of the data.",
         lambda analysis, deleted: analysis.table(f"draws-{deleted}"),
-        deleted=["candidates", "documents"],
+        deleted=one_of("candidates", "documents"),
     )
     model = _served(
         "model",
         "What predicts the ratings: the mixed models' effects, the rank correlations, or every rating with its scores.",
         Analysis.modelled,
-        table=["effects", "correlations", "ratings"],
+        table=one_of("effects", "correlations", "ratings"),
     )
     disagreements = _served(
         "disagreements",
@@ -92,17 +89,20 @@ class ResultsViewSet(Selecting, viewsets.GenericViewSet):
     @endpoint("get", gives="Answers", parameters=[OptionsSerializer])
     def list(self) -> Any:
         """Which measure is best, by each reference."""
-        return self.selection().table("answers").to_dict("records")
+        return self.analysis().table("answers").to_dict("records")
 
     @endpoint("get", gives={(200, "application/zip"): bytes}, parameters=[OptionsSerializer], detail=False)
     def script(self) -> HttpResponseBase:
         """Every rating with its counts and measures, and an R script that fits the same models."""
-        return self.selection().files_for_r()
+        return self.analysis().files_for_r()
 
     @endpoint("post", gives={201: "FollowUp"}, parameters=[OptionsSerializer], detail=False, url_path="follow-up")
     def follow_up(self) -> dict[str, int]:
         """Build the draft that would best settle the answer: of the leaders on new nodes, or of unrated items."""
-        return {"survey": build_follow_up(self.selection()).pk}
+        return {"survey": build_follow_up(self.analysis()).pk}
+
+    def analysis(self) -> Analysis:
+        return chosen_analysis(self.project, self.request.query_params)
 
 
 router = SimpleRouter(use_regex_path=False)

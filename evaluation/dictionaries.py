@@ -9,18 +9,17 @@ import pandas as pd
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import mixins, serializers
 from rest_framework.parsers import MultiPartParser
 
-from collocations.access import deletion_view, project_view
+from collocations.access import StoredViewSet, deletion_view, project_view
 from collocations.models import Dictionary, DictionaryUpload, Extraction, Project, Role
 from collolab.core.base.errors import InputError
 from collolab.core.base.files import File, Source
 from collolab.core.base.options import names_in
 from collolab.core.base.work import Progress
-from collolab.core.linguistics.languages import language
 from collolab.core.matching.dictionary import ALL_ROWS, DictionaryFile, dictionary_cells, entries_in, read_dictionary
 from collolab.core.matching.entries import NOTHING_MATCHES, STATUSES, match_phrases
 from collolab.core.metrics.references import DICTIONARY, expression_keys
@@ -32,7 +31,7 @@ from collolab.web.options import api_field
 from collolab.web.pages import page
 from collolab.web.tables import Table, column
 from evaluation.analysis import Analysis, matched_to
-from evaluation.options import Selecting, chosen_analysis
+from evaluation.options import chosen_analysis
 
 _PAIRS = ["node", "collocate", "pattern", "phrase"]
 
@@ -41,7 +40,7 @@ def add_dictionary(
     project: Project, file: Source, name: str = "", source: str = "", columns: Sequence[str] = ()
 ) -> Dictionary:
     """`source` says who made it, as in "model-labelled", and shows wherever the dictionary is used."""
-    file = File.open(file, code_pages=language(project.language).code_pages)
+    file = File.open(file, code_pages=project.code_pages)
     return _store(project, read_dictionary(file, columns), name or PurePath(file.name).stem, source)
 
 
@@ -63,7 +62,7 @@ def _store(project: Project, read: DictionaryFile, name: str, source: str) -> Di
 
 def find_pairs(progress: Progress, dictionary: Dictionary) -> None:
     """Find the lemmas of every entry, from which surveys draw their controls."""
-    corpus = dictionary.project.corpora.filter(ready=True).first()
+    corpus = dictionary.project.ready_corpora.first()
     index, lang = corpus.index() if corpus else None, dictionary.project.language
     pairs = match_phrases(dictionary.entries, index=index, lang=lang, progress=progress).query("node != ''")[_PAIRS]
     dictionary.pairs = pairs[~expression_keys(pairs).duplicated()]
@@ -120,15 +119,15 @@ def dictionaries(request: HttpRequest, project: Project) -> HttpResponse:
             return redirect(project.dictionary_uploads.create(name=file.name, data=file.data, source=source))
     context = {
         "form": form,
-        "dictionaries": project.dictionaries.defer("entries", "pairs"),
+        "dictionaries": project.dictionaries.all(),
         "uploads": project.dictionary_uploads.defer("data"),
     }
     return page(request, "evaluation/dictionaries.html", context)
 
 
-@project_view(read=Role.EDITOR)
-def preview(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    upload = get_object_or_404(project.dictionary_uploads, pk=pk)
+@project_view(read=Role.EDITOR, rows="dictionary_uploads")
+def preview(request: HttpRequest, upload: DictionaryUpload) -> HttpResponse:
+    project = upload.project
     if "discard" in request.POST:
         upload.delete()
         return redirect("evaluation:dictionaries", project.pk)
@@ -136,7 +135,7 @@ def preview(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"upload": upload, "form": form}
     try:
         encoding = form.data.get("encoding", "").strip()
-        table = dictionary_cells(File(upload.name, bytes(upload.data), encoding, language(project.language).code_pages))
+        table = dictionary_cells(File(upload.name, bytes(upload.data), encoding, project.code_pages))
         form.offer_columns(table.cells)
         read = entries_in(table, form.columns())
         if "add" in request.POST:
@@ -168,10 +167,9 @@ def _add(request: HttpRequest, upload: DictionaryUpload, read: DictionaryFile) -
     return redirect(selection.url("disagreements") if selection.gold else added)
 
 
-@project_view()
-def dictionary(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    chosen = get_object_or_404(project.dictionaries.defer("entries", "pairs"), pk=pk)
-    selection = chosen_analysis(project, request.GET, dictionary=pk)
+@project_view(rows="dictionaries")
+def dictionary(request: HttpRequest, chosen: Dictionary) -> HttpResponse:
+    selection = chosen_analysis(chosen.project, request.GET, dictionary=chosen.pk)
     entries, status = _statuses(selection), ""
     context: dict[str, Any] = {"dictionary": chosen, "query": selection.given}
     if "status" in entries:
@@ -207,17 +205,17 @@ class DictionarySerializer(serializers.ModelSerializer):
         extra_kwargs = {"name": {"required": False}, "size": {"read_only": True}}
 
     def create(self, validated_data: dict[str, Any]) -> Dictionary:
-        file = File.open(uploaded(validated_data.pop("file")), validated_data.pop("encoding", None))
+        file = uploaded(validated_data.pop("file"), validated_data.pop("encoding", None))
         columns = names_in(validated_data.pop("dictionary_columns", ""))
         return add_dictionary(self.context["project"], file, columns=columns, **validated_data)
 
 
-class DictionaryViewSet(Selecting, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class DictionaryViewSet(StoredViewSet, mixins.CreateModelMixin):
     serializer_class = DictionarySerializer
-    queryset = Dictionary.objects.defer("entries", "pairs")
+    queryset = Dictionary.objects.all()
     parser_classes = [MultiPartParser]
 
     @table(parameters=[OpenApiParameter("extraction", int), OpenApiParameter("status", str, enum=list(STATUSES))])
     def entries(self, dictionary: Dictionary) -> pd.DataFrame:
         """The entries and, once there are candidates, what became of each."""
-        return _statuses(self.selection(dictionary=dictionary.pk))
+        return _statuses(chosen_analysis(self.project, self.request.query_params, dictionary=dictionary.pk))

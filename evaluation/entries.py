@@ -25,6 +25,7 @@ from collolab.core.matching.entries import listed_in
 from collolab.core.metrics.disagreement import opinions
 from collolab.core.study import entries
 from collolab.web.api import endpoint, read_parameters
+from collolab.web.options import one_of
 from collolab.web.pages import attachment, back, reporting
 from evaluation.analysis import Analysis
 from evaluation.options import OptionsSerializer, chosen_analysis
@@ -43,12 +44,7 @@ class EntrySerializer(CountingSerializer):
     node = serializers.CharField(
         max_length=200, default="", allow_blank=True, help_text="Without it, the lost collocations or all headwords."
     )
-    document = serializers.ChoiceField(
-        list(_DOCUMENTS),
-        default="html",
-        help_text="HTML to read, TEI Lex-0, or a spreadsheet.",
-        error_messages={"invalid_choice": f"It is one of {', '.join(_DOCUMENTS)}."},
-    )
+    document = one_of(*_DOCUMENTS, help_text="HTML to read, TEI Lex-0, or a spreadsheet.")
     corpus = serializers.IntegerField(
         min_value=1, max_value=2**62, default=None, help_text="Take the collocations from this corpus, not the study."
     )

@@ -4,10 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from collocations.access import ProjectScoped
 from collocations.models import Project
 from collolab.core.study.options import ModelOptions, Options
-from collolab.web.api import Schema, described, read_parameters
+from collolab.web.api import read_parameters
 from collolab.web.options import OptionSetSerializer, api_field
 from evaluation.analysis import Analysis
 
@@ -37,14 +36,3 @@ def chosen_analysis(project: Project, parameters: Any, **fixed: Any) -> Analysis
     given = read_parameters(OptionsSerializer, parameters).items()
     options = {name: value for name, value in given if value is not False and value not in (None, "", [])}
     return Analysis(project, options | fixed)
-
-
-class PendingSchema(Schema):
-    further = Schema.further | {"202": described("Job", "The work takes longer. Poll this job, then ask again.")}
-
-
-class Selecting(ProjectScoped):
-    schema = PendingSchema()
-
-    def selection(self, **fixed: Any) -> Analysis:
-        return chosen_analysis(self.project, self.request.query_params, **fixed)

@@ -30,6 +30,7 @@ from collolab.core.study.sections import to_json
 from collolab.core.study.study import Facts, Study
 from collolab.jobs import running
 from collolab.jobs.models import Job
+from collolab.web.fields import encoded
 from evaluation.analysis import Analysis
 from evaluation.gold.collection import against_plans, how_collected
 from evaluation.models import GoldStandard, SavedEvaluation
@@ -105,7 +106,7 @@ def resumed(saved: SavedEvaluation) -> SavedEvaluation:
 def redo_report(progress: Progress, report_id: int) -> str | None:
     """It is made from its own folder, so its candidates and dictionary may have been deleted."""
     row = SavedEvaluation.objects.filter(pk=report_id, state=State.REDOING)
-    saved = row.select_related("gold").first()
+    saved = row.defer(None).select_related("gold").first()
     if saved is None or saved.gold is None:
         return None
     gold, now = saved.counted_gold, timezone.now()
@@ -153,7 +154,7 @@ def _figures(
         "version": collolab.__version__,
         "answers": results.answers(),
         "report": to_json(report.sections),
-        "metrics": SavedEvaluation.metrics.field.get_prep_value(report.tables["metrics"]),
+        "metrics": encoded(report.tables["metrics"]),
         "folder": export_study(results, fillers, report),
     }
 

@@ -41,7 +41,7 @@ class TextForm(forms.Form):
 
     def __init__(self, corpus: Corpus, **sent: Any) -> None:
         project = corpus.project
-        golds = project.gold_standards.defer("rows")
+        golds = project.gold_standards.all()
         super().__init__(**sent, initial={"corpus": corpus, "gold": golds.first()})
         self.fields["text"].widget.attrs["lang"] = project.language
         self.fields["corpus"] = forms.ModelChoiceField(
@@ -113,7 +113,7 @@ class TextSerializer(OptionSetSerializer):
     # Trimming would shift the offsets.
     text = serializers.CharField(max_length=MOST_CHARACTERS, trim_whitespace=False, allow_blank=True)
     gold = InProject(
-        queryset=GoldStandard.objects.defer("rows"),
+        queryset=GoldStandard.objects.all(),
         required=False,
         allow_null=True,
         help_text="The gold standard whose verdicts are given. By default the newest, and none if null.",
@@ -132,7 +132,7 @@ class AnnotationViewSet(ProjectScoped, viewsets.GenericViewSet):
     @endpoint("post", TextSerializer, "Annotation")
     def annotate(self, corpus: Corpus, **given: Any) -> dict[str, Any]:
         """The collocations of a text."""
-        given.setdefault("gold", self.project.gold_standards.defer("rows").first())
+        given.setdefault("gold", self.project.gold_standards.first())
         found = _collocations(corpus, **given)
         return {
             "measure": Marking.read(given).measure,

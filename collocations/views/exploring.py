@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import pandas as pd
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
 from collocations.access import chosen_corpus, named, no_corpus, project_view
 from collocations.forms import CompareForm, LookUpForm, selection
@@ -63,7 +63,7 @@ def _score_column(name: str, link: Link, help: str = "") -> Column:
 @project_view()
 def newest(request: HttpRequest, project: Project) -> HttpResponse:
     """Coming from another tab, the newest list of that tab's corpus and subcorpus, or else the form for one."""
-    fitting = lists = list(project.extractions.defer("directory"))
+    fitting = lists = list(project.extractions.all())
     if corpus := named(request, "corpus", project.corpora):
         part = set(request.GET.getlist("subcorpus"))
         fitting = [one for one in lists if one.corpus_id in (corpus.pk, None)]
@@ -77,9 +77,8 @@ def newest(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect((fitting or lists)[0])
 
 
-@project_view()
-def extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    shown = get_object_or_404(project.extractions, pk=pk)
+@project_view(rows="extractions")
+def extraction(request: HttpRequest, shown: Extraction) -> HttpResponse:
     if ending := _asked_download(request, "candidates"):
         if shown.size <= _HELD_ROWS:
             return download(shown.table, f"candidates {shown}", ending)
@@ -94,7 +93,7 @@ def extraction(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
         "extraction": shown,
         "query": shown.query and shown.counting,
         "place": shown.example_corpus and shown.example_corpus.place(shown.subcorpus),
-        "others": project.extractions.exclude(pk=pk).defer("directory"),
+        "others": shown.project.extractions.exclude(pk=shown.pk),
         "nodes": list(zip(nodes, sizes, strict=True)),
         "more_nodes": len(shown.nodes) > len(nodes),
         "node": node or typed,

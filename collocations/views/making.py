@@ -6,7 +6,7 @@ from copy import copy
 import pandas as pd
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.text import capfirst
 
 from collocations import services
@@ -39,21 +39,20 @@ def corpora(request: HttpRequest, project: Project) -> HttpResponse:
     return page(request, "collocations/corpora.html", context)
 
 
-@project_view()
-def corpus_detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    corpus = get_object_or_404(project.corpora, pk=pk)
+@project_view(rows="corpora")
+def corpus_detail(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     if corpus.is_importing:
         return page(request, "site/job.html", {"job": corpus.job})
     if not corpus.ready:
         return _preview(request, corpus)
     summary, index = corpus.summary, corpus.index()
     # Whoever watched the import goes straight on to the next step.
-    if "importing" in request.GET and project.can_edit:
+    if "importing" in request.GET and corpus.project.can_edit:
         size = f"{summary['tokens']:,} tokens in {counted(summary['documents'], 'document')}"
         messages.success(request, f"{corpus} is ready, with {size}.")
         for note in summary["notes"]:
             messages.warning(request, note)
-        return redirect(project.url("collocations:extract", corpus=pk))
+        return redirect(corpus.project.url("collocations:extract", corpus=corpus.pk))
     form = bound(NameForm, request, instance=copy(corpus))
     if form.is_valid():
         return redirect(form.save())

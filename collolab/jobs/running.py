@@ -59,7 +59,7 @@ class _TooLong(BaseException):
 
 
 def result(project: Model, function: Callable[..., Value], label: str, /, **given: Any) -> Value:
-    """What `function(progress, **given)` returns or raises. If a request cannot wait for that, it gets Pending.
+    """What `function(progress=…, **given)` returns or raises. If a request cannot wait for that, it gets Pending.
 
     The work begins at once, in the server. If its progress shows that it will outlast the wait, a worker does it
     afresh. So it must be safe to repeat, and `given` holds only what JSON takes and rows of the database.
@@ -67,7 +67,7 @@ def result(project: Model, function: Callable[..., Value], label: str, /, **give
     progress, share_of_wait = _caller.get()
     # Another thread would not see what a transaction has written.
     if progress or connection.in_atomic_block:
-        return function(progress or silent, **given)
+        return function(progress=progress or silent, **given)
     work = _Work(partial(function, **given), most_seconds=settings.JOB_WAIT_SECONDS)
     _in_thread(work.run)
     if wait([work], settings.JOB_WAIT_SECONDS * share_of_wait).done and not isinstance(work.exception(), _TooLong):
@@ -78,7 +78,7 @@ def result(project: Model, function: Callable[..., Value], label: str, /, **give
 
 
 def start(project: Model, function: Callable[..., Any], label: str, queue: str = "default", /, **given: Any) -> Job:
-    """Have a worker call `function(progress, **given)`, for work that nobody waits for or that loads a large model.
+    """Have a worker call `function(progress=…, **given)`, for work that nobody waits for or that loads a large model.
 
     It may return an address, or a row that has one. Imports take the queue "corpus", so that they hold up nothing else.
     """
@@ -160,7 +160,7 @@ def _call(job: Job, progress: Progress) -> Any:
         return value
 
     given = json.loads(json.dumps(job.arguments), object_hook=as_row)
-    return import_string(job.function)(progress, **given)
+    return import_string(job.function)(progress=progress, **given)
 
 
 def _watch(job: Job, work: "_Work") -> None:
@@ -235,7 +235,7 @@ class _Work(Future[Any]):
 
     share, stage, is_wanted = 0.0, "Starting", True
 
-    def __init__(self, function: Callable[[Progress], Any], most_seconds: float = math.inf) -> None:
+    def __init__(self, function: Callable[..., Any], most_seconds: float = math.inf) -> None:
         super().__init__()
         self.function, self.most_seconds = function, most_seconds
         self._first_share, self._first_time = 1.0, time.monotonic()
@@ -243,7 +243,7 @@ class _Work(Future[Any]):
     def run(self) -> None:
         try:
             with reporting(self._report):
-                self.set_result(self.function(self._report))
+                self.set_result(self.function(progress=self._report))
         except BaseException as error:
             self.set_exception(error)
 

@@ -37,15 +37,16 @@ def described(name: str, description: str = "") -> dict[str, Any]:
 
 
 class Schema(AutoSchema):
-    # What any of a view's endpoints may answer.
-    further = {"4XX": described("Error", "The request was refused.")}
-
     def _get_response_for_code(self, *args: Any, **kwargs: Any) -> Any:
         gives = args[0]
         return described(gives) if isinstance(gives, str) else super()._get_response_for_code(*args, **kwargs)
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        return super()._get_response_bodies(direction) | self.further
+        """With what any endpoint may answer."""
+        answers = super()._get_response_bodies(direction)
+        if "{project_id}" in self.path:
+            answers.setdefault("202", described("Job", "The work takes longer. Poll this job until it is done."))
+        return answers | {"4XX": described("Error", "The request was refused.")}
 
 
 def validated(serializer_class: type[serializers.Serializer], data: Any, view: Any) -> dict[str, Any]:

@@ -13,9 +13,14 @@ def stored_table(stored: bytes | memoryview) -> pa.Table:
     return ParquetFile(pa.BufferReader(stored)).read(use_threads=False)
 
 
+def encoded(value: Any) -> Any:
+    """A frame as it is stored. Any other value stays as it is."""
+    return value.to_parquet(index=False, compression="zstd") if isinstance(value, pd.DataFrame) else value
+
+
 def packed(parts: dict[str, Any]) -> pd.DataFrame:
     """Tables and single values as one row."""
-    return pd.DataFrame([{name: FrameField().get_prep_value(part) for name, part in parts.items()}])
+    return pd.DataFrame([{name: encoded(part) for name, part in parts.items()}])
 
 
 def unpacked(row: pd.DataFrame) -> dict[str, Any]:
@@ -27,7 +32,7 @@ def unpacked(row: pd.DataFrame) -> dict[str, Any]:
 
 
 class _Decoded(DeferredAttribute):
-    """Keeps the stored bytes until the frame is asked for, so listing rows decodes nothing."""
+    """Keeps the stored bytes until the frame is asked for, so a row can be saved without decoding it."""
 
     def __get__(self, instance: Any, cls: Any = None) -> Any:
         value = super().__get__(instance, cls)
@@ -42,7 +47,7 @@ class _Decoded(DeferredAttribute):
 class FrameField(models.BinaryField):
     """Stored as Parquet, without the index. It is saved with its row, so never half-made, and is in every backup.
 
-    Use `.defer()` on lists of rows, and save other changes with `update_fields`.
+    Save other changes to its row with `update_fields`.
     """
 
     descriptor_class = _Decoded
@@ -54,10 +59,21 @@ class FrameField(models.BinaryField):
 
     def pre_save(self, model_instance: models.Model, add: bool) -> Any:
         # Django compares this value with others, which a frame would refuse.
-        return self.get_prep_value(model_instance.__dict__[self.attname])
+        return encoded(model_instance.__dict__[self.attname])
 
     def get_prep_value(self, value: Any) -> Any:
-        return value.to_parquet(index=False, compression="zstd") if isinstance(value, pd.DataFrame) else value
+        return encoded(value)
 
     def value_from_object(self, obj: models.Model) -> Any:
-        return self.pre_save(obj, add=False)
+        return encoded(getattr(obj, self.attname)) or b""
+
+
+class LightManager(models.Manager):
+    """Leaves tables and files in the database until they are used, so a list of rows is quick.
+
+    Where they must be of the same moment as the rest of their row, ask for `.defer(None)`.
+    """
+
+    def get_queryset(self) -> models.QuerySet[Any]:
+        large = [field.name for field in self.model._meta.fields if isinstance(field, models.BinaryField)]
+        return super().get_queryset().defer(*large)

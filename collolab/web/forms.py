@@ -35,6 +35,6 @@ def input_errors(form: forms.BaseForm, field: str | None = None) -> Iterator[Non
         form.add_error(error.setting if error.setting in form.fields else field, str(error))
 
 
-def uploaded(upload: UploadedFile) -> File:
+def uploaded(upload: UploadedFile, encoding: str | None = None) -> File:
     """An uploaded table or list, for the readers of the core."""
-    return File(upload.name or "The upload", upload.read(MAX_TABLE_BYTES + 1))
+    return File(upload.name or "The upload", upload.read(MAX_TABLE_BYTES + 1), encoding or None)

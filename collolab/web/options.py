@@ -29,6 +29,12 @@ def api_field(option: Option, **overrides: Any) -> serializers.Field:
     return _api_field(option, option.annotation, **settings | overrides)
 
 
+def one_of(*choices: str, **settings: Any) -> serializers.Field:
+    """The first choice is the default."""
+    messages: Any = {"invalid_choice": f"It is one of {', '.join(choices)}."}
+    return serializers.ChoiceField(choices, default=choices[0], error_messages=messages, **settings)
+
+
 class _Flag(serializers.BooleanField):
     default_empty_html = empty  # what an address leaves out is not given, and would else count as false
 

@@ -1,20 +1,18 @@
 """Imported ratings and gold standards in the REST API."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 import pandas as pd
 from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import exceptions, mixins, serializers, viewsets
+from rest_framework import exceptions, serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.routers import SimpleRouter
 
-from collocations.access import ProjectScoped
+from collocations.access import StoredViewSet
 from collocations.api import InProject
 from collolab.core.base.errors import InputError
-from collolab.core.base.files import File
 from collolab.core.base.options import Only
 from collolab.core.base.work import silent
 from collolab.core.judgements.gold.reliability import TABLES, by_background
@@ -125,28 +123,19 @@ class OverrideSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=500, default="")
 
 
-class _Stored(ProjectScoped, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
-    parser_classes: Sequence[Any] = [JSONParser]
-    # Lists leave out what takes a computation for each row.
-    in_list: Any
-    in_full: Any
-
-    def get_serializer_class(self) -> Any:
-        return self.in_list if self.action == "list" else self.in_full
-
-
-class RatingsImportViewSet(_Stored):
+class RatingsImportViewSet(StoredViewSet):
     """Files of ratings. Upload one, correct its guessed layout if need be, and confirm it."""
 
-    queryset = RatingsImport.objects.defer(*RatingsImport.FRAMES)
-    in_list, in_full = RatingsImportSerializer, RatingsPreviewSerializer
+    queryset = RatingsImport.objects.all()
+    serializer_class = RatingsPreviewSerializer
+    brief_serializer_class = RatingsImportSerializer
     parser_classes = [JSONParser, MultiPartParser]
     filterset_fields = ["is_draft", "simulated"]
 
-    @endpoint("post", RatingsUploadSerializer, {201: in_full}, upload=True)
+    @endpoint("post", RatingsUploadSerializer, {201: serializer_class}, upload=True)
     def create(self, file: Any, encoding: str | None = None) -> RatingsImport:
         """Make a draft. Personal columns are dropped at once, and the file is not kept."""
-        return imports.start_import(self.project, File.open(uploaded(file), encoding))
+        return imports.start_import(self.project, uploaded(file, encoding))
 
     @endpoint("post", LayoutSerializer, parser_classes=[JSONParser])
     def layout(self, draft: RatingsImport, **changes: Any) -> RatingsImport:
@@ -177,29 +166,31 @@ class RatingsImportViewSet(_Stored):
         erase_imported_rater(imported, rater)
 
 
-class GoldViewSet(_Stored):
+class GoldViewSet(StoredViewSet):
     """Gold standards. None changes: refresh, revise and override each answer with a new one."""
 
-    queryset = GoldStandard.objects.defer("rows").order_by("-pk")
-    in_list, in_full = GoldSerializer, GoldDetailSerializer
+    queryset = GoldStandard.objects.order_by("-pk")
+    serializer_class = GoldDetailSerializer
+    brief_serializer_class = GoldSerializer
+    parser_classes = [JSONParser]
     filterset_fields = ["simulated"]
 
-    @endpoint("post", NewGoldSerializer, {201: in_full})
+    @endpoint("post", NewGoldSerializer, {201: serializer_class})
     def create(self, **given: Any) -> GoldStandard:
         """Make one from the present ratings of surveys and imports."""
         return services.make_gold(self.project, **given)
 
-    @endpoint("post", gives={201: in_full})
+    @endpoint("post", gives={201: serializer_class})
     def refresh(self, gold: GoldStandard) -> GoldStandard:
         """The same settings and overrides, on its sources' present ratings."""
         return services.refresh_gold(gold)
 
-    @endpoint("post", GoldSettingsSerializer, {201: in_full})
+    @endpoint("post", GoldSettingsSerializer, {201: serializer_class})
     def revise(self, gold: GoldStandard, **given: Any) -> GoldStandard:
         """The same ratings, with other settings."""
         return services.revise_gold(gold, **given)
 
-    @endpoint("post", OverrideSerializer, {201: in_full})
+    @endpoint("post", OverrideSerializer, {201: serializer_class})
     def override(self, gold: GoldStandard, **decision: Any) -> GoldStandard:
         """The same ratings, with one rater counted or left out for a reason."""
         return services.override_rater(gold, **decision)

@@ -128,7 +128,7 @@ def _forget_drafts_naming(project: Project, rater: str) -> None:
     """A draft lasts a day and is made again by one upload. A number as a label would match any file's answers."""
     if rater.isdecimal():
         return
-    for draft in project.rating_imports.filter(is_draft=True):
+    for draft in project.rating_imports.filter(is_draft=True).defer(None):
         cells = draft.draft.select_dtypes("str")
         if any(_bare(cell) == rater for column in cells for cell in cells[column].dropna().unique()):
             draft.delete()
@@ -164,7 +164,7 @@ def _erase_from_import(pk: int, rater: str) -> Answers:
 
 def _erase_from_copies(imports: QuerySet[RatingsImport], rater: str, answers: Answers) -> None:
     """From other exports and downloads. A copy must have the rater's answers as well as their label."""
-    for imported in imports.filter(is_draft=False).iterator(1):
+    for imported in imports.filter(is_draft=False).defer(None).iterator(1):
         for label, theirs in _answers_by_rater(imported).items():
             same = len(theirs.items() & answers.items())
             # Most, not all: they may have corrected an answer in between.

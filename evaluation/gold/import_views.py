@@ -47,19 +47,18 @@ _USES_BY_SHAPE = {
 
 @project_view()
 def detail(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    imported = get_object_or_404(project.rating_imports, pk=pk)
+    imported = get_object_or_404(project.rating_imports.defer(None), pk=pk)
     return _preview(request, imported) if imported.is_draft else _imported(request, imported)
 
 
-@project_view(read=Role.EDITOR)
-def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    imported = get_object_or_404(project.rating_imports.defer(*RatingsImport.FRAMES), pk=pk)
+@project_view(read=Role.EDITOR, rows="rating_imports")
+def delete(request: HttpRequest, imported: RatingsImport) -> HttpResponse:
     if imported.gold_sources.exists():
         messages.error(request, "A gold standard rests on these ratings. Delete that first.")
         return redirect(imported)
     if request.method == "POST":
         imported.delete()
-        return redirect("evaluation:gold", project.pk)
+        return redirect("evaluation:gold", imported.project_id)
     consequence = "Collolab keeps no copy of the file, so you would need your own to import it again."
     return confirm(request, f"Delete “{imported}”?", consequence, "Delete the ratings", imported.get_absolute_url())
 

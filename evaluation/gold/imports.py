@@ -22,7 +22,6 @@ from collolab.core.judgements.importing.ratings import Ratings, SheetReading
 from collolab.core.judgements.importing.reading import read_sheet
 from collolab.core.judgements.panel import PAIR
 from collolab.core.linguistics.keys import word_key
-from collolab.core.linguistics.languages import language
 from collolab.core.matching.entries import match_phrases
 from evaluation.gold.erasing import leave_out_erased
 from evaluation.models import RatingsImport
@@ -35,7 +34,7 @@ DRAFT_LIFE = timedelta(days=1)
 def start_import(project: Project, file: File) -> RatingsImport:
     """The file itself is never stored."""
     forget_drafts()
-    sheet = read_sheet(File.open(file, code_pages=language(project.language).code_pages))
+    sheet = read_sheet(File.open(file, code_pages=project.code_pages))
     notes = list(map(str, sheet.notes))
     draft = RatingsImport(project=project, name=file.name[-200:], personal=sheet.personal, notes=notes)
     reading = SheetReading(sheet.cells, guess_layout(sheet, {}))

@@ -8,11 +8,9 @@ from typing import Any
 import pandas as pd
 from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
 from collocations.access import project_view
-from collocations.models import Project
 from collolab.core.base.export import jsonable
 from collolab.core.base.wording import sentence
 from collolab.core.charts.ratings import deviation_against_mean, settling_curve
@@ -49,15 +47,10 @@ class GoldSettingsForm(forms.Form):
     screen = form_field(GoldOptions.options()["screen"])
 
 
-def gold_of(project: Project, pk: int) -> GoldStandard:
-    return get_object_or_404(project.gold_standards.defer("rows"), pk=pk)
-
-
-@project_view()
-def tab(request: HttpRequest, project: Project, pk: int, name: str = "items") -> HttpResponse:
-    gold = gold_of(project, pk)
+@project_view(rows="gold_standards")
+def tab(request: HttpRequest, gold: GoldStandard, name: str = "items") -> HttpResponse:
     context = {"gold": gold, "simulated": gold.simulated, "tabs": TABS.items(), "label": TABS[name]}
-    context["in_use"] = project.gold_standards.defer("rows").first()
+    context["in_use"] = gold.project.gold_standards.first()
     return page(request, f"evaluation/gold/{name}.html", context | _CONTEXTS[name](gold, request.GET))
 
 

@@ -16,7 +16,7 @@ from collolab.core.base.work import Progress, silent
 from collolab.core.judgements.gold.combining import combine, with_lemmas
 from collolab.core.judgements.gold.reliability import TABLES
 from collolab.core.judgements.gold.scores import DEFAULT_METHOD
-from collolab.web.fields import FrameField
+from collolab.web.fields import encoded
 from evaluation.gold.erasing import erase_the_gone
 from evaluation.gold.imports import match_import
 from evaluation.models import Computed, GoldSource, GoldStandard, RatingsImport
@@ -89,7 +89,7 @@ def refresh_gold(gold: GoldStandard, progress: Progress = silent) -> GoldStandar
 
 def revise_gold(gold: GoldStandard, **changes: Any) -> GoldStandard:
     """A new snapshot of the same ratings, with other SETTINGS or overrides."""
-    revised = GoldStandard.objects.get(pk=gold.pk)
+    revised = GoldStandard.objects.defer(None).get(pk=gold.pk)
     for name, value in ({"pk": None, "overrides": standing_overrides(gold.source_list)} | changes).items():
         setattr(revised, name, value)
     return _store(revised, list(map(copy, gold.source_list)))
@@ -135,9 +135,8 @@ def _store(gold: GoldStandard, sources: list[GoldSource]) -> GoldStandard:
     gold.size, gold.version = rows["rating"].count(), collolab.__version__
     gold.set_aside = not _takes_over(gold, sources)
     # The slow work comes before the transaction, which holds raters up.
-    encode = FrameField().get_prep_value
-    tables = {name: encode(TABLES[name](gold.computed)) for name in ("items", "rated_by", "raters", "controls")}
-    gold.rows = encode(rows)
+    tables = {name: encoded(TABLES[name](gold.computed)) for name in ("items", "rated_by", "raters", "controls")}
+    gold.rows = encoded(rows)
     with transaction.atomic():
         gold.name = _unused_name(gold.project, gold.name)
         gold.save()
@@ -154,7 +153,7 @@ def _store(gold: GoldStandard, sources: list[GoldSource]) -> GoldStandard:
 
 def _takes_over(gold: GoldStandard, sources: list[GoldSource]) -> bool:
     """Whether the project's results move to a new gold standard: if it has their ratings too, or about as many."""
-    in_use = gold.project.gold_standards.defer("rows").first()
+    in_use = gold.project.gold_standards.first()
     if in_use is None or {old.origin for old in in_use.source_list} <= {source.origin for source in sources}:
         return True
     new, old = gold.computed.items["ratings"], in_use.items["ratings"]

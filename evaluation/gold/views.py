@@ -14,7 +14,6 @@ from django.views.decorators.http import require_POST
 
 from collocations.access import project_view
 from collocations.models import Extraction, Project, Role
-from collolab.core.base.files import File
 from collolab.core.base.work import Progress
 from collolab.core.judgements.gold.table import yes_no_columns
 from collolab.core.judgements.importing.codes import CodedAnswers
@@ -27,11 +26,12 @@ from collolab.web.pages import confirm, page, reporting
 from evaluation.gold import services
 from evaluation.gold.erasing import erase_imported_rater
 from evaluation.gold.imports import import_labels, start_import, uploaded_list
-from evaluation.gold.results import GoldSettingsForm, gold_of, headline
-from evaluation.models import GoldStandard, RatingsImport
+from evaluation.gold.results import GoldSettingsForm, headline
+from evaluation.models import GoldStandard
 from survey.platforms.uploads import survey_with_code, take_answers
 
 _MAKING = "Making a gold standard"
+editors_view = project_view(read=Role.EDITOR, rows="gold_standards")
 
 
 class RatingsUploadForm(forms.Form):
@@ -47,7 +47,7 @@ class SourcesForm(forms.Form):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         field = partial(forms.ModelMultipleChoiceField, required=False, widget=forms.CheckboxSelectMultiple)
-        imports = project.rating_imports.filter(is_draft=False).defer(*RatingsImport.FRAMES)
+        imports = project.rating_imports.filter(is_draft=False)
         self.fields = {
             "surveys": field(project.surveys.exclude(state="draft")),
             "imports": field(imports, label="Files"),
@@ -66,7 +66,7 @@ class OverrideForm(forms.Form):
 
 def _take_ratings(request: HttpRequest, project: Project, file: Any, encoding: str) -> HttpResponse:
     """The answers to an exported survey go back into that survey, wherever they are uploaded."""
-    file = File.open(uploaded(file), encoding)
+    file = uploaded(file, encoding)
     try:
         return redirect(start_import(project, file))
     except CodedAnswers as coded:
@@ -84,8 +84,8 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
             return _take_ratings(request, project, **upload.cleaned_data)
     rated = Q(raters__answers__position__gt=0, raters__answers__rating__isnull=False)
     surveys = project.surveys.exclude(state="draft").annotate(size=Count("raters__answers", filter=rated))
-    imports = project.rating_imports.defer(*RatingsImport.FRAMES)
-    golds = list(project.gold_standards.defer("rows"))
+    imports = project.rating_imports.all()
+    golds = list(project.gold_standards.all())
     sources = [("surveys", survey) for survey in surveys.order_by("-pk")] + [("imports", file) for file in imports]
     others = sorted(golds[1:], key=lambda gold: -gold.pk)
     context = {"upload": upload, "sources": sources, "several": SourcesForm(project), "others": others}
@@ -105,28 +105,27 @@ def make(request: HttpRequest, project: Project) -> HttpResponse:
     if not form.is_valid():
         raise Http404
     chosen = {name: list(sources) for name, sources in form.cleaned_data.items()}
-    return _run(request, project, make_job, within=project, **chosen)
+    return _run(request, project, services.make_gold, project=project, **chosen)
 
 
 @require_POST
-@project_view()
-def refresh(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    return _run(request, project, refresh_job, gold=gold_of(project, pk))
+@editors_view
+def refresh(request: HttpRequest, gold: GoldStandard) -> HttpResponse:
+    return _run(request, gold.project, services.refresh_gold, gold=gold)
 
 
 @require_POST
-@project_view()
-def revise(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    gold, form = gold_of(project, pk), GoldSettingsForm(request.POST)
+@editors_view
+def revise(request: HttpRequest, gold: GoldStandard) -> HttpResponse:
+    form = GoldSettingsForm(request.POST)
     if not form.is_valid():
         messages.error(request, "A gold standard needs a name and one of the listed methods.")
-        return redirect("evaluation:gold_method", project.pk, pk)
-    return _run(request, project, revise_job, gold=gold, **form.cleaned_data)
+        return redirect("evaluation:gold_method", gold.project_id, gold.pk)
+    return _run(request, gold.project, revise_job, gold=gold, **form.cleaned_data)
 
 
-@project_view(read=Role.EDITOR)
-def override(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    gold = gold_of(project, pk)
+@editors_view
+def override(request: HttpRequest, gold: GoldStandard) -> HttpResponse:
     label = request.GET.get("rater")
     rater = gold.table("raters").set_index("rater").to_dict("index").get(label)
     if rater is None:
@@ -136,15 +135,14 @@ def override(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
         exclude = {"keep": False, "exclude": True}.get(form.cleaned_data["decision"])
         decision = {"rater": label, "exclude": exclude, "reason": form.cleaned_data["reason"]}
         with input_errors(form, "reason"):
-            return redirect(running.result(project, override_job, _MAKING, gold=gold, **decision))
+            return redirect(running.result(gold.project, override_job, _MAKING, gold=gold, **decision))
     context = {"gold": gold, "simulated": gold.simulated, "rater": rater, "form": form}
     return page(request, "evaluation/gold/override.html", context)
 
 
-@project_view(read=Role.EDITOR)
-def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    gold = gold_of(project, pk)
-    reports = gold.evaluations.only("project", "gold", "name", "link").select_related("link")
+@editors_view
+def delete(request: HttpRequest, gold: GoldStandard) -> HttpResponse:
+    reports = gold.evaluations.defer("report").select_related("link")
     if request.method == "POST":
         # Only the reports that the page named. One that was saved since stops the deletion.
         named = [report.pk for report in reports if str(report.pk) in request.POST.getlist("report")]
@@ -152,17 +150,16 @@ def delete(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
             with transaction.atomic():
                 gold.evaluations.filter(pk__in=named).delete()
                 gold.delete()
-            return redirect("evaluation:gold", project.pk)
+            return redirect("evaluation:gold", gold.project_id)
         messages.error(request, "Nothing was deleted. These reports rest on the gold standard.")
-    successor = gold.in_use and project.gold_standards.defer("rows").exclude(pk=pk).first()
+    successor = gold.in_use and gold.project.gold_standards.exclude(pk=gold.pk).first()
     context = {"gold": gold, "reports": reports, "successor": successor}
     return page(request, "evaluation/gold/delete.html", context)
 
 
 @require_POST
-@project_view()
-def use(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    gold = gold_of(project, pk)
+@editors_view
+def use(request: HttpRequest, gold: GoldStandard) -> HttpResponse:
     services.use_gold(gold)
     messages.success(request, f"The project's results now use “{gold}”.")
     return redirect(gold)
@@ -187,16 +184,8 @@ def erase_imported(request: HttpRequest, project: Project, pk: int) -> HttpRespo
     return confirm(request, title, consequence, "Erase the rater", imported.get_absolute_url(), form)
 
 
-def make_job(progress: Progress, within: Project, **sources: Any) -> GoldStandard:
-    return services.make_gold(within, progress=progress, **sources)
-
-
 def labels_job(progress: Progress, extraction: Extraction, column: str) -> GoldStandard:
     return services.make_gold(extraction.project, [], [import_labels(extraction, column)], progress)
-
-
-def refresh_job(progress: Progress, gold: GoldStandard) -> GoldStandard:
-    return services.refresh_gold(gold, progress)
 
 
 def revise_job(progress: Progress, gold: GoldStandard, **changes: Any) -> GoldStandard:
@@ -207,7 +196,7 @@ def override_job(progress: Progress, gold: GoldStandard, **decision: Any) -> str
     return gold.project.url("evaluation:gold_raters", services.override_rater(gold, **decision).pk)
 
 
-def _run(request: HttpRequest, project: Project, job: Callable[..., Any], **given: Any) -> HttpResponse:
+def _run(request: HttpRequest, project: Project, job: Callable[..., Any], /, **given: Any) -> HttpResponse:
     with reporting(request):
         return redirect(running.result(project, job, _MAKING, **given))
     return redirect("evaluation:gold", project.pk)

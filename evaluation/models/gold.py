@@ -43,7 +43,6 @@ class RatingsImport(Named):
     # One row per item: item, role, node, pattern, collocate, status.
     matches = FrameField(default=b"")
 
-    FRAMES = ("draft", "ratings", "matches")
     route = "evaluation:ratings_import"
 
     @property
@@ -124,7 +123,7 @@ class GoldStandard(Named):
 
     @cached_property
     def source_list(self) -> list["GoldSource"]:
-        unread = [f"ratings_import__{name}" for name in RatingsImport.FRAMES]
+        unread = ["ratings_import__draft", "ratings_import__ratings", "ratings_import__matches"]
         return list(self.sources.select_related("survey", "ratings_import").defer(*unread))
 
     @cached_property
@@ -148,7 +147,7 @@ class GoldStandard(Named):
     def newer(self) -> "GoldStandard | None":
         """The newest of the later gold standards that share a source with it."""
         sharing = Q(sources__survey__gold_sources__gold=self) | Q(sources__ratings_import__gold_sources__gold=self)
-        return GoldStandard.objects.defer("rows").filter(sharing, pk__gt=self.pk).order_by("-pk").first()
+        return GoldStandard.objects.filter(sharing, pk__gt=self.pk).order_by("-pk").first()
 
     def ratings(self) -> pd.DataFrame:
         if not self.group:
@@ -165,7 +164,7 @@ class GoldStandard(Named):
         """The gold standard that the ratings of one of its `groups` give by themselves. It is never saved."""
         if group == self.group:
             return self
-        limited = GoldStandard.objects.defer("rows").get(pk=self.pk)
+        limited = GoldStandard.objects.get(pk=self.pk)
         limited.group = group
         return limited
 

@@ -74,9 +74,9 @@ def _filters(analysis: Analysis) -> Context:
         "metrics": [DESCRIBED[name] for name in DECIDING if analysis.gold or not DESCRIBED[name].needs_ratings],
         "measures": [(name, label(name), name in compared) for name in dict.fromkeys([*compared, *own, *usable])],
         "inputs": [
-            ("extraction", "Candidates", project.extractions.only("project", "name"), analysis.extraction),
-            ("gold", "Gold standard", project.gold_standards.only("project", "name"), analysis.gold),
-            ("dictionary", "Dictionary", project.dictionaries.only("project", "name"), analysis.dictionary),
+            ("extraction", "Candidates", project.extractions.all(), analysis.extraction),
+            ("gold", "Gold standard", project.gold_standards.all(), analysis.gold),
+            ("dictionary", "Dictionary", project.dictionaries.all(), analysis.dictionary),
         ],
     }
 

@@ -9,9 +9,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import serializers
 
-from collocations.access import deletion_view, project_view
+from collocations.access import StoredViewSet, deletion_view, project_view
 from collocations.models import Project, Role
 from collolab.core.base.errors import InputError
 from collolab.core.study.export import with_ratings
@@ -24,11 +24,9 @@ from collolab.web.api import endpoint, table
 from collolab.web.pages import attachment, page
 from collolab.web.tables import Table
 from evaluation.models import SavedEvaluation, SharedLink
-from evaluation.options import OptionsSerializer, Selecting, chosen_analysis
+from evaluation.options import OptionsSerializer, chosen_analysis
 from evaluation.reports import resumed, start_saving
 from evaluation.views.findings import with_tables
-
-_HEAVY = ("report", "metrics", "folder")
 
 
 @project_view()
@@ -37,24 +35,23 @@ def reports(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         name = " ".join(request.POST.get("name", "").replace("\0", "").split())[:200]
         return redirect(start_saving(analysis, name))
-    saved = project.evaluations.defer(*_HEAVY).select_related("link")
+    saved = project.evaluations.defer("report").select_related("link")
     return page(request, "evaluation/reports.html", {"analysis": analysis, "query": analysis.given, "saved": saved})
 
 
-@project_view()
-def report(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    saved = _saved(project, pk)
+@project_view(rows="evaluations")
+def report(request: HttpRequest, saved: SavedEvaluation) -> HttpResponse:
+    saved = resumed(saved)
     wanted = request.GET.get("download")
     if saved.is_ready and wanted in ("study.zip", "study-with-ratings.zip"):
-        return _folder_download(saved, project, ratings=wanted != "study.zip")
+        return _folder_download(saved, saved.project, ratings=wanted != "study.zip")
     link = hasattr(saved, "link") and public_url(request, saved.link.get_absolute_url())
     return _report_page(request, saved, link=link, under="evaluation:reports")
 
 
 @require_POST
-@project_view(write=Role.OWNER)
-def share(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    saved = _saved(project, pk)
+@project_view(write=Role.OWNER, rows="evaluations")
+def share(request: HttpRequest, saved: SavedEvaluation) -> HttpResponse:
     if "revoke" in request.POST:
         SharedLink.objects.filter(evaluation=saved).delete()
     else:
@@ -74,7 +71,7 @@ delete_report = deletion_view(
 @require_safe
 @never_cache
 def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
-    saved = get_object_or_404(SavedEvaluation.objects.defer("metrics", "folder"), link__secret=secret)
+    saved = get_object_or_404(SavedEvaluation, link__secret=secret)
     response = _report_page(request, resumed(saved))
     response["X-Robots-Tag"] = "noindex"
     return response
@@ -96,10 +93,6 @@ def _folder_download(saved: SavedEvaluation, project: Project, ratings: bool) ->
         raise Http404("This report has no ratings.")
     folder = with_ratings(bytes(saved.folder), gold.ratings(), gold.computed)
     return attachment(folder, "study-with-ratings.zip", "application/zip")
-
-
-def _saved(project: Project, pk: int) -> SavedEvaluation:
-    return resumed(get_object_or_404(project.evaluations.defer("metrics", "folder"), pk=pk))
 
 
 def _report_page(request: HttpRequest, saved: SavedEvaluation, **context: Any) -> HttpResponse:
@@ -139,14 +132,13 @@ class FolderSerializer(serializers.Serializer):
     ratings = serializers.BooleanField(default=False, help_text="With the pseudonymous ratings. For owners.")
 
 
-class EvaluationViewSet(Selecting, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class EvaluationViewSet(StoredViewSet):
     """Results as they stood when saved, the newest first. Only a rater's withdrawal changes one."""
 
-    queryset = SavedEvaluation.objects.defer(*_HEAVY)
+    queryset = SavedEvaluation.objects.defer("report")
     filterset_fields = ["simulated"]
-
-    def get_serializer_class(self) -> type[EvaluationSerializer]:
-        return EvaluationSerializer if self.action == "list" else EvaluationDetailSerializer
+    serializer_class = EvaluationDetailSerializer
+    brief_serializer_class = EvaluationSerializer
 
     @endpoint("post", SavingSerializer, {202: JobSerializer})
     def create(self, name: str = "", **options: Any) -> Any:

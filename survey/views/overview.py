@@ -33,8 +33,8 @@ _PRINTED = {
     "anchor": "Anchors: obvious collocations",
     "attention": "Attention checks",
 }
-survey_view = project_view(row="survey")
-editors_view = project_view(read=Role.EDITOR, row="survey")
+survey_view = project_view(rows="surveys", number="survey_id")
+editors_view = project_view(read=Role.EDITOR, rows="surveys", number="survey_id")
 
 
 def survey_page(request: HttpRequest, survey: Survey, name: str, **context: Any) -> HttpResponse:

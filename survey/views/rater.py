@@ -348,7 +348,7 @@ class Preview(Visit):
 
 
 @csrf_exempt
-@project_view(write=Role.VIEWER, row="survey")
+@project_view(write=Role.VIEWER, rows="surveys", number="survey_id")
 def preview(request: HttpRequest, survey: Survey) -> HttpResponse:
     rater = survey.newcomer("" if survey.entry == Entry.LINK else "PREVIEW")
     rater.withdrawal_code, stage = "X" * 12, request.GET.get("stage", NEW)

@@ -30,7 +30,7 @@ from survey.wording import WORDINGS
 @project_view()
 def survey_list(request: HttpRequest, project: Project) -> HttpResponse:
     """With the form that plans a new one."""
-    extractions = list(project.extractions.defer("directory"))
+    extractions = list(project.extractions.all())
     surveys = project.surveys.annotate(finished=Count("raters", filter=Q(raters__stage=Stage.FINISHED))).order_by("-pk")
     context: dict[str, Any] = {"surveys": surveys, "extractions": extractions}
     if extractions and project.can_edit:

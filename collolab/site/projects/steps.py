@@ -40,7 +40,7 @@ def _corpus(project: Project) -> Step:
 
 
 def _candidates(project: Project) -> Step:
-    extraction = project.extractions.defer("directory").first()
+    extraction = project.extractions.first()
     return Step("candidates" if extraction and extraction.size else "no-candidates", extraction)
 
 
@@ -57,7 +57,7 @@ def _survey(project: Project) -> Step:
 
 
 def _gold(project: Project) -> Step:
-    if gold := project.gold_standards.defer("rows").first():
+    if gold := project.gold_standards.first():
         return Step("old-gold" if gold.out_of_date else "gold", gold)
     return Step("no-gold")
 
