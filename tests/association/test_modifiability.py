@@ -108,3 +108,9 @@ def test_a_fusion_with_it_works_for_any_query(make_index, query):
 def test_a_corpus_without_tags_is_refused(make_index):
     with pytest.raises(InputError, match="parts of speech"):
         find_candidates(make_index(NAILS, tagset="none"), Query(["bigram"]), ["modifiability"])
+
+
+def test_a_measure_that_is_typed_by_its_label_gets_its_counts(make_index):
+    index, query = make_index(NAILS), Query(["verb-noun"])
+    by_label, by_name = (find_candidates(index, query, [typed]).table for typed in ("ModDFScore", "mod_df_score"))
+    assert by_label.equals(by_name)

@@ -199,3 +199,13 @@ def test_ranks_among_word_forms_stand_while_their_lists_are_whole():
     table = with_list_sizes(collolab.score(generated(2, 9)[0])).assign(rsum=lambda table: table["rsum"] + 7)
     assert collolab.score(table)["rsum"].tolist() == table["rsum"].tolist()
     assert collolab.score(table.iloc[1:])["rsum"].min() < 7
+
+
+def test_a_study_file_scores_word_forms_by_a_measure_in_any_spelling(tmp_path, make_index):
+    make_index([["big/ADJ eye/NOUN"] * 6 + ["bigger/ADJ/big eyes/NOUN/eye"] * 3 + ["big/ADJ ear/NOUN"] * 9])
+    (tmp_path / "words.csv").write_text("node,collocate\neye,big\n")
+    spec = '[corpus]\nfiles = ["index"]\n[candidates]\nunit = "form"\n[dictionary]\nfile = "words.csv"\n'
+    (tmp_path / "s.toml").write_text(spec + '[evaluation]\nmeasures = ["Dice"]')
+    comparison = results.evaluate(OpenedStudy(tmp_path / "s.toml").study).comparison
+    # That of "bigger eyes", though "big eye" is commoner.
+    assert comparison.ranking.values("dice")[comparison.table["node"] == "eye"].tolist() == [1]

@@ -62,10 +62,16 @@ def lookup(name: str) -> Measure | None:
     return replace(MEASURES["rrf"], name=name, label=f"RRF ({', '.join(map(label, parts))})", ranks_of=parts)
 
 
+def meant(typed: str) -> Measure | None:
+    """The measure that a user means, by its name in any letter case or by its label."""
+    by_label = {one.label.casefold(): one for one in MEASURES.values()}
+    return lookup(typed) or lookup(column_name(typed)) or by_label.get(typed.casefold())
+
+
 def involved(names: Iterable[str]) -> Iterator[Measure]:
     """The measures among these names, each followed by those whose ranks it combines."""
     for name in names:
-        if found := lookup(name) or lookup(column_name(name)):
+        if found := meant(name):
             yield found
             yield from involved(found.ranks_of)
 

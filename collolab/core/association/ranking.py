@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from collolab.core.association.contingency import Counts
-from collolab.core.association.measures import MEASURES, lookup, lower_is_stronger
+from collolab.core.association.measures import MEASURES, lookup, lower_is_stronger, meant
 from collolab.core.association.places import Places
 from collolab.core.base.arrays import changes, distinct_numbers, numpy, stable_order
 from collolab.core.base.errors import InputError
@@ -62,7 +62,7 @@ class Ranking:
     @cached_property
     def lists(self) -> np.ndarray:
         """The number of each row's list, counted in the order of nodes and patterns."""
-        return np.zeros(len(self.table), "int64") if self.pooled else self._own_lists
+        return np.zeros(len(self.table), "int64") if self.pooled else self._unpooled_lists
 
     @cached_property
     def tie_order(self) -> np.ndarray:
@@ -72,7 +72,7 @@ class Ranking:
     @cached_property
     def when_tied(self) -> np.ndarray:
         """The rows in that order."""
-        return stable_order([self._by_frequency, key_order(self.table["collocate"]), self._own_lists])
+        return stable_order([self._by_frequency, key_order(self.table["collocate"]), self._unpooled_lists])
 
     @cached_property
     def _by_frequency(self) -> np.ndarray:
@@ -87,7 +87,7 @@ class Ranking:
         return [self._levels(measure)]
 
     @cached_property
-    def _own_lists(self) -> np.ndarray:
+    def _unpooled_lists(self) -> np.ndarray:
         patterns = key_order(self.table["pattern"]) if "pattern" in self.table else 0
         lists = key_order(self.table["node"]) * (np.max(patterns, initial=0) + 1) + patterns
         return distinct_numbers(lists)[1].astype("int64")
@@ -130,8 +130,8 @@ def measure_name(table: pd.DataFrame, typed: str) -> str:
     for name in (typed, column_name(typed)):
         if name in table or lookup(name):
             return name
-    if labelled := [found.name for found in MEASURES.values() if found.label.casefold() == typed.casefold()]:
-        return labelled[0]
+    if found := meant(typed):
+        return found.name
     raise InputError(f"There is no measure or column '{typed}'. The measures are {', '.join(MEASURES)}.")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from collolab.core.association.candidates import find_candidates
-from collolab.core.association.measures import DEFAULT_MEASURES, lookup
+from collolab.core.association.measures import DEFAULT_MEASURES, meant
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
 from collolab.core.base.files import File, written_whole
@@ -83,8 +83,8 @@ class OpenedStudy(StudyFile):
         study, query = self.study, self.candidates.query
         paths = [self.folder / name for name in self.corpus.files]
         self._index = index = open_corpus(paths, self.corpus.reading, progress=part(progress, 0, 0.7))
-        measures = dict.fromkeys([*filter(lookup, study.options.measures or DEFAULT_MEASURES), "mi", "t"])
-        counted = find_candidates(index, query, list(measures), part(progress, 0.7, 1))
+        measures = [*filter(meant, study.options.measures or DEFAULT_MEASURES), "mi", "t"]
+        counted = find_candidates(index, query, measures, part(progress, 0.7, 1))
         candidates, nodes = counted.table, [*counted.nodes.lemmas, *counted.nodes.missing]
         if study.plan and nodes:
             # A plan adds nodes to those that the file names.
