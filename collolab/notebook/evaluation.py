@@ -123,7 +123,7 @@ class Combined:
                 heading = f"{name}, {reference.name}" if len(results.outcomes) > 1 else str(name)
                 if reference.simulated:
                     heading += " (simulated)"
-                if reference.name not in results.summary.index:
+                if not found.means:
                     raise InputError(f"{heading} has no figures. {found}")
                 rows = results.summary.loc[reference.name]
                 values[heading], leading[heading] = rows[found.metric], rows["may_be_best"]

@@ -47,3 +47,9 @@ def test_the_latex_compiles(evaluations, tmp_path):
 def test_anything_but_evaluations_by_name_is_refused(given):
     with pytest.raises(collolab.InputError, match="by name"):
         collolab.combine(given)
+
+
+def test_an_evaluation_without_its_deciding_figure_is_refused_with_the_reason():
+    too_short = collolab.evaluate(*generated(3, 2), metric="spearman")
+    with pytest.raises(collolab.InputError, match=r"Short has no figures.*No list has three rated candidates"):
+        collolab.combine({"Short": too_short})
