@@ -10,7 +10,7 @@ import pandas as pd
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.contingency import Counts
 from collolab.core.association.measures import log_likelihood, log_ratio
-from collolab.core.association.scoring import ranked
+from collolab.core.association.scoring import leading_measure, measure_names, ranked
 from collolab.core.base.errors import InputError, Note
 from collolab.core.corpus.counting.counts import Counting, count_pairs
 from collolab.core.corpus.index.store import Index
@@ -125,8 +125,9 @@ def _lists(
         return
     query = replace(query, patterns=[one.name for one in turned], nodes=[pinned(reading)])
     table = find_candidates(index, query, measures).table
-    if len(measures) > 1:
-        table = ranked(table, measures[:1])
+    names = measure_names(table, measures)
+    if leading_measure(names) != names[0]:
+        table = ranked(table, names[:1])
     for one in turned:
         rows = table[table["pattern"].eq(one.name) & roles_of(table).isin([one.node_role, ""])]
         yield Collocates(one, reading.tag if one.needs_tags else "", rows)

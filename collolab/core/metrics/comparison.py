@@ -58,7 +58,7 @@ class Comparison:
     def simulated(self) -> bool:
         return any(reference.simulated for reference in self.references.values())
 
-    @property
+    @cached_property
     def n_nodes(self) -> int:
         """Those that have candidates."""
         return self.table["node"][self.kept].nunique()

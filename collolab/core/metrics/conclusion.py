@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from math import ceil
 
 import numpy as np
@@ -100,7 +101,7 @@ class Conclusion:
     def underrated(self) -> list[str]:
         """The measures whose top lists lack many ratings."""
         lacking = self._never_asked > 1 - ENOUGH_RATED + 1e-12
-        return [name for name, lacks in zip(self.measures, lacking, strict=True) if lacks]
+        return list(compress(self.measures, lacking))
 
     @property
     def spread(self) -> float | None:

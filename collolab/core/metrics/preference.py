@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from collolab.core.base.work import Progress, silent
-from collolab.core.linguistics.keys import word_keys
+from collolab.core.linguistics.keys import key_column, word_keys
 
 FILLERS = ["pattern", "node", "collocate", "f"]
 _SAMPLES = 50
@@ -16,8 +16,8 @@ def fillers(pairs: pd.DataFrame, nodes: Sequence[str]) -> pd.DataFrame:
     """From counts of whole patterns, all that KLD needs: the nodes' own pairs, and with node "" each word's total."""
     pairs = pairs[FILLERS].assign(collocate=word_keys(pairs["collocate"]))
     totals = pairs.groupby(["pattern", "collocate"], as_index=False)[["f"]].sum().assign(node="")
-    own = pairs[pd.Index(word_keys(pairs["node"])).isin(word_keys(nodes))]
-    return pd.concat([own, totals], ignore_index=True).query("f > 0")
+    of_nodes = pairs[key_column(pairs["node"]).isin(word_keys(nodes))]
+    return pd.concat([of_nodes, totals], ignore_index=True).query("f > 0")
 
 
 def preferences(table: pd.DataFrame, seed: int = 0, progress: Progress = silent) -> pd.DataFrame:
@@ -28,20 +28,20 @@ def preferences(table: pd.DataFrame, seed: int = 0, progress: Progress = silent)
     for pattern, totals in table[is_total].sort_values("collocate").groupby("pattern"):
         shares = (totals["f"] / totals["f"].sum()).set_axis(totals["collocate"])
         everyone, edges = shares.to_numpy(), shares.cumsum().to_numpy()[:-1]
-        for node, own in table[~is_total & table["pattern"].eq(pattern)].groupby("node"):
+        for node, pairs in table[~is_total & table["pattern"].eq(pattern)].groupby("node"):
             progress(len(rows) / lists, "Drawing random samples")
-            counts, size = own["f"].to_numpy(), own["f"].sum()
+            counts, size = pairs["f"].to_numpy(), pairs["f"].sum()
             chance = [_sample(size, everyone, edges, random) for _ in range(_SAMPLES)]
             known = [value for value in chance if not np.isnan(value)] or [np.nan]
-            value = kld(counts, shares[own["collocate"]].to_numpy())
-            rows.append((node, pattern, size, len(own), value, np.mean(known), np.quantile(known, 0.95)))
+            value = kld(counts, shares[pairs["collocate"]].to_numpy())
+            rows.append((node, pattern, size, len(pairs), value, np.mean(known), np.quantile(known, 0.95)))
     return pd.DataFrame(rows, columns=["node", "pattern", "tokens", "types", "kld", "random", "random_high"])
 
 
 def kld(counts: np.ndarray, shares: np.ndarray) -> float:
     """The divergence of a node's collocates from their `shares` among all fillers, over the log of their number."""
-    own = counts / counts.sum()
-    return float(own @ np.log2(own / shares) / np.log2(len(own))) if len(own) > 1 else np.nan
+    p = counts / counts.sum()
+    return float(p @ np.log2(p / shares) / np.log2(len(p))) if len(p) > 1 else np.nan
 
 
 def _sample(size: int, shares: np.ndarray, edges: np.ndarray, random: np.random.Generator) -> float:

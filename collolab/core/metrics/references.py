@@ -127,13 +127,15 @@ def with_twins(gold: Reference, candidates: pd.DataFrame) -> Reference:
         return gold
     rows = gold.rows_of(candidates)
     rated = np.flatnonzero(rows >= 0)
+    # Narrowing by the phrase alone first takes less than half the time.
     phrases = keys_of(as_array(candidates["phrase"].astype("str"), TEXT).fill_null(""))
     alike = candidates[(rows < 0) & numpy(pc.is_in(phrases, phrases.take(rated)))]
     twins = rows_in(candidates[["node", "phrase"]].take(rated), alike, ("node", "phrase"))
-    if not (twins >= 0).any():
+    has_twin = twins >= 0
+    if not has_twin.any():
         return gold
-    words = {name: alike[name].to_numpy()[twins >= 0] for name in EXPRESSION}
-    shared = gold.pairs.iloc[rows[rated[twins[twins >= 0]]]].assign(**words)
+    words = {name: alike[name].to_numpy()[has_twin] for name in EXPRESSION}
+    shared = gold.pairs.iloc[rows[rated[twins[has_twin]]]].assign(**words)
     return replace(gold, pairs=pd.concat([gold.pairs, shared], ignore_index=True))
 
 
@@ -189,9 +191,9 @@ def rows_in(among: pd.DataFrame, table: pd.DataFrame, columns: Sequence[str] = E
     theirs, ours = np.zeros(len(among), "int64"), np.zeros(len(table), "int64")
     for name in columns:
         # Words repeat, so only the distinct ones are made into keys. One that `among` lacks gets a number of its own.
-        (known, which), (keys, own) = distinct_keys(among[name]), distinct_keys(table[name])
-        theirs = theirs * (len(known) + 1) + numpy(pc.index_in(known, known)).take(which)
-        ours = ours * (len(known) + 1) + numpy(pc.index_in(keys, known).fill_null(len(known))).take(own)
+        (known, which_known), (keys, which) = distinct_keys(among[name]), distinct_keys(table[name])
+        theirs = theirs * (len(known) + 1) + numpy(pc.index_in(known, known)).take(which_known)
+        ours = ours * (len(known) + 1) + numpy(pc.index_in(keys, known).fill_null(len(known))).take(which)
     return numpy(pc.index_in(ours, pa.array(theirs)).fill_null(-1)).astype("int64")
 
 

@@ -5,6 +5,8 @@ import numpy as np
 from collolab.core.metrics.definitions import ADVANTAGE, SPEARMAN
 
 _EXACT_UP_TO, _NORMAL_FROM = 14, 200
+# The other metrics are shares.
+_BOUNDS = {ADVANTAGE: (-np.inf, np.inf), SPEARMAN: (-1, 1), "gold_score": (-1, 1)}
 
 
 def known_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
@@ -23,10 +25,9 @@ def t_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return mean, np.where(n > 1, stdtrit(np.maximum(n - 1, 1), 0.975) * error, np.nan), n
 
 
-def interval_ends(mean: np.ndarray, half: np.ndarray, metric: str | np.ndarray) -> dict[str, np.ndarray]:
+def interval_ends(mean: np.ndarray, half: np.ndarray, metric: str) -> dict[str, np.ndarray]:
     """`low` and `high`, within what the metric can be."""
-    least = np.select([metric == ADVANTAGE, np.isin(metric, ["gold_score", SPEARMAN])], [-np.inf, -1], 0)
-    most = np.where(metric == ADVANTAGE, np.inf, 1)
+    least, most = _BOUNDS.get(metric, (0, 1))
     return {"low": np.maximum(mean - half, least), "high": np.minimum(mean + half, most)}
 
 

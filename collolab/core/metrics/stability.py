@@ -44,10 +44,10 @@ def without_candidates(outcome: Outcome) -> Draw:
 
     def draw(share: float, random: np.random.Generator) -> Lists:
         left = [rows[random.permutation(len(rows)) >= round(share * len(rows))] for rows in lists]
-        sizes, rows = np.array([len(own) for own in left]), np.concatenate(left)
-        ends = np.cumsum(sizes)
-        again = np.stack([_ranked_again(level[rows]) for level in levels]) - 2 * np.repeat(ends - sizes, sizes)
-        return [(own, again[:, end - len(own) : end]) for own, end in zip(left, ends.tolist(), strict=True)]
+        sizes, rows = np.array(list(map(len, left))), np.concatenate(left)
+        starts = np.cumsum(sizes) - sizes
+        again = np.stack([_ranked_again(level[rows]) for level in levels]) - 2 * np.repeat(starts, sizes)
+        return list(zip(left, np.hsplit(again, starts[1:]), strict=True))
 
     return draw
 
@@ -71,7 +71,7 @@ def without_documents(outcome: Outcome, index: Index, query: Query) -> Draw:
         order = ranking.when_tied
         order = order[(rows[order] >= 0) & comparison.kept[rows[order]]]
         lists = (order[comparison.list_of[rows[order]] == at] for at in range(comparison.n_lists))
-        return [(rows[own], ranks[:, own]) for own in lists]
+        return [(rows[members], ranks[:, members]) for members in lists]
 
     return draw
 

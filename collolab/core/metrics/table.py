@@ -1,7 +1,6 @@
 """The table of metrics, by reference, pattern, node and measure."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,11 +25,11 @@ def study_nodes(
 ) -> list[str]:
     """The nodes asked for, as the candidates spell their lemmas, or else those with candidates."""
     present = candidates["node"].unique().tolist()
-    if not present and not typed:
-        raise InputError("There are no candidates to evaluate.")
-    spelled = dict(zip(word_keys(present), present, strict=True))
     if not typed:
+        if not present:
+            raise InputError("There are no candidates to evaluate.")
         return present
+    spelled = dict(zip(word_keys(present), present, strict=True))
     lemmatiser = EntryLemmatiser(candidates, present, index, lang or language_of(candidates["node"]))
 
     def resolved(node: str) -> str:
@@ -49,7 +48,8 @@ def metrics_table(comparison: Comparison, outcomes: Iterable[Outcome]) -> pd.Dat
     """
     parts = []
     for outcome in outcomes:
-        parts += [_averages(outcome, pattern) for pattern in reported_patterns(comparison)]
+        for pattern in reported_patterns(comparison):
+            parts += [averages(outcome, metric, pattern) for metric in outcome.metrics]
         if not comparison.pooled:
             parts.append(_per_node(outcome))
     table = pd.concat(parts, ignore_index=True).reindex(columns=COLUMNS).astype({"nodes": "Int64"})
@@ -62,20 +62,14 @@ def reported_patterns(comparison: Comparison) -> list[str]:
     return [ALL] if comparison.pooled else [*comparison.patterns, ALL]
 
 
-def _averages(outcome: Outcome, pattern: str) -> pd.DataFrame:
-    def by_node(values: dict[str, np.ndarray]) -> np.ndarray:
-        return np.hstack([outcome.by_node(of_metric, pattern) for of_metric in values.values()])
-
+def averages(outcome: Outcome, metric: str, pattern: str = ALL) -> pd.DataFrame:
+    """A row for each measure."""
     comparison = outcome.comparison
-    mean, half, n = t_interval(by_node(outcome.values))
-    table = pd.DataFrame(product(outcome.metrics, comparison.measures), columns=["metric", "measure"])
-    table = table.assign(reference=outcome.reference.name, pattern=pattern, node=ALL, value=mean, nodes=n)
-    table = table.assign(**interval_ends(mean, half, table["metric"].to_numpy()))
-    if comparison.pooled:
-        table["nodes"] = comparison.n_nodes
-    for end, values in outcome.ranges.items():
-        table[end] = known_mean(by_node(values))
-    return table[n > 0]
+    mean, half, n = t_interval(outcome.of_nodes(metric, pattern))
+    labels = {"reference": outcome.reference.name, "pattern": pattern, "node": ALL, "measure": comparison.measures}
+    figures = {"metric": metric, "value": mean, "nodes": comparison.n_nodes if comparison.pooled else n}
+    ranges = {end: known_mean(outcome.by_node(values[metric], pattern)) for end, values in outcome.ranges.items()}
+    return pd.DataFrame(labels | figures | interval_ends(mean, half, metric) | ranges)[n > 0]
 
 
 def _per_node(outcome: Outcome) -> pd.DataFrame:

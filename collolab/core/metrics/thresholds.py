@@ -56,13 +56,13 @@ def evaluate_thresholds(
     for subset, chosen in {ALL: judged, MODIFIABLE: judged & is_modifiable}.items():
         if rows["node"][chosen & rows["hit"]].nunique() < 2:
             continue
-        own = rows[chosen].reset_index(drop=True)
-        accepted, cuts = _decide(own, strengths[chosen], seed)
-        for breakdown, group, members in _groups(own):
-            lengths = own["length"].iloc[members].unique()
+        in_subset = rows[chosen].reset_index(drop=True)
+        accepted, cuts = _decide(in_subset, strengths[chosen], seed)
+        for breakdown, group, members in _groups(in_subset):
+            lengths = in_subset["length"].iloc[members].unique()
             threshold = signs * (cuts[lengths[0]] if len(lengths) == 1 else np.nan)
             labels = {"subset": subset, "breakdown": breakdown, "group": group, "measure": [*names, ACCEPT_ALL]}
-            figures = _figures(own.iloc[members], accepted[:, :, members], is_tested=breakdown == ALL)
+            figures = _figures(in_subset.iloc[members], accepted[:, :, members], is_tested=breakdown == ALL)
             parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
     if not parts:
         raise TooFewHits(TOO_FEW_HITS)
@@ -175,10 +175,10 @@ def _figures(rows: pd.DataFrame, accepted: np.ndarray, is_tested: bool) -> dict[
         # F is a ratio of sums over nodes. These are its linearised values per node, whose mean is F.
         by_node = f + (2 * right - f * both) / both.mean(0)
         by_draw = 2 * accepted[1:, :, hit].sum(2) / (accepted[1:].sum(2) + hit.sum())
-    # With all hits in one node, the nodes say nothing about the spread.
-    spread = 1 if len(np.unique(nodes[hit])) > 1 else np.nan
-    half = spread * _half_width(by_node, by_draw)
-    gain_half = spread * _half_width(by_node - by_node[:, :1], by_draw - by_draw[:, :1])
+    half = _half_width(by_node, by_draw)
+    gain_half = _half_width(by_node - by_node[:, :1], by_draw - by_draw[:, :1])
+    if len(np.unique(nodes[hit])) < 2:
+        half[:] = gain_half[:] = np.nan  # the nodes say nothing about the spread
     gain, may_be_best = f - f[0], [None] * len(f)
     if is_tested and len(f) > 2:
         # The threshold wavers as raters would. Accepting all is a baseline, and no rival.

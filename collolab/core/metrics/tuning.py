@@ -126,15 +126,14 @@ def grid(outcome: Outcome, metric: str | None = None, progress: Progress = silen
     """The mean over nodes, and the share rated, for kMI and kT from −10 to 10 by 0.1."""
     metric, (directions, of_cell) = tuning_metric(outcome, metric), _directions()
     lists, patterns = _whole_lists(outcome), len(outcome.comparison.patterns)
-    sums, counts = np.zeros((2, len(directions))), np.zeros((2, 1))
+    sums, counts = np.zeros((2, 2, len(directions)))
     for first in range(0, len(lists), patterns):
         progress(first / len(lists), "Trying every pair of weights")
-        own = [at for at in range(first, first + patterns) if outcome.covered[at]]
-        if own:
-            mean = known_mean(np.stack([_around_the_circle(outcome, at, *lists[at], metric) for at in own]))
-            known = ~np.isnan(mean[:, 0])
-            sums[known] += mean[known]
-            counts[known] += 1
+        covered = [at for at in range(first, first + patterns) if outcome.covered[at]]
+        if covered:
+            mean = known_mean(np.stack([_around_the_circle(outcome, at, *lists[at], metric) for at in covered]))
+            sums += np.nan_to_num(mean)
+            counts += ~np.isnan(mean)
     with np.errstate(invalid="ignore"):
         value, judged = np.pad(sums / counts, [(0, 0), (0, 1)], constant_values=np.nan)[:, of_cell]
     return pd.DataFrame({"k_mi": _K_MI / 10, "k_t": _K_T / 10, "value": value, "judged": judged})

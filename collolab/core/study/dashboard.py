@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
 from collolab.core.charts import evaluation as charts
 from collolab.core.metrics.conclusion import metric_words
 from collolab.core.metrics.curves import correlations, curves
 from collolab.core.metrics.definitions import ADVANTAGE, SPEARMAN
 from collolab.core.metrics.outcome import Outcome
-from collolab.core.metrics.significance import interval_ends, known_mean, t_interval
+from collolab.core.metrics.significance import known_mean
+from collolab.core.metrics.table import averages
 from collolab.core.study import listings
 from collolab.core.study.listings import axis, scored_nodes
 from collolab.core.study.results import Results
@@ -24,23 +24,21 @@ _MAP_ROWS = 20
 
 def dashboard(results: Results, link: Link | None = None) -> list[Section]:
     """`link` gives the address of a node's page."""
-    scored = results.scored
     tables: dict[str, dict[Outcome, Listing]] = defaultdict(dict)
-    for outcome in scored:
+    for outcome in results.scored:
         for kind, listing in listings.of_reference(outcome).items():
             tables[kind][outcome] = listing
-    means, ranges = tables.pop("means", {}), tables.pop("ranges", {})
+    means = tables.pop("means", {})
+    ranges = [Card("", sheets=[listing]) for listing in tables.pop("ranges", {}).values()]
     maps, further_maps = _maps(results, link)
     sections = [
         answers(results),
         Section("Node by node", "A measure may suit one node and fail another.", maps),
         _all_metrics(results, means),
         Section("More figures by node", "", further_maps, folded=True),
-        Section(
-            "What the unrated items could change", "", [Card("", sheets=[one]) for one in ranges.values()], folded=True
-        ),
+        Section("What the unrated items could change", "", ranges, folded=True),
         _by_pattern(tables),
-        _curves([outcome for outcome in scored if "precision" in outcome.metrics]),
+        _curves([outcome for outcome in results.scored if "precision" in outcome.metrics]),
     ]
     if len(results.comparison.measures) > 1:
         sections.append(Section("How alike are the measures?", "", [_correlations(results)], folded=True))
@@ -53,16 +51,11 @@ def answers(results: Results) -> Section:
 
 def means_plot(results: Results, outcome: Outcome) -> Plot:
     metric, nodes = results.metric(outcome), scored_nodes(outcome)
-    mean, half, _ = t_interval(outcome.of_nodes(metric))
-    rows = pd.DataFrame({"measure": results.comparison.measures, "value": mean} | interval_ends(mean, half, metric))
     caption = f"Means over {nodes:,} nodes, with 95% intervals." if nodes > 1 else "One list."
     if "freq" in results.comparison.measures:
         caption += " The dotted line is plain frequency."
-    return Plot(
-        f"{outcome.reference.name}-{metric}",
-        caption,
-        charts.leaderboard(rows.dropna(subset="value"), axis(outcome, metric)),
-    )
+    chart = charts.leaderboard(averages(outcome, metric), axis(outcome, metric))
+    return Plot(f"{outcome.reference.name}-{metric}", caption, chart)
 
 
 def _answer(results: Results, outcome: Outcome) -> Card:
@@ -111,7 +104,8 @@ def _by_node(results: Results, outcome: Outcome, metric: str, link: Link | None)
     if link:
         links = [link(node) for node in nodes]
         caption += " A cell opens the lists behind it."
-    names = [results.with_gloss(node) for node in nodes]
+    glosses = results.study.glosses
+    names = [f"{node} ‘{glosses[node]}’" if node in glosses else node for node in nodes]
     figure = charts.heat_map(values[order], names, comparison.measures, metric in _SIGNED, links)
     name = "by-node" if metric == results.metric(outcome) else f"{metric}-by-node"
     title = f"{outcome.reference.label}: {metric_words(metric)}"
@@ -119,12 +113,10 @@ def _by_node(results: Results, outcome: Outcome, metric: str, link: Link | None)
 
 
 def _all_metrics(results: Results, means: dict[Outcome, Listing]) -> Section:
-    intro, notes = "", []
-    if not results.options.pooled:
-        intro = (
-            "Means over nodes. Each ± is the 95% interval of one mean, and does not say whether two measures differ."
-        )
-        notes = list(map(_over, means))
+    intro = "Means over nodes. Each ± is the 95% interval of one mean, and does not say whether two measures differ."
+    notes = list(map(_over, means))
+    if results.options.pooled:
+        intro, notes = "", []
     return Section("All metrics", intro, [Card("", sheets=[listings.together(means)], notes=notes)] if means else [])
 
 

@@ -25,6 +25,7 @@ from collolab.core.metrics.comparison import Comparison
 from collolab.core.metrics.conclusion import Conclusion, coverage_notes, deciding_metrics
 from collolab.core.metrics.definitions import SPEARMAN
 from collolab.core.metrics.disagreement import opinions
+from collolab.core.metrics.learning import learn
 from collolab.core.metrics.outcome import Outcome
 from collolab.core.metrics.planned import PlannedOutcome
 from collolab.core.metrics.references import (
@@ -66,28 +67,25 @@ def evaluate(study: Study, progress: Progress = silent) -> "Results":
                 gold_reference(study.gold, rated, study.gold_matches), has_hits=has_hits, tastes=study.facts.tastes
             )
             references[GOLD] = with_twins(gold, study.candidates)
-    if study.dictionary_matches is not None and not _dictionary_is_unmatched(study):
+    if _dictionary_is_unmatched(study):
+        if not references or DICTIONARY in (options.reference, options.learn):
+            how = "".join(f" {note}" for note in study.dictionary_notes)
+            raise InputError(NOTHING_MATCHES + how, setting=SETTING)
+    elif study.dictionary_matches is not None:
         references[DICTIONARY] = dictionary_reference(study.dictionary_matches)
-    if _dictionary_is_unmatched(study) and (not references or DICTIONARY in (options.reference, options.learn)):
-        how = "".join(f" {note}" for note in study.dictionary_notes)
-        raise InputError(NOTHING_MATCHES + how, setting=SETTING)
 
     candidates = ranked.result()
     measures = list(options.measures or default_measures(candidates))
     if options.learn:
-        if study.learned is None:
-            study = replace(study, learned=_learned(study, _named(references, options.learn), progress))
-        candidates = candidates.assign(learned=study.learned[LEARNED].to_numpy())  # type: ignore[index]
+        learned = study.learned
+        if learned is None:
+            hits = _named(references, options.learn).hits(study.candidates)
+            learned = learn(study.candidates, hits, options.seed, options.learn_columns, progress)[[LEARNED]]
+        study, candidates = replace(study, learned=learned), candidates.assign(learned=learned[LEARNED].to_numpy())
         measures.append(LEARNED)
+    nodes = list(study.nodes)
     comparison = Comparison(
-        candidates,
-        references,
-        list(study.nodes),
-        measures,
-        options.depth,
-        options.pooled,
-        options.rated_only,
-        options.pattern,
+        candidates, references, nodes, measures, options.depth, options.pooled, options.rated_only, options.pattern
     )
     if GOLD in references:
         comparison.references[GOLD] = without_idle_twins(references[GOLD], comparison.table, comparison.top_lists.rows)
@@ -229,10 +227,6 @@ class Results:
         """A table that rests on simulated ratings says so."""
         return table.assign(simulated=True) if self.simulated and "simulated" not in table else table
 
-    def with_gloss(self, node: str) -> str:
-        glosses = self.study.glosses
-        return f"{node} ‘{glosses[node]}’" if node in glosses else node
-
 
 def _rated(study: Study) -> tuple[pd.DataFrame | None, bool]:
     """The gold standard's scored items, and whether it is known which of them are accepted."""
@@ -307,13 +301,6 @@ def _with_true_ranks(study: Study) -> pd.DataFrame:
     if study.query and study.query.unit == "form" and LIST_SIZE not in candidates:
         return with_list_sizes(candidates)  # stored before the tables of forms had this column
     return with_fresh_ranks(candidates)
-
-
-def _learned(study: Study, teacher: Reference, progress: Progress) -> pd.DataFrame:
-    from collolab.core.metrics.learning import learn
-
-    hits, options = teacher.hits(study.candidates), study.options
-    return learn(study.candidates, hits, options.seed, options.learn_columns, progress)[[LEARNED]]
 
 
 def _named(references: dict[str, Reference], name: str) -> Reference:

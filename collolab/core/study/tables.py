@@ -10,6 +10,8 @@ import pandas as pd
 from collolab.core.base.columns import glossary
 from collolab.core.base.errors import InputError
 from collolab.core.base.work import Progress, silent
+from collolab.core.corpus.counting.counts import count_pairs
+from collolab.core.corpus.search.nodes import all_nodes
 from collolab.core.metrics import curves as precision_curves
 from collolab.core.metrics import preference, stability, tuning
 from collolab.core.metrics.definitions import DESCRIBED
@@ -151,9 +153,6 @@ def draws_documents(results: Results, progress: Progress) -> pd.DataFrame:
 @registered("Counting whole patterns", (*_CHOICE_OF_MEASURES, *_CUT_OF_LISTS, "strict", "seed"))
 def fillers(results: Results, progress: Progress) -> pd.DataFrame:
     """How often each collocate fills each pattern, with the study's nodes and with all others."""
-    from collolab.core.corpus.counting.counts import count_pairs
-    from collolab.core.corpus.search.nodes import all_nodes
-
     study = results.study
     if not study.open_index or not study.query:
         return preference.fillers(results.candidates, study.nodes)
