@@ -74,6 +74,14 @@ def preregistration(request: HttpRequest, survey: Survey) -> HttpResponse:
 def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
     frame = items_frame(survey) if survey.is_draft else Monitor(survey).coverage
     context: dict[str, Any] = {"roles": frame["role"].value_counts().to_dict(), "total": len(frame)}
+    role = request.GET.get("role", "")
+    rows = frame[frame["role"] == role] if role else frame
+    words = ["node", "pattern"] if any(rows["node"]) else []
+    example = ["example"] if survey.show_examples else []
+    shown = columns(*rows.filter(["phrase", "role", *words, "set", *example, "ratings", "unknown"]))
+    shown += [Column(name, name.removeprefix(LABEL).capitalize()) for name in label_columns(rows)]
+    # Before any change, which reads the survey afresh and so forgets the member's role.
+    table = item_table(survey, "items", rows, shown)
     if survey.is_draft and survey.project.can_edit:
         form = context["form"] = bound(forms.NewItemForm, request, items=frame)
         if form.is_valid():
@@ -81,13 +89,7 @@ def item_list(request: HttpRequest, survey: Survey) -> HttpResponse:
                 added = items.add_typed(survey, **form.cleaned_data)
                 return _after_adding(request, added, f"Added {added}.")
         context["entries"] = items.unasked_entries(survey).to_dict("records")
-    if role := request.GET.get("role", ""):
-        frame = frame[frame["role"] == role]
-    words = ["node", "pattern"] if any(frame["node"]) else []
-    example = ["example"] if survey.show_examples else []
-    shown = columns(*frame.filter(["phrase", "role", *words, "set", *example, "ratings", "unknown"]))
-    shown += [Column(name, name.removeprefix(LABEL).capitalize()) for name in label_columns(frame)]
-    return survey_page(request, survey, "items", role=role, items=item_table(survey, "items", frame, shown), **context)
+    return survey_page(request, survey, "items", role=role, items=table, **context)
 
 
 def _after_adding(request: HttpRequest, added: Item, news: str) -> HttpResponse:

@@ -97,7 +97,9 @@ def test_items_can_be_redrawn_edited_dropped_and_added(signed_in, project, extra
     signed_in.post(change, {"drop": survey.items.get(phrase="red beard").pk})
     signed_in.post(change, {"entries": "all"})
     assert "lemmas" in signed_in.post(survey.url("items"), {"role": "candidate", "phrase": "full beard"}).text
-    assert "already" in signed_in.post(survey.url("items"), {"role": "anchor", "phrase": "Long beard"}).text
+    refused = signed_in.post(survey.url("items"), {"role": "anchor", "phrase": "Long beard"}).text
+    assert "already" in refused
+    assert 'name="drop"' in refused
     beards = items_frame(survey).query("role == 'candidate' and node == 'beard'")["phrase"]
     assert set(beards) == {"a thick beard", "grey beard", "long beard", "bushy beard", "blue beard"}
     assert services.role_counts(survey)["distractor"] == 4
