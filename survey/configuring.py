@@ -49,7 +49,7 @@ def configure(survey: Survey, **fields: Any) -> list[str]:
     if found.obstacles and not survey.is_draft:
         raise InputError(" ".join(found.obstacles))
     survey.save()
-    if "scale" in changed or check_phrases(survey) != checks_before:
+    if check_phrases(survey) != checks_before:
         reword_checks(survey, new_scale="scale" in changed)
     if "entry" in changed and survey.is_draft and found.missing_checks:
         for _ in range(found.missing_checks):
@@ -135,7 +135,7 @@ def checked_questions(questions: list[dict[str, Any]]) -> list[dict[str, Any]]:
         raise InputError(f"There can be {MAX_QUESTIONS} background questions.")
     checked: dict[str, dict[str, Any]] = {}
     for question in questions:
-        name, text = question.get("name", "").lower(), question.get("text", "")
+        name, text = question["name"].lower(), question["text"]
         options, accept = (_tidy(question.get(part, [])) for part in ("options", "accept"))
         if not text or not re.fullmatch(r"\w{1,40}", name) or name in (*checked, SCREENING):
             raise InputError(f"Each question needs a text and a name of its own, such as home_region. Check '{name}'.")

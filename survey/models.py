@@ -12,6 +12,7 @@ from django.db import models, transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import get_random_string
 
 from collocations.models import Corpus, Expression, Extraction, Named, Project
 from collolab.core.base.errors import InputError
@@ -33,7 +34,7 @@ def new_secret() -> str:
 
 
 def new_code() -> str:
-    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
+    return get_random_string(12, _CODE_LETTERS)
 
 
 def _number(label: str, default: int, low: int, high: int, help_text: str) -> "models.IntegerField[int, int]":

@@ -49,12 +49,11 @@ def compared_measures(extraction: Extraction | None) -> list[str]:
 def estimate(extraction: Extraction, design: Design | None = None, **options: Any) -> Allocation:
     """What `build_survey` would come to, without drawing any control. The design may be among the `options`."""
     design = design or Design.taken_from(options)
-    wishes = vars(Survey()) | options
-    workload = Workload(wishes["items_per_rater"], options.get("attention_checks", 0), wishes["ratings_per_item"])
-    if design.rates_once:
-        if extraction.asked and not design.nodes:
-            design = replace(design, nodes=extraction.directory["node"].tolist())
-        workload = replace(workload, most_ratings=Workload.most_ratings)
+    workload = Workload(options.get("items_per_rater", Workload.items_per_rater), options.get("attention_checks", 0))
+    if not design.rates_once:
+        workload = replace(workload, most_ratings=options.get("ratings_per_item", workload.most_ratings))
+    elif extraction.asked and not design.nodes:
+        design = replace(design, nodes=extraction.directory["node"].tolist())
     candidates = _candidates(extraction, design)
     index = extraction.corpus.index() if extraction.corpus else None
     return allocate(candidates, design, workload, options.get("seed", 0), extraction.project.language, index)

@@ -218,5 +218,5 @@ def withdraw(rater: Rater) -> None:
     if row.update(
         stage=Stage.WITHDRAWN, withdrew_from=F("stage"), background={}, failed_controls=False, changes=changes
     ):
-        rater_withdrew.send(Survey, survey=rater.survey, rater=rater.label)
+        rater_withdrew.send(Rater, rater=rater)
         rater.answers.all().delete()

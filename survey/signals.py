@@ -1,5 +1,5 @@
 from django.dispatch import Signal
 
-# Sent with `survey` and `rater`, the label that ratings_frame gave them, in the transaction that erases their answers.
+# Sent with the `rater`, in the transaction that erases their answers.
 # The answers are still there, so that copies of them can be recognised.
 rater_withdrew = Signal()

@@ -32,16 +32,16 @@ _DISTINCTIVE_ANSWERS = 10
 
 @receiver(rater_withdrew)
 @transaction.atomic
-def erase_survey_rater(survey: Survey, rater: str, **_: Any) -> None:
-    person = next(person for person in survey.raters.defer("background") if person.label == rater)
-    _erase_from_results(survey, rater, person.consented)
+def erase_survey_rater(rater: Rater, **_: Any) -> None:
+    survey = rater.survey
+    _erase_from_results(survey, rater.label, rater.consented)
     key, names = survey.project.folder_name, items_frame(survey).set_index("id")["item"]
-    given = dict(person.answers.filter(position__gt=0).order_by("position").values_list("item", "rating"))
+    given = dict(rater.answers.filter(position__gt=0).order_by("position").values_list("item", "rating"))
     order = item_digests(key, names[list(given)])
     answers = {item: float(rating) for item, rating in zip(order, given.values(), strict=True) if rating is not None}
-    _remember(key, run_digest(person), rater, answers, order=order)
+    _remember(key, run_digest(rater), rater.label, answers, order=order)
     if not survey.simulated:
-        _erase_from_copies(survey.project.rating_imports.filter(created__gt=person.consented), rater, answers)
+        _erase_from_copies(survey.project.rating_imports.filter(created__gt=rater.consented), rater.label, answers)
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """The pages that show a survey: its review or live figures, its raters, and its form on paper."""
 
-import io
 from typing import Any
 
 import pandas as pd
@@ -130,9 +129,9 @@ delete = deletion_view(
 def qr_code(request: HttpRequest, survey: Survey) -> HttpResponse:
     if survey.entry != Entry.LINK:
         raise Http404
-    picture = io.BytesIO()
+    picture = HttpResponse(content_type="image/svg+xml")
     segno.make_qr(entry_link(request, survey)).save(picture, kind="svg", light="white", omitsize=True)
-    return HttpResponse(picture.getvalue(), "image/svg+xml")
+    return picture
 
 
 def printable(request: HttpRequest, survey: Survey) -> HttpResponse:

@@ -182,7 +182,7 @@ def test_a_code_erases_a_raters_answers_even_after_closing(survey, client):
     stays, leaves = Visitor(survey).begin().rate(), Visitor(survey).begin().rate()
     services.stop_survey(survey, "closed")
     before, heard = revision(survey), []
-    rater_withdrew.connect(listener := lambda survey, rater, **_: heard.append((survey, rater)))
+    rater_withdrew.connect(listener := lambda rater, **_: heard.append((rater.survey, rater.label)))
     assert "do not know this code" in client.post(survey.path + "withdraw/", {"code": ""}).text
     typed = f" {leaves.rater.printed_code.lower()} "
     assert "are erased" in client.post(survey.path + "withdraw/", {"code": typed}).text
