@@ -100,10 +100,8 @@ class Questionnaire:
         self.list_length = min(map(len, drawn))
 
         # The consent's code ends in the lists' length, so an export tells who finished whatever the settings are then.
-        text, choices = (
-            _headed(texts["title"], services.consent_text(survey)),
-            _options([texts["agree"], texts["decline"]]),
-        )
+        text = _headed(texts["title"], services.consent_text(survey))
+        choices = _options([texts["agree"], texts["decline"]])
         self.consent = Question(f"{tag}o{self.list_length}", text, "choices", choices, True, choices[:1])
 
         self.background = {}
@@ -162,9 +160,8 @@ def qualtrics(form: Questionnaire) -> bytes:
     def block(name: str, questions: Iterable[Question], suffix: str = "", outcome: str = "") -> dict[str, Any]:
         """Whoever fails one of its questions has the `outcome`. The `suffix` tells an item's lists apart."""
         numbered = {f"QID{next(numbers)}": asked for asked in questions}
-        blocks.append(
-            added := {"id": f"BL_{len(blocks) + 1:015}", "name": name, "questions": numbered, "suffix": suffix}
-        )
+        added = {"id": f"BL_{len(blocks) + 1:015}", "name": name, "questions": numbered, "suffix": suffix}
+        blocks.append(added)
         if any(asked.accepted for asked in numbered.values()):
             added |= {"farewell": block("Farewell", [form.closing(outcome)]), "link": form.link(outcome, piped_id)}
         return added

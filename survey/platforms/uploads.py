@@ -155,43 +155,41 @@ def _update(form: Questionnaire, rater: Rater, fresh: Rater, ratings: Ratings, l
 
 def _responses(form: Questionnaire, sheet: Sheet) -> tuple[list[tuple[Rater, Ratings]], int]:
     """An unsaved rater and their ratings for everyone who did not decline, and how many ratings finish a list."""
-    columns = coded_columns(sheet)
+    codes = coded_columns(sheet)
     items = {form.code(item): item.pk for item in form.items.values() if item.role != ItemRole.PRACTICE}
-    if not columns:
+    if not codes:
         raise InputError("has none of this survey's codes. Answers to a form of your own go in on the Gold page.")
-    if not items.keys() & columns.keys():
+    if items.keys().isdisjoint(codes.values()):
         raise InputError("holds the answers to another survey. Upload it on that survey's page.")
-    consent = next((code for code in columns if code.startswith(f"{form.tag}o")), form.consent.code)
+    consent = next((code for code in codes.values() if code.startswith(f"{form.tag}o")), form.consent.code)
     list_length = int(consent.removeprefix(f"{form.tag}o"))
     if list_length == 1:  # release 0.2.0 gave every consent this number
         list_length = form.list_length
     # Qualtrics names the column of the participants' IDs after the link's parameter.
     parameters = [recruitment.PARAMETERS[panel] for panel in PANELS]
-    columns.setdefault(form.participant.code, [at for at, code in enumerate(sheet.codes) if code in parameters])
+    codes |= {at: form.participant.code for at, name in enumerate(sheet.codes) if name in parameters}
 
-    def cell(row: list[str], code: str) -> str:
-        return next((row[at] for at in columns.get(code, []) if row[at]), "")
+    # Each response's cells by their code. Of an item's columns, only that of the rater's list is filled.
+    rows = [{code: row[at] for at, code in codes.items() if row[at]} for row in sheet.body.to_numpy()]
+    has_codes = all(re.fullmatch(r"(?i)(a?[12](\.0)?)?", row.get(consent, "")) for row in rows)
+    scale = _by_spelling(form.scale, has_codes)
 
     def answer(text: str, choices: Sequence[Choice]) -> str:
         choice = _by_spelling(choices, has_codes).get(_key(text))
         return choice.text if choice else text[:MAX_TYPED]
 
-    rows = sheet.body.to_numpy().tolist()
-    has_codes = all(re.fullmatch(r"(?i)(a?[12](\.0)?)?", cell(row, consent)) for row in rows)
-    scale = _by_spelling(form.scale, has_codes)
-    rated = sorted((at, items[code]) for code in items.keys() & columns.keys() for at in columns[code])
     responses = []
-    for line, row, id, times in zip(sheet.body.index, rows, _ids(sheet), _times(sheet), strict=True):
-        if answer(cell(row, consent), form.consent.choices) == form.texts["decline"]:
+    for line, row, response, times in zip(sheet.body.index, rows, _ids(sheet), _times(sheet), strict=True):
+        if answer(row.get(consent, ""), form.consent.choices) == form.texts["decline"]:
             continue
-        rater = Rater(survey=form.survey, entry=sheet.platform.lower(), response=id)
+        rater = Rater(survey=form.survey, entry=sheet.platform.lower(), response=response)
         for name, asked in form.background.items():
-            if text := cell(row, asked.code):
-                rater.background[name] = answer(text, asked.choices)
-        rater.participant = recruitment.participant_id(cell(row, form.participant.code)).lower()
+            if asked.code in row:
+                rater.background[name] = answer(row[asked.code], asked.choices)
+        rater.participant = recruitment.participant_id(row.get(form.participant.code, "")).lower()
         if times:
             rater.consented, rater.last_seen = times[0], times[-1]
-        responses.append((rater, _ratings([(item, row[at]) for at, item in rated if row[at]], scale, line)))
+        responses.append((rater, _ratings(row, items, scale, line)))
     return responses, list_length
 
 
@@ -207,12 +205,14 @@ def _by_spelling(choices: Sequence[Choice], has_codes: bool) -> dict[str, Choice
     return texts | codes if has_codes else codes | texts
 
 
-def _ratings(cells: list[tuple[int, str]], scale: dict[str, Choice], line: int) -> Ratings:
+def _ratings(row: dict[str, str], items: dict[str, int], scale: dict[str, Choice], line: int) -> Ratings:
     ratings = {}
-    for item, cell in cells:
+    for code, cell in row.items():
+        if code not in items:
+            continue
         # The number alone will do, since a label can be reworded after the export.
         if choice := scale.get(_key(cell)) or scale.get(_AFTER_NUMBER.sub("", cell)):
-            ratings[item] = None if choice.number == UNKNOWN else choice.number
+            ratings[items[code]] = None if choice.number == UNKNOWN else choice.number
         elif cell.lower() not in (*BLANKS, _SKIPPED):
             advice = "Export the answers as codes or numbers, not as text."
             raise InputError(f"'{cell[:100]}' is not an answer of this survey. {advice}", line=line)

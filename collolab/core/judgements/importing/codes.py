@@ -1,7 +1,6 @@
 """The codes by which the answers to an exported questionnaire find their way back."""
 
 import re
-from collections import defaultdict
 
 from collolab.core.base.errors import InputError
 from collolab.core.judgements.importing.layout import Sheet
@@ -19,16 +18,13 @@ class CodedAnswers(InputError):
 
 
 def refuse_coded(sheet: Sheet, file: str) -> None:
-    if code := next(iter(coded_columns(sheet)), None):
+    if codes := coded_columns(sheet):
         error = CodedAnswers("holds answers to a survey that Collolab exported. Add them on its Platform page.", file)
-        error.code = code
+        error.code = codes[min(codes)]
         raise error
 
 
-def coded_columns(sheet: Sheet) -> dict[str, list[int]]:
-    """The columns of each code."""
-    found = defaultdict(list)
-    for at, name in enumerate(sheet.codes or sheet.titles):
-        if code := _CODE.match(name.lower()):
-            found[code[1]].append(at)
-    return dict(found)
+def coded_columns(sheet: Sheet) -> dict[int, str]:
+    """The code of each column that has one."""
+    names = sheet.codes or sheet.titles
+    return {at: code[1] for at, name in enumerate(names) if (code := _CODE.match(name.lower()))}
