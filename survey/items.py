@@ -21,7 +21,7 @@ from collolab.core.judgements.scale import Scale
 from collolab.core.linguistics.keys import pair_keys, word_key, word_keys
 from collolab.jobs import running
 from collolab.jobs.models import Job
-from survey.models import MAX_EXAMPLE, MAX_PHRASE, UNSCORED, Item, ItemRole, Survey
+from survey.models import DRAWN, MAX_EXAMPLE, MAX_PHRASE, UNSCORED, Item, ItemRole, Survey
 from survey.ratings import items_frame
 from survey.wording import fill
 
@@ -172,7 +172,7 @@ def reword(item: Item, **texts: str) -> None:
 def redraw(item: Item) -> Item:
     """Replace a distractor by another for the same noun and pattern, or an anchor by another anchor."""
     survey = item.survey
-    if not item.expression or item.role == ItemRole.CANDIDATE:
+    if not item.expression or item.role not in DRAWN:
         raise InputError("Only distractors and anchors can be redrawn.")
     items = items_frame(survey)
     pooled = items[items["role"] == ItemRole.CANDIDATE]

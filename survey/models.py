@@ -77,6 +77,7 @@ class ItemRole(models.TextChoices):
 
 
 UNSCORED = (ItemRole.PRACTICE, ItemRole.ATTENTION)
+DRAWN = (ItemRole.ANCHOR, ItemRole.DISTRACTOR)
 
 
 class Stage(models.TextChoices):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 from django.conf import settings
-from django.db import models, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from collocations.models import Project
@@ -98,7 +98,7 @@ def follow_up_fields(earlier: Sequence[Survey], scale: Sequence[int]) -> dict[st
 
 
 def role_counts(survey: Survey) -> Counter[str]:
-    return Counter(dict(survey.items.order_by().values_list("role").annotate(models.Count("pk"))))
+    return Counter(survey.items.values_list("role", flat=True))
 
 
 def survey_plan(survey: Survey) -> Plan:

@@ -19,11 +19,10 @@ from collolab.web.pages import confirm, page, reporting
 from collolab.web.tables import Table
 from survey import judging, runs, services
 from survey.items import doubtful
-from survey.models import ELSEWHERE, ERASED, Entry, ItemRole, Stage, State, Status, Survey
+from survey.models import DRAWN, ELSEWHERE, ERASED, Entry, Stage, State, Status, Survey
 from survey.ratings import Monitor, items_frame, ratings_frame
 from survey.recruitment import entry_link
 
-_DRAWN = (ItemRole.ANCHOR, ItemRole.DISTRACTOR)
 # In the order of the printed questionnaire.
 _PRINTED = {
     "practice": "Practice items, which are not scored",
@@ -47,7 +46,7 @@ def columns(*names: str) -> list[Column]:
 
 def item_table(survey: Survey, name: str, frame: pd.DataFrame, shown: list[Column]) -> Table:
     def buttons(row: Row) -> str:
-        return render_to_string("survey/item_buttons.html", row | {"survey": survey, "drawn": _DRAWN})
+        return render_to_string("survey/item_buttons.html", row | {"survey": survey, "drawn": DRAWN})
 
     if survey.is_draft and survey.project.can_edit:
         shown.append(Column("change", "Change", render=buttons))
@@ -61,7 +60,7 @@ def detail(request: HttpRequest, survey: Survey) -> HttpResponse:
     if survey.is_draft:
         items = items_frame(survey).sort_values(["pattern", "node", "id"])
         context["doubtful"] = item_table(survey, "doubtful", doubtful(survey, items), columns("phrase", "reason"))
-        for role in _DRAWN:
+        for role in DRAWN:
             context[role] = item_table(survey, f"{role}s", items[items["role"] == role], columns("phrase"))
         return survey_page(request, survey, "review", **context)
     if survey.is_for_members:

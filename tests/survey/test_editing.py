@@ -100,3 +100,9 @@ def test_a_new_survey_on_the_page_compares_logdice_and_log_likelihood_up_to_its_
     Visitor(survey).begin().rate()
     make_gold(survey.project, [survey])
     assert {"log_dice", "log_likelihood", "freq"} <= set(Analysis(survey.project).measures)
+
+
+def test_a_practice_item_is_not_redrawn_even_if_it_has_lemmas(extraction):
+    practice = items.add_typed(planning.build_survey(extraction), "practice", "full beard", "beard", "full")
+    with pytest.raises(InputError, match="Only distractors and anchors"):
+        items.redraw(practice)
