@@ -63,8 +63,10 @@ class Preview:
         """In words, with the pipeline where that is to be installed first."""
         if not (self.tagger and self.lang):
             return None
-        wanted = self.installable and not self.installable.tagger and self.installable.pipeline
-        return duration(taggers.seconds_to_tag(self.taken, self.lang, wanted or self.options.tagger))
+        tagger = self.options.tagger
+        if self.installable and not self.installable.tagger:
+            tagger = self.installable.pipeline
+        return duration(taggers.seconds_to_tag(self.taken, self.lang, tagger))
 
 
 def preview(paths: Paths, options: ReadOptions | None = None) -> Preview:

@@ -140,6 +140,7 @@ class _EntryColumns:
         names = list(map(column_name, names))
         if has_all_rows := names[-1:] == [ALL_ROWS]:
             names.pop()
+        # A header holds the named headings, or else both of a pair, or else any one that is known.
         wanted = [[name for name in names if not name.isdecimal()], _PAIR, *zip(_PHRASE_HEADINGS + _PAIR)]
         header = find_header(cells, *filter(None, wanted)) if cells.shape[1] > 1 else None
         self.has_headings = header is not None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, product
+from itertools import count, islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,7 +102,7 @@ def listed_in(phrases: pd.DataFrame, entries: pd.DataFrame, lang: str | None = N
         return any((len(words), word[0]) in starts for word in words)
 
     known = {lemmas for entry in listed.itertuples() for lemmas in spellings(entry, may_match)}
-    return pd.Series([bool(known & own) for own in wanted], phrases.index, "bool")
+    return pd.Series([bool(known & spelt) for spelt in wanted], phrases.index, "bool")
 
 
 class _Matcher(EntryLemmatiser):
@@ -147,7 +147,7 @@ class _Matcher(EntryLemmatiser):
     @cached_property
     def _by_pair(self) -> dict[str, int]:
         keys = pair_keys(self.candidates) + "\t" + self.candidates["pattern"].astype("str")
-        return {key: at for at, key in enumerate(keys.tolist())}
+        return dict(zip(keys.tolist(), count()))
 
     @cached_property
     def _by_phrase(self) -> dict[str, list[int]]:
@@ -176,6 +176,7 @@ class _Matcher(EntryLemmatiser):
             for match in self._place(pairs, patterns, bool(pattern))
             if match.status != "absent" or self._may_be(match.pattern, variants[0], link)
         ]
+        # Candidates that are worded just so come first. Other readings add to them only if one is a candidate too.
         shown = [Match(*self._rows[at]) for at in self._by_phrase[word_key(phrase)] if phrase]
         if shown := [match for match in shown if match.pattern in patterns and word_key(match.node) in self.nodes]:
             settled = {match.pattern for match in shown}

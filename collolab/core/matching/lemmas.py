@@ -103,36 +103,38 @@ class EntryLemmatiser:
         if any(tag == "ADJ" for _, tag in found):
             # A participle, as in "running water", makes an adjective's entry even where its lemma is the verb.
             found = [EntryWord(lemma, "ADJ" if tag == "VERB" and lemma != word else tag) for lemma, tag in found]
-        own = self._own.get(word, []) or ([] if found else self._by_stem[self._stem(word)])
-        found += [reading for reading in own if reading.tag in possible or reading.lemma != word] or own
+        in_study = self._study_words.get(word, [])
+        if not (in_study or found):
+            in_study = self._by_stem[self._stem(word)]
+        found += [reading for reading in in_study if reading.tag in possible or reading.lemma != word] or in_study
         if not any(tag for _, tag in found):
             tag = next((tag for tag, ending in self.language.endings.items() if re.search(ending, word)), None)
             found = [EntryWord(lemma, tag) for lemma, _ in found] or [EntryWord(word, tag)]
         return sorted(dict.fromkeys(found), key=lambda reading: reading.lemma != word)
 
     @cached_property
-    def _own(self) -> dict[str, list[EntryWord]]:
+    def _study_words(self) -> dict[str, list[EntryWord]]:
         """The study's lemmas, and the forms in which the candidates' phrases show them."""
-        own = defaultdict(set, {node: {EntryWord(node, None)} for node in self.nodes})
+        found = defaultdict(set, {node: {EntryWord(node, None)} for node in self.nodes})
         for (name, role), rows in self.lists:
             pattern = pattern_named(name, self.lang, role)
             classes = collocate_classes(pattern)
             node_tag, tag = pattern.node_slot.tag, classes[0] if len(classes) == 1 else None
             for node, collocate, _, phrase in zip(*(word_keys(rows[column]) for column in rows), strict=True):
                 head, partner = EntryWord(node, node_tag), EntryWord(collocate, tag)
-                own[node].add(head)
-                own[collocate].add(partner)
+                found[node].add(head)
+                found[collocate].add(partner)
                 if " " not in collocate and phrase != f"{collocate} {node}":
                     words = phrase.split()
                     if places := locate([node, collocate], words):
-                        own[words[places[0]]].add(head)
-                        own[words[places[1]]].add(partner)
-        return {word: sorted(own[word], key=str) for word in own}
+                        found[words[places[0]]].add(head)
+                        found[words[places[1]]].add(partner)
+        return {word: sorted(found[word], key=str) for word in found}
 
     @cached_property
     def _by_stem(self) -> dict[str, list[EntryWord]]:
         stems: dict[str, list[EntryWord]] = defaultdict(list)
-        for word, readings in sorted(self._own.items()):
+        for word, readings in sorted(self._study_words.items()):
             stems[self._stem(word)] += readings
         return stems
 

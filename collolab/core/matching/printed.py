@@ -54,8 +54,8 @@ def untagged(entry: str) -> str:
 def _extras(lang: str) -> tuple[set[str], re.Pattern[str]]:
     """What a dictionary prints beside a pair. Where the language is unknown, that of any language."""
     languages = [language(lang)] if language(lang).name else known_languages().values()
-    stop_words = {word for own in languages for word in own.stop_words}
-    return stop_words, re.compile("|".join(own.placeholders for own in languages if own.placeholders) or "$^")
+    stop_words = {word for known in languages for word in known.stop_words}
+    return stop_words, re.compile("|".join(known.placeholders for known in languages if known.placeholders) or "$^")
 
 
 def _spelled_out(text: str, placeholders: re.Pattern[str]) -> Iterator[Words]:

@@ -90,7 +90,8 @@ def _tag_batch(lang: str, parser: str | None, batch: list[Passage]) -> Batch:
     # The matrices are small. On a busy machine, threads that wait for each other make them many times slower.
     with _native_threads().limit(limits=1):
         rows = map(write, paragraphs, model.read(paragraphs))
-        return [(part, "".join(islice(rows, len(own))).encode()) for part, own in zip(batch, by_part, strict=True)]
+        sizes = zip(batch, map(len, by_part), strict=True)
+        return [(part, "".join(islice(rows, size)).encode()) for part, size in sizes]
 
 
 def _three_columns(paragraph: str, sentences: list[Sentence]) -> str:

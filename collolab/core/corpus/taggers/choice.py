@@ -30,11 +30,11 @@ def parsers(lang: str | None) -> list[str]:
     """What can be named as the tagger to have this language parsed, the proposed one first. With no language, all."""
     if not lang:
         return [_RUSSIAN_PARSER, *installed_pipelines()]
-    own = language(lang)
-    prefix = own.pipeline.partition("_")[0] or own.code
+    facts = language(lang)
+    prefix = facts.pipeline.partition("_")[0] or facts.code
     pipelines = [name for name in installed_pipelines() if name.startswith(f"{prefix}_")]
-    pipelines.sort(key=lambda name: name != own.pipeline)
-    return [_RUSSIAN_PARSER, *pipelines] if own.tagger == "russian" else pipelines
+    pipelines.sort(key=lambda name: name != facts.pipeline)
+    return [_RUSSIAN_PARSER, *pipelines] if facts.tagger == "russian" else pipelines
 
 
 def chosen_parser(lang: str, tagger: str | None) -> str | None:
@@ -46,7 +46,7 @@ def chosen_parser(lang: str, tagger: str | None) -> str | None:
 
 def describe(lang: str, tagger: str | None = None) -> str:
     """What will tag this language, in words for the researcher. Raises InputError if nothing can."""
-    own, parser = language(lang), chosen_parser(lang, tagger)
+    facts, parser = language(lang), chosen_parser(lang, tagger)
     if parser and parser != _RUSSIAN_PARSER:
         if parser not in (names := installed_pipelines()):
             installed = f"Installed: {', '.join(names)}." if names else "None is installed."
@@ -57,28 +57,28 @@ def describe(lang: str, tagger: str | None = None) -> str:
             require(module, "text")
     if parser:
         return f"tags, lemmas and relations from {Russian.source}"
-    if not own.spaces:
-        remedy = f"To install one, run: collolab install {lang}" if own.pipeline else "Name one as the tagger."
-        raise InputError(f"Words in {own.name} are not set off by spaces, and need a spaCy pipeline. {remedy}")
-    if own.tagger:
-        return f"tags and lemmas from {_TAGGERS[own.tagger].source}"
+    if not facts.spaces:
+        remedy = f"To install one, run: collolab install {lang}" if facts.pipeline else "Name one as the tagger."
+        raise InputError(f"Words in {facts.name} are not set off by spaces, and need a spaCy pipeline. {remedy}")
+    if facts.tagger:
+        return f"tags and lemmas from {_TAGGERS[facts.tagger].source}"
     found = "lemmas from simplemma, without tags" if word_list(lang) else "words as written, without tags or lemmas"
     return f"{found}, which suits the patterns bigram, trigram and window"
 
 
 def advice(lang: str, tagger: str | None = None) -> Note | None:
     """How to have this language parsed, if it will not be."""
-    own = language(lang)
+    facts = language(lang)
     if chosen_parser(lang, tagger):
         return None
     if available := parsers(lang):
         text = f"For relations such as verb and object, choose the tagger {available[0]}. It is slower."
         return Note("parser", text, "tagger")
-    if not own.pipeline:
+    if not facts.pipeline:
         return None
-    gain = "relations such as verb and object" if own.tagger else "parts of speech and relations"
-    kind = "parser" if own.tagger else "pipeline"
-    return Note(kind, f"For {gain} in {own.name}, run this once: collolab install {lang}")
+    gain = "relations such as verb and object" if facts.tagger else "parts of speech and relations"
+    kind = "parser" if facts.tagger else "pipeline"
+    return Note(kind, f"For {gain} in {facts.name}, run this once: collolab install {lang}")
 
 
 @cache

@@ -196,8 +196,8 @@ class Network:
         """The best labels. Each layer loses the token at either end."""
         values = first[tokens]
         for number, layer in enumerate(self._model.encoder.layers):
-            before, own, after = np.hsplit(values @ self._kernels[number] if number else values, 3)
-            values, tokens = before[:-2] + own[1:-1] + after[2:] + layer.conv.bias.array, tokens[1:-1]
+            before, itself, after = np.hsplit(values @ self._kernels[number] if number else values, 3)
+            values, tokens = before[:-2] + itself[1:-1] + after[2:] + layer.conv.bias.array, tokens[1:-1]
             norm = layer.norm
             values = (np.maximum(values, 0) - norm.mean.array) * (norm.weight.array / norm.std.array) + norm.bias.array
             values[tokens == 0] = 0

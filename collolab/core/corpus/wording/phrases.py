@@ -150,7 +150,7 @@ def _nearest_nominative(pairs: Variants, nouns: np.ndarray, found: np.ndarray) -
 
 def _head_noun(pairs: Variants, nouns: np.ndarray, fitting: np.ndarray | bool) -> tuple[np.ndarray, pa.Array]:
     """Each pair's best row, and its head in the nominative: косяк двери. The `fitting` rows are preferred."""
-    rows, wanted, lacking = _nearest_nominative(pairs, nouns, (pairs.grammar(nouns).noun & ANY) * fitting)
+    rows, wanted, lacking = _nearest_nominative(pairs, nouns, pairs.grammar(nouns).noun & np.where(fitting, ANY, 0))
     made = pairs.inflector.nouns(nouns[rows[lacking]], wanted[lacking])
     return rows, pc.replace_with_mask(pairs.written(nouns[rows]), lacking, made)
 
@@ -331,7 +331,8 @@ def _with_subject(pairs: Variants) -> pa.Array:
     if not pairs.generates:
         return attested
     verbs, subjects = pairs.inflector.words(pairs.first[rows]), pairs.written(pairs.last[rows]).tolist()
-    wanted = np.where(agrees, verb & nominative, nominative)[rows] * ~_is_mostly_negated(pairs, rows)
+    wanted = np.where(agrees, verb & nominative, nominative)[rows]
+    wanted[_is_mostly_negated(pairs, rows)] = 0  # such a clause stays as the corpus has it
     made = [
         pairs.inflector.morphology.clause(word.form, word.lemma, subject, cell) if cell else None
         for word, subject, cell in zip(verbs, subjects, wanted.tolist(), strict=True)

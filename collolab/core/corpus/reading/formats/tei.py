@@ -117,8 +117,8 @@ class _Reading:
         elif name == "lb":
             self.text.append(_LINE_END)
         elif name in _DOCUMENTS:
-            own_id = attributes.get("{http://www.w3.org/XML/1998/namespace}id")
-            self.metadata = {"id": own_id} if own_id else {}
+            xml_id = attributes.get("{http://www.w3.org/XML/1998/namespace}id")
+            self.metadata = {"id": xml_id} if xml_id else {}
         else:
             self.has_chosen = False
             self._edge(name)
