@@ -261,6 +261,8 @@ def test_the_quicker_search_gives_hantas_own_tags(lang, text):
     ours = choice.built_in(lang)
     hanta = HanoverTagger(ours.model_file)
     assert ours.search.tags(text.split()) == hanta.tag_sent(text.split(), taglevel=0)
+    for word in text.lower().split():
+        assert dict(ours.model.analyze_forward(word)) == pytest.approx(dict(hanta.analyze_forward(word)))
 
 
 def test_the_quicker_network_gives_slovnets_own_labels(monkeypatch):

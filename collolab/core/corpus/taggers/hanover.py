@@ -146,7 +146,7 @@ class TagSearch:
     """HanTa's model, searched as HanTa searches it, but without trying what cannot be.
 
     HanTa tries every tag for every word, and every kind of morpheme for every part of a word. This leaves out those
-    whose probability is zero, and analyses with two unknown morphemes, which hardly ever win.
+    whose probability is zero.
     """
 
     def __init__(self, model: Any) -> None:
@@ -163,19 +163,14 @@ class TagSearch:
 
     def _analyses(self, word: str) -> list[tuple[int, float]]:
         """The tags that a word's morphemes allow, each with its log probability."""
-        # For each number of letters, the states that they can end in: by known morphemes alone, and with one guess.
-        sure: list[Scores] = [{(_EMPTY, _START): 0.0}, *({} for _ in word)]
-        guessed: list[Scores] = [{} for _ in sure]
+        # For each number of letters, the states that they can end in.
+        rows: list[Scores] = [{(_EMPTY, _START): 0.0}, *({} for _ in word)]
         for start in range(len(word)):
-            from_sure, from_guessed = _best_of(sure[start], _MORPHEME_BEAM), _best_of(guessed[start], _MORPHEME_BEAM)
-            for end in range(start + 1, len(word) + 1):
-                if known := self._known.get(word[start:end]):
-                    self._step(from_sure, known, sure[end])
-                    self._step(from_guessed, known, guessed[end])
-                if from_sure:
-                    self._step(from_sure, self._guesses(word[start:end], len(word)), guessed[end])
+            if states := _best_of(rows[start], _MORPHEME_BEAM):
+                for end in range(start + 1, len(word) + 1):
+                    self._step(states, self._kinds(word[start:end], len(word)), rows[end])
         ends: Scores = {}
-        self._step([*sure[-1].items(), *guessed[-1].items()], self._word_ends, ends)
+        self._step(rows[-1].items(), self._word_ends, ends)
         scores: dict[int, float] = {}
         for (_, last), score in ends.items():
             scores[-last] = float(np.logaddexp(scores.get(-last, -inf), score))
@@ -190,17 +185,16 @@ class TagSearch:
                 if total > row.get((state[1], kind), -inf):
                     row[state[1], kind] = total
 
-    def _guesses(self, part: str, word_length: int) -> dict[int, float]:
-        """The model judges an unknown morpheme by its length and at most four last letters, never by its first."""
+    def _kinds(self, part: str, word_length: int) -> dict[int, float]:
+        """The kinds of morpheme that a part of a word can be, each with its log probability."""
+        # The model judges an unknown morpheme by its length and at most four last letters, never by its first.
         ending = part[1:][-4:]
         while ending and ending not in self._endings:
             ending = ending[1:]
         # Of the word's length it asks only whether the word is short, and whether the part is all of it.
         if word_length > max(len(part), 3):
             word_length = 1000
-        kinds = self._open_kinds(ending.rjust(len(part), "\0"), word_length)
-        known = self._known.get(part)
-        return {kind: score for kind, score in kinds.items() if kind not in known} if known else kinds
+        return self._open_kinds(ending.rjust(len(part), "\0"), word_length) | self._known.get(part, {})
 
     @remembered
     def _open_kinds(self, ending: str, word_length: int) -> dict[int, float]:
