@@ -11,7 +11,7 @@ from collolab.core.corpus.counting.counts import count_pairs
 from collolab.core.corpus.indexing import build_index
 from collolab.core.corpus.reading.options import ReadOptions
 from collolab.core.corpus.search.query import Query
-from collolab.core.corpus.taggers.russian import agree, parses
+from collolab.core.corpus.taggers.russian import parses
 from collolab.core.judgements import controls
 from collolab.core.judgements.controls import obvious
 from collolab.core.judgements.controls.frames import _groups
@@ -101,6 +101,13 @@ def test_a_dictionarys_pair_is_the_first_anchor_unless_turned_down(index):
     others = controls.anchors(pool, pool, 4, index, dictionary, "en", exclude={"field\tfertile"})
     assert len(others) == 4
     assert not {"field", "beard", "link", "claim"} & set(others["node"])
+
+
+def agree(adjective, noun):
+    """By pymorphy's own tags, and not by the cells with which the phrases were made."""
+    one, other = adjective.tag, noun.tag
+    same_gender = one.number == "plur" or one.gender == other.gender or "ms-f" in other
+    return one.case == other.case and one.number == other.number and same_gender
 
 
 def test_russian_adjectives_agree_with_their_nouns(counts):
