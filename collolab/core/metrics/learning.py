@@ -39,7 +39,8 @@ def learn(
     _check_enough(nodes, judged, found)
     folds = deal(nodes, judged, seed)
     ranking = Ranking(candidates)
-    counts, patterns = count_features(ranking, collocates, columns), pattern_features(candidates)
+    counts = count_features(ranking, collocates, columns)
+    patterns = pd.get_dummies(key_order(candidates["pattern"]), drop_first=True).to_numpy("float64")
     shuffled = np.random.default_rng(seed).permutation(ranking.when_tied)
     learned = np.zeros(len(candidates))
     for done, fold in enumerate(rounds := np.unique(folds)):
@@ -110,11 +111,6 @@ def count_features(ranking: Ranking, collocates: np.ndarray, columns: Sequence[s
         features += [np.log(np.bincount(word)[word]), np.log1p(np.bincount(word, f)[word])]
     features += [_normal_scores(ranking.values(name)) for name in columns]
     return np.column_stack(features).astype("float64")
-
-
-def pattern_features(candidates: pd.DataFrame) -> np.ndarray:
-    patterns = key_order(candidates["pattern"])
-    return (patterns[:, None] == np.arange(1, patterns.max() + 1)).astype("float64")
 
 
 def collocate_record(nodes: np.ndarray, collocates: np.ndarray, hits: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ Each node is decided by the threshold that gives the best F-measure on other nod
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -58,12 +58,13 @@ def evaluate_thresholds(
             continue
         in_subset = rows[chosen].reset_index(drop=True)
         accepted, cuts = _decide(in_subset, strengths[chosen], seed)
-        for breakdown, group, members in _groups(in_subset):
-            lengths = in_subset["length"].iloc[members].unique()
-            threshold = signs * (cuts[lengths[0]] if len(lengths) == 1 else np.nan)
-            labels = {"subset": subset, "breakdown": breakdown, "group": group, "measure": [*names, ACCEPT_ALL]}
-            figures = _figures(in_subset.iloc[members], accepted[:, :, members], is_tested=breakdown == ALL)
-            parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
+        for breakdown in (ALL, "frequency", "pattern", "length"):
+            for group, members in in_subset.groupby(breakdown):
+                lengths = members["length"].unique()
+                threshold = signs * (cuts[lengths[0]] if len(lengths) == 1 else np.nan)
+                labels = {"subset": subset, "breakdown": breakdown, "group": group, "measure": [*names, ACCEPT_ALL]}
+                figures = _figures(members, accepted[:, :, members.index], is_tested=breakdown == ALL)
+                parts.append(pd.DataFrame(labels | {"threshold": [*threshold, np.nan]} | figures))
     if not parts:
         raise TooFewHits(TOO_FEW_HITS)
     return pd.concat(parts, ignore_index=True)
@@ -123,6 +124,7 @@ def _described(candidates: pd.DataFrame, hits: pd.Series) -> pd.DataFrame:
     columns = {
         "node": key_order(candidates["node"]),
         "hit": hits.to_numpy("bool", na_value=False),
+        ALL: ALL,
         "frequency": pd.cut(candidates["f"].to_numpy("float64"), [-1, *_BANDS.values()], labels=list(_BANDS)),
         "pattern": candidates["pattern"].array,
         "length": (candidates["collocate"].str.count(" ") + 2).astype("str").add(" words").array,
@@ -155,13 +157,6 @@ def _decide(rows: pd.DataFrame, strengths: np.ndarray, seed: int) -> tuple[np.nd
 
 def _threshold_on(strengths: np.ndarray, hits: np.ndarray, times: np.ndarray | int) -> float:
     return best_threshold(np.repeat(strengths, times), np.repeat(hits, times))
-
-
-def _groups(rows: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray]]:
-    yield ALL, ALL, np.arange(len(rows))
-    for breakdown in ("frequency", "pattern", "length"):
-        for group, members in rows.groupby(breakdown):
-            yield breakdown, str(group), members.index.to_numpy()
 
 
 def _figures(rows: pd.DataFrame, accepted: np.ndarray, is_tested: bool) -> dict[str, object]:
