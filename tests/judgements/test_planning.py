@@ -4,13 +4,15 @@ import pytest
 from scipy import stats
 
 from benchmarks.predictors import margins
+from collolab.core.association.candidates import find_candidates
 from collolab.core.association.ranking import Ranking
 from collolab.core.base.errors import InputError
 from collolab.core.base.export import to_csv
 from collolab.core.base.files import File
+from collolab.core.corpus.search.query import Query
 from collolab.core.judgements.design.allocation import allocate
 from collolab.core.judgements.design.forecast import ITEM_SD, NOISE_SD, Forecast
-from collolab.core.judgements.design.more_nodes import by_likeness
+from collolab.core.judgements.design.more_nodes import by_likeness, with_more_nodes
 from collolab.core.judgements.design.plans import read_plan
 from collolab.core.judgements.options import Design
 from collolab.core.study.planning import make_plan
@@ -161,3 +163,9 @@ def test_unfit_phrases_in_the_leaders_lists_lower_the_forecast():
     clean, behind, ahead = (Forecast(30, 10, 1, unlikeness, np.array([loss, 0])) for loss in (0, 0.05, -0.05))
     assert behind.detectable == pytest.approx(clean.detectable + 0.05)
     assert ahead.detectable == clean.detectable
+
+
+def test_further_nodes_are_words_in_any_script(make_index):
+    index = make_index([[f"भारी/ADJ {noun}/NOUN" for noun in ("बारिश", "किताब", "घर", "b2")]], "hi")
+    query = Query(["adj-noun"], ["बारिश"], min_freq=1)
+    assert set(with_more_nodes(find_candidates(index, query).table, index, query, 9).typed) == {"किताब", "घर"}

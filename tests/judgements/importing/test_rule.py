@@ -208,3 +208,12 @@ def test_the_labels_in_a_table_of_counts_are_not_proposed_as_raters():
 def test_a_raters_group_is_kept_as_a_background_answer():
     lines = [",".join([*row, "learner" if row[0] == "p0" else "native"]) for row in ROWS]
     assert set(read_ratings(file("rater,item,rating,group", *lines)).table["background_group"]) == {"learner", "native"}
+
+
+def test_phrases_whose_vowels_are_marks_are_not_taken_for_raters():
+    given = {"भारी बारिश": "545", "काली चाय": "454", "गीली बोली": "121", "नीला विचार": "212"}
+    raters = ["Ann", "Bob", "Cid"]
+    wide = [",".join(["वाक्यांश", *raters]), *(",".join([phrase, *row]) for phrase, row in given.items())]
+    long = [f"{rater},{phrase},{row[at]}" for at, rater in enumerate(raters) for phrase, row in given.items()]
+    for lines in wide, long:
+        assert read_ratings(file(*lines)).table["item"].unique().tolist() == list(given)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from collolab.core.association.candidates import find_candidates
 from collolab.core.association.measures import lookup
 from collolab.core.association.scoring import scored_measures
+from collolab.core.base.arrays import numpy
 from collolab.core.base.errors import InputError
 from collolab.core.corpus.counting.counts import Counting
 from collolab.core.corpus.index.store import Index
@@ -82,6 +84,8 @@ def _like(counting: Counting, count: int) -> dict[str, str]:
     alike = np.flatnonzero(np.isin(words["tag"], [CODE[reading.tag] for reading in readings]) & (tokens > 0))
     chosen = alike[by_likeness(tokens[alike], np.flatnonzero(np.isin(alike, given)))]
     chosen = chosen[~np.isin(chosen, given)][:count]
-    names = units.names(words["first_spelling"][chosen], Level.WORD).to_pylist()
-    classes = [CLASS_NAMES[COARSE[tag]] for tag in words["tag"][chosen]]
-    return {name: f"{name}/{kind}" for name, kind in zip(names, classes, strict=True) if name.isalpha()}
+    names = units.names(words["first_spelling"][chosen], Level.WORD)
+    # Letters with their marks, which str.isalpha would refuse.
+    is_word = numpy(pc.match_substring_regex(names, r"^[\pL\pM]+$"))
+    named = zip(names.filter(is_word).to_pylist(), words["tag"][chosen[is_word]], strict=True)
+    return {name: f"{name}/{CLASS_NAMES[COARSE[tag]]}" for name, tag in named}

@@ -185,7 +185,7 @@ def _rated_by(panel: Panel) -> pd.Series:
     """Each item's raters, numbered from 1, and their ratings, as in "3:4 17:5". A verdict over raters needs them."""
     ordered = panel.where(stable_order([panel.item]))
     value, values = pd.factorize(ordered.value)
-    raters = pa.array(ordered.rater + 1).cast("string")
+    raters = pa.array(np.arange(1, panel.raters + 1)).cast("string").take(ordered.rater)
     answers = pc.binary_join_element_wise(raters, pa.array(values).cast("string").take(value), ":")
     by_item = pa.ListArray.from_arrays(np.append(0, np.cumsum(panel.per_item)), answers)
     if panel.per_item.max(initial=0) > _MOST_LISTED:

@@ -97,7 +97,7 @@ class Answers:
         stated = {_scale_in(question, count) for question, count in columns.items()}
         if len(stated) == 1 and (only := stated.pop()) and self.fitting(only):
             return only, ""
-        labelled = numbers[self.key.str.contains(r"\d.*\pL\pL|\pL\pL.*\d")]
+        labelled = numbers[self.key.str.contains(r"\d.*\pL[\pL\pM]|\pL[\pL\pM].*\d")]
         if set(labelled) == {lowest, highest} and numbers.nunique() > 2 and lowest <= 1:
             return Scale(int(lowest), int(highest)), ""
         for question, count in columns.items():
@@ -147,7 +147,7 @@ def _scale_in(question: str, columns: int) -> Scale | None:
     ranges = _ranges(_NUMBERING.sub("", question))
     if ranges and ranges[0] != (1, columns):
         points = set(ranges[0])
-    if len(points) < 2 or min(points) > 1 or 11 < max(points) != 100:
+    if len(points) < 2 or min(points) > 1 or (max(points) > 11 and max(points) != SLIDER_REACH):
         return None
     return Scale(min(points), max(points))
 

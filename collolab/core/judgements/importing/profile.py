@@ -43,8 +43,8 @@ class Profile:
         # Half points are ratings. Finer fractions are mostly means and measures.
         self.fractional = self.share(np.floor(2 * number) < 2 * number) > 0.25
         self.dated = self.matching(DATE) > 0.8
-        # Words, as opposed to numbers, codes, dates and addresses.
-        is_words = text.str.contains(r"\pL\pL") & ~text.str.fullmatch(r"\S*[\d_/@]\S*")
+        # Words, as opposed to numbers, codes, dates and addresses. In Indic scripts a vowel is a mark (M).
+        is_words = text.str.contains(r"\pL[\pL\pM]") & ~text.str.fullmatch(r"\S*[\d_/@]\S*")
         self.worded = (self.share(is_words) > 0.5) & ~self.dated & ~self.numeric
         self.spaced = self.worded & (self.matching(r"\pL\S* .*\pL") > 0.5)
         self.single_words = self.worded & ~self.spaced
