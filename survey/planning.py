@@ -19,7 +19,7 @@ from collolab.core.association.scoring import default_measures
 from collolab.core.base.errors import InputError
 from collolab.core.base.wording import paragraphs, sentence
 from collolab.core.base.work import Progress
-from collolab.core.judgements.design.allocation import Allocation, Workload, allocate
+from collolab.core.judgements.design.allocation import Allocation, allocate
 from collolab.core.judgements.design.more_nodes import Widened, nodes_to_try, with_more_nodes
 from collolab.core.judgements.design.plans import StudyPlan
 from collolab.core.judgements.gold.labels import LABEL, conditions, label_columns
@@ -49,14 +49,13 @@ def compared_measures(extraction: Extraction | None) -> list[str]:
 def estimate(extraction: Extraction, design: Design | None = None, **options: Any) -> Allocation:
     """What `build_survey` would come to, without drawing any control. The design may be among the `options`."""
     design = design or Design.taken_from(options)
-    workload = Workload(options.get("items_per_rater", Workload.items_per_rater), options.get("attention_checks", 0))
-    if not design.rates_once:
-        workload = replace(workload, most_ratings=options.get("ratings_per_item", workload.most_ratings))
-    elif extraction.asked and not design.nodes:
+    if design.rates_once and extraction.asked and not design.nodes:
         design = replace(design, nodes=extraction.directory["node"].tolist())
     candidates = _candidates(extraction, design)
     index = extraction.corpus.index() if extraction.corpus else None
-    return allocate(candidates, design, workload, options.get("seed", 0), extraction.project.language, index)
+    names = options.keys() & {"seed", "items_per_rater", "attention_checks", "ratings_per_item"}
+    given = {name: options[name] for name in names}
+    return allocate(candidates, design, lang=extraction.project.language, index=index, **given)
 
 
 def build_survey(extraction: Extraction, design: Design | None = None, **options: Any) -> Survey:

@@ -22,7 +22,7 @@ def checked(ratings: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     table["rating"] = numbers(table, "rating", blank=True)
     off = table["rating"].notna() & ~table["rating"].between(*scale)
     refuse_rows(table, off, f"{{rater}} gave '{{item}}' {{rating:g}}, which is off the scale {scale}.")
-    table["role"] = table["role"].astype("str").fillna("").replace("", ROLES[0]) if "role" in table else ROLES[0]
+    table["role"] = table["role"].astype("str").fillna("").replace("", "candidate") if "role" in table else "candidate"
     refuse_rows(table, ~table["role"].isin(ROLES), f"the role is '{{role}}', not one of {', '.join(ROLES)}.")
     if "simulated" in table and (flags := table["simulated"].eq(True)).any():
         refuse_rows(table, ~flags, "a person's ratings cannot share a gold standard with simulated ones.")

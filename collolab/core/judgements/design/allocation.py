@@ -35,15 +35,6 @@ _RATINGS_PER_DISTRACTOR, _MOST_DISTRACTORS = 6, 40
 _OUTLOOK_NODES, _OUTLOOK_RATERS = (13, 30, 60, 120, 250), (15, 30, 60, 120)
 
 
-@dataclass(frozen=True)
-class Workload:
-    """What each rater and item can be asked for."""
-
-    items_per_rater: int = ITEMS_PER_RATER
-    attention_checks: int = 0
-    most_ratings: int = PAPER_RATINGS  # of one item
-
-
 @dataclass(frozen=True, eq=False)
 class Allocation:
     design: Design
@@ -91,19 +82,26 @@ class Allocation:
 def allocate(
     candidates: pd.DataFrame,
     design: Design,
-    workload: Workload | None = None,
     seed: int = 0,
     lang: str | None = None,
     index: Index | None = None,
+    items_per_rater: int = ITEMS_PER_RATER,
+    attention_checks: int = 0,
+    ratings_per_item: int = PAPER_RATINGS,
 ) -> Allocation:
-    """Take whole nodes while the budget lasts: those named, then others like them, or else any at random."""
-    workload, random = workload or Workload(), np.random.default_rng(seed)
+    """Take whole nodes while the budget lasts: those named, then others like them, or else any at random.
+
+    `ratings_per_item` is for the paper's design. Any other gives an item what the budget leaves, up to the paper's ten.
+    """
+    random = np.random.default_rng(seed)
     named = of_nodes(candidates, design.nodes) if design.nodes else candidates
     candidates = candidates if design.rates_once and design.more_nodes else named
     if candidates.empty or not design.measures:
         raise InputError("A questionnaire needs some candidates, and at least one measure to choose among them.")
     measures = measure_names(candidates, design.measures)
-    budget = _Budget(design, workload)
+    budget = _Budget(
+        design, items_per_rater, attention_checks, PAPER_RATINGS if design.rates_once else ratings_per_item
+    )
     tops, wanted = _wanted(with_fresh_ranks(candidates), design, measures, random)
 
     names = tops.nodes["node"]
@@ -133,14 +131,14 @@ def allocate(
     hidden, rows = rows[is_unfit], rows[is_offered & is_taken]
 
     lists = int(tops.lists[taken].sum())
-    total = len(rows) * workload.most_ratings
+    total = len(rows) * budget.most_ratings
     if design.budget:
         total = min(total, budget.paid_for(len(rows), lists))
     ratings = np.full(len(rows), total // len(rows))
     ratings[random.permutation(len(rows))[: total % len(rows)]] += 1
     items = tops.items.iloc[rows].assign(ratings=ratings).reset_index(drop=True)
     counts = budget.counts(len(rows), lists)
-    each = share(counts, workload.items_per_rater)
+    each = share(counts, items_per_rater)
     raters = ceil(total / each["candidate"])
     forecast: Forecast | EffectForecast
     if design.goal == PREDICTORS:
@@ -148,6 +146,7 @@ def allocate(
     else:
         weights = tops.weights(taken)
         forecast = Forecast.of(weights[rows], ratings, len(taken), weights[hidden])
+    # With no node named, all are asked for.
     is_asked = is_named | (not is_named.any())
     return Allocation(
         design,
@@ -155,12 +154,12 @@ def allocate(
         measures,
         counts,
         each,
-        costs.plan(counts, workload.items_per_rater, int(ratings.min()), (), raters, design.hourly_rate),
+        costs.plan(counts, items_per_rater, int(ratings.min()), (), raters, design.hourly_rate),
         forecast,
         added=names.iloc[taken[~is_asked[taken]]].tolist(),
         unpaid=int((is_asked & (sizes > 0)).sum() - is_asked[taken].sum()),
         alike=names[is_named & (sizes == 0)].tolist(),
-        unfit=dict(reasons[is_unfit].items()),
+        unfit={str(phrase): reason for phrase, reason in reasons[is_unfit].items()},
     )
 
 
@@ -169,25 +168,31 @@ class _Budget:
     """The arithmetic of a budget, for a number of candidates in a number of lists."""
 
     design: Design
-    workload: Workload
+    items_per_rater: int
+    attention_checks: int
+    most_ratings: int  # of one item
 
     def counts(self, candidates: int, lists: int) -> dict[str, int]:
         if self.design.rates_once:
-            shown = (self.design.budget or 0) // self.workload.items_per_rater * LEAST_DISTRACTORS
+            shown = (self.design.budget or 0) // self.items_per_rater * LEAST_DISTRACTORS
             # More than this in proportion to the candidates, and each rater would be given more than the least.
-            proportionate = candidates * LEAST_DISTRACTORS // self.workload.items_per_rater
+            proportionate = candidates * LEAST_DISTRACTORS // self.items_per_rater
             distractors = min(shown // _RATINGS_PER_DISTRACTOR, proportionate, _MOST_DISTRACTORS)
             distractors = max(distractors, LEAST_DISTRACTORS)
         else:
             distractors = self.design.distractors(lists)
-        checks = self.workload.attention_checks
-        return {"candidate": candidates, "distractor": distractors, "anchor": MOST_ANCHORS, "attention": checks}
+        return {
+            "candidate": candidates,
+            "distractor": distractors,
+            "anchor": MOST_ANCHORS,
+            "attention": self.attention_checks,
+        }
 
     def affordable(self, nodes: np.ndarray, sizes: np.ndarray, lists: np.ndarray) -> np.ndarray:
         """The first of `nodes` that the budget pays for, given how many items and lists each node has."""
         if self.design.budget is None:
             return nodes
-        each = 1 + OVERLAP if self.design.rates_once else self.workload.most_ratings
+        each = 1 + OVERLAP if self.design.rates_once else self.most_ratings
         totals = np.column_stack([sizes, lists])[nodes].cumsum(axis=0)
         for paid, (items, of_lists) in enumerate(totals.tolist()):
             if items <= MAX_ITEMS and self.paid_for(items, of_lists) >= items * each:
@@ -203,7 +208,7 @@ class _Budget:
 
     def paid_for(self, candidates: int, lists: int) -> int:
         """The ratings of candidates within the budget. A last rater with a short share still gets all controls."""
-        each = share(self.counts(candidates, lists), self.workload.items_per_rater)
+        each = share(self.counts(candidates, lists), self.items_per_rater)
         size = sum(each.values())
         raters, left = divmod(self.design.budget or 0, size)
         return raters * each["candidate"] + max(left - (size - each["candidate"]), 0)

@@ -35,7 +35,7 @@ def read_phrases(source: Source) -> pd.DataFrame:
             raise InputError(f"has one label in two columns, with and without '{LABEL}' before its name.")
         table = table.reindex(columns=[*COLUMNS, *labels], fill_value="").rename(columns=labels)
         table = table.map(lambda cell: " ".join(cell.split()))
-        table["role"] = table["role"].str.lower().replace("", ROLES[0])
+        table["role"] = table["role"].str.lower().replace("", "candidate")
         _check(table)
     return table.reset_index(drop=True)
 

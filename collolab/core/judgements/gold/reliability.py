@@ -154,10 +154,10 @@ def rater_groups(raters: pd.DataFrame) -> dict[str, pd.Series]:
 
 def by_background(gold: Gold, question: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per group of one of the `groupings`, and each item's score in each of those groups of raters."""
-    if question not in groupings(gold.raters):
+    if (answers := groupings(gold.raters).get(question)) is None:
         raise InputError(f"The raters were not asked '{question}'.")
     groups, scores, lows, highs = [], {}, [], []
-    for answer, gave in _groups(groupings(gold.raters)[question], gold.kept.present).items():
+    for answer, gave in _groups(answers, gold.kept.present).items():
         panel = gold.kept.of_raters(gave.to_numpy())
         group = gold.estimate_from(panel, gold.estimate)
         rest = gold.estimate_from(gold.kept.of_raters(~panel.present), gold.estimate)

@@ -185,6 +185,7 @@ class SheetReading:
         if layout.shape == ROWS:
             by_column["item"] = [self.asked[at].phrase for at in rated]
             by_column["question"] = [self.asked[at].question for at in rated]
+            # An anchor's or a distractor's column gives its role, and any other leaves it open.
             by_column["role"] = [layout.uses[at].replace("rating", "") for at in rated]
         elif layout.shape == COLUMNS:
             by_column["rater"] = [self.titles[at] for at in rated] if layout.has_headings else _numbered(len(rated))
@@ -259,10 +260,8 @@ class SheetReading:
         _fill_by_item(table, "role", table)
         if self._roles:
             table["role"] = table["item"].map(self._roles).fillna(table["role"])
-        if self.layout.checks:
-            table["expected"] = (
-                table["item"].map(self.layout.checks).astype(float).fillna(table.get("expected", np.nan))
-            )
+        if checks := self.layout.checks:
+            table["expected"] = table["item"].map(checks).astype(float).fillna(table.get("expected", np.nan))
         return table
 
     def _described(self, personal: Sequence[int]) -> list[Note]:

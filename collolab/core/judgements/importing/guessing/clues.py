@@ -235,7 +235,7 @@ class Clues(Profile):
             return False
         # A class of items has fewer values.
         is_varied = column.distinct >= max(first.distinct**0.5 - 0.5, min(3, first.distinct / 2))
-        is_neighbour = abs(column - first) == len(chosen) == 1 and column.hint == first.hint
+        is_neighbour = len(chosen) == 1 and abs(column - first) == 1 and column.hint == first.hint
         return is_varied and (is_neighbour or column.varies_within(chosen))
 
     def check_items(self, others: Columns) -> None:

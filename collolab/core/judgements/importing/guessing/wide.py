@@ -203,8 +203,10 @@ def _give_bare_phrases(table: Clues, columns: Columns, block: Columns, asked: li
             stands_out = title[:1].isupper() and (in_lower_case or column in (block[0], block[-1]))
             column.is_unsure = mentions(title, "background", "level") and (stands_out or mentions(title, "you"))
             is_rating = not column.is_unsure
+        elif form != "sentence" and (column.asks_background or column.is_incidental):
+            column.is_unsure = form == usual == "word"
         else:
-            is_rating = form == "sentence" or not (column.asks_background or column.is_incidental)
-            column.is_unsure = form == "question" != usual if is_rating else form == usual == "word"
+            is_rating = True
+            column.is_unsure = form == "question" and usual != "question"
         if is_rating:
             column.use = "rating"

@@ -199,7 +199,8 @@ def jspsych(cells: pd.DataFrame) -> Sheet | None:
 def jspsych_files(files: list[File]) -> Sheet | None:
     """For what is no single table: JSON, or a file per participant."""
     are_json = [re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\{", file.data[:1000]) for file in files]
-    if are_json == [None] or not all(b"trial_index" in file.data[:100_000] for file in files):
+    is_one_table = len(files) == 1 and not are_json[0]
+    if is_one_table or not all(b"trial_index" in file.data[:100_000] for file in files):
         return None
     tables, notes = zip(*map(_jspsych_trials, files, are_json), strict=True)
     return _jspsych_sheet(pd.concat(tables).fillna(""), list(dict.fromkeys(notes)))

@@ -38,7 +38,7 @@ def _uses(rater: Sequence[int], *ignored: Sequence[int]) -> dict[int, str]:
 def qualtrics(cells: pd.DataFrame) -> Sheet | None:
     """A row of codes, a row of the questions' texts and, since 2016, a row of `ImportId`s."""
     rows = cells.head(3).to_numpy().tolist()
-    codes, second = rows[0], rows[:2][-1]
+    codes, second = rows[0], rows[:2][-1]  # a file of one row has no second
     ids_at = next((at for at, row in enumerate(rows) if "importid" in "".join(row[:3]).lower()), 0)
     ids = [re.sub(r"(?is)^.*?ImportId\W+([^\"']+).*", r"\1", cell) for cell in rows[ids_at]]
     is_legacy = (codes[0] + second[0]).lower() == "v1responseid"
@@ -54,7 +54,9 @@ def qualtrics(cells: pd.DataFrame) -> Sheet | None:
     def columns(pattern: str) -> list[int]:
         return sorted({at for row in (ids, others) for at in _columns([id.replace(" ", "") for id in row], pattern)})
 
-    personal = columns(_QUALTRICS_PERSONAL + "|name|emailaddress" * is_legacy)
+    personal = columns(_QUALTRICS_PERSONAL)
+    if is_legacy:
+        personal = sorted(personal + columns("name|emailaddress"))
     status = columns(_QUALTRICS_STATUS)
     uses = _uses(columns("_recordid|responseid"), columns(_QUALTRICS_OTHER), status, personal)
     # Every question's ImportId has a QID in it. The other columns were set by the survey's flow.
@@ -67,8 +69,8 @@ def qualtrics(cells: pd.DataFrame) -> Sheet | None:
     kept = pd.concat([cells.head(1), body[~is_trial]])
     kept.iloc[0] = _qualtrics_titles(codes, texts)
     notes = left_out("previews, tests or spam", body.index[is_trial])
-    zone = "".join(re.findall(r"timeZone\W+([\w/+-]+)", " ".join(rows[ids_at]))[:1])
-    return Sheet(kept, "Qualtrics", ROWS, uses, notes, personal, codes, time_zone=zone)
+    zone = re.search(r"timeZone\W+([\w/+-]+)", " ".join(rows[ids_at]))
+    return Sheet(kept, "Qualtrics", ROWS, uses, notes, personal, codes, time_zone=zone[1] if zone else "")
 
 
 def _qualtrics_titles(codes: list[str], texts: list[str]) -> list[str]:
