@@ -247,7 +247,7 @@ class SurveyViewSet(ProjectScoped, viewsets.ModelViewSet):
         """An opened survey as a .lss file for LimeSurvey."""
         return exports.download(survey, "lss")
 
-    @endpoint("post", SurveyDesignSerializer, _CREATED | {202: JobSerializer})
+    @endpoint("post", SurveyDesignSerializer, _CREATED)
     def create(self, extraction: Extraction, **options: Any) -> Survey:
         """Build a draft for a goal from the measures' top lists, with controls. A large one is built by a job."""
         return planning.start_building(extraction, **options)

@@ -205,6 +205,7 @@ def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
     raters = {
         name: survey.raters.create(name=name, stage=Stage.FINISHED, changes=1) for name in frame["rater"].unique()
     }
+    rows: Any = frame.itertuples()
     Answer.objects.bulk_create(
         Answer(
             rater=raters[row.rater],
@@ -214,5 +215,5 @@ def record_simulated(survey: Survey, frame: pd.DataFrame) -> None:
             seconds=row.seconds,
             version=1,
         )
-        for row in frame.itertuples()
+        for row in rows
     )

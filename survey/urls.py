@@ -6,6 +6,7 @@ app_name = "survey"
 # Each is named after its address.
 pages = {
     "state": overview.change_state,
+    "delete": overview.delete,
     "raters": overview.raters,
     "print": overview.survey_view(overview.printable),
     "open": setup.opening,
@@ -31,6 +32,5 @@ urlpatterns = [
     path("surveys/", setup.survey_list, name="list"),
     path("judge/", judging.judge_list, name="judge_list"),
     path("surveys/phrases/", setup.own_phrases, name="phrases"),
-    path("surveys/<int:pk>/delete/", overview.delete, name="delete"),
-    path("surveys/<int:survey_id>/", include(one_survey)),
+    path("surveys/<int:pk>/", include(one_survey)),
 ]

@@ -31,8 +31,8 @@ _PRINTED = {
     "anchor": "Anchors: obvious collocations",
     "attention": "Attention checks",
 }
-survey_view = project_view(rows="surveys", number="survey_id")
-editors_view = project_view(read=Role.EDITOR, rows="surveys", number="survey_id")
+survey_view = project_view(rows="surveys")
+editors_view = project_view(read=Role.EDITOR, rows="surveys")
 
 
 def survey_page(request: HttpRequest, survey: Survey, name: str, **context: Any) -> HttpResponse:
@@ -128,7 +128,7 @@ delete = deletion_view(
 def qr_code(request: HttpRequest, survey: Survey) -> HttpResponse:
     if survey.entry != Entry.LINK:
         raise Http404
-    picture = HttpResponse(content_type="image/svg+xml")
+    picture: Any = HttpResponse(content_type="image/svg+xml")
     segno.make_qr(entry_link(request, survey)).save(picture, kind="svg", light="white", omitsize=True)
     return picture
 

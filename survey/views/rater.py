@@ -326,7 +326,7 @@ class Preview(Visit):
 
     def places(self) -> list[Any]:
         """A sample order, answered up to the item that the address names."""
-        if not (items := self.survey.items.only("survey", "phrase", "example").in_bulk()):
+        if not (items := self.survey.items.in_bulk()):
             raise InputError("The questionnaire has no items to show.")
         reached = _position(self.request.GET.get("item", ""), -100)
         return [
@@ -348,7 +348,7 @@ class Preview(Visit):
 
 
 @csrf_exempt
-@project_view(write=Role.VIEWER, rows="surveys", number="survey_id")
+@project_view(write=Role.VIEWER, rows="surveys")
 def preview(request: HttpRequest, survey: Survey) -> HttpResponse:
     rater = survey.newcomer("" if survey.entry == Entry.LINK else "PREVIEW")
     rater.withdrawal_code, stage = "X" * 12, request.GET.get("stage", NEW)

@@ -64,10 +64,17 @@ IN_PROJECT = VIEWABLE | RESTRICTED
 # These take a POST, and leave the study as it is.
 VIEWERS_MAY_POST = {"leave_project", "evaluation:text", "survey:preview", "api:corpus-annotate"}
 
-_KINDS = {"ratings_import": "import", "ratings-import": "import", "item-": "item", "word-": "corpus", "share": "report"}
+_KINDS = {"survey:": "survey"}
+_KINDS |= {
+    "ratings_import": "import",
+    "ratings-import": "import",
+    "item-": "item",
+    "word-": "corpus",
+    "share": "report",
+}
 _KINDS |= {"api:evaluation": "report", "invitation": "invitation"}
 _KINDS |= {kind: kind for kind in ["corpus", "extraction", "gold", "dictionary", "report", "member", "job", "token"]}
-_KINDS |= {"upload_preview": "upload", "survey:delete": "survey"}
+_KINDS |= {"upload_preview": "upload"}
 _PAIR = "?node=beard&collocate=thick&pattern=adj-noun"
 _QUERIES = {"collocations:word": "?word=beard", "collocations:compare": "?word=beard&other=voice"}
 _QUERIES |= {"api:corpus-collocates": "?word=beard", "api:corpus-comparison": "?word=beard&other=voice"}

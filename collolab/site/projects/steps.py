@@ -63,7 +63,7 @@ def _gold(project: Project) -> Step:
 
 
 def _evaluation(project: Project) -> Step:
-    gold = project.gold_standards.only("project", "simulated").first()
+    gold = project.gold_standards.first()
     has_dictionary = project.dictionaries.exists()
     if (gold or has_dictionary) and project.extractions.filter(size__gt=0).exists():
         return Step("results", gold, has_dictionary=has_dictionary)

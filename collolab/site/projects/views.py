@@ -194,20 +194,18 @@ def accept(invitation: Invitation, user: Any) -> None:
         raise InputError("That username was just taken, or is a member already. The invitation stays open.") from error
 
 
-@project_view()
-def job_page(request: HttpRequest, project: Project, job_id: int, as_json: bool = False) -> HttpResponse:
-    job = get_object_or_404(project.jobs, pk=job_id)
+@project_view(rows="jobs")
+def job_page(request: HttpRequest, job: Job, as_json: bool = False) -> HttpResponse:
     if as_json:
         return JsonResponse({"active": job.is_active, "share": job.share, "stage": job.stage})
     if job.is_done:
-        return redirect(job.result_url or project)
+        return redirect(job.result_url or job.project)
     return render(request, "site/job.html", {"job": job})
 
 
 @require_POST
-@project_view()
-def change_job(request: HttpRequest, project: Project, job_id: int, change: Callable[[Job], None]) -> HttpResponse:
-    job = get_object_or_404(project.jobs, pk=job_id)
+@project_view(rows="jobs")
+def change_job(request: HttpRequest, job: Job, change: Callable[[Job], None]) -> HttpResponse:
     change(job)
     return back(request, job)
 
@@ -227,7 +225,7 @@ urlpatterns = [
     path("members/<int:member_id>/remove/", for_owners(remove_member), name="remove_member"),
     path("leave/", project_view(write=Role.VIEWER)(remove_member), name="leave_project"),
     path("invitations/<int:invitation_id>/revoke/", revoke_invitation, name="revoke_invitation"),
-    path("jobs/<int:job_id>/", include((job_patterns, "jobs"))),
+    path("jobs/<int:pk>/", include((job_patterns, "jobs"))),
     path("", include("collocations.urls")),
     path("", include("survey.urls")),
     path("", include("evaluation.urls")),
