@@ -39,7 +39,7 @@ def main() -> None:
         items = gold.assign(item=gold["collocate"] + " " + gold["node"], level=level)
         ratings = simulate_ratings(items, round(6.5 * nouns), 60).drop(columns="kind")
         draft = start_import(project, _file(ratings))
-        confirm_import(draft, draft.layout)
+        confirm_import(draft)
         make_gold(project, imports=[draft])
         add_dictionary(project, _file(dictionary))
         print(f"{nouns} nouns, {len(table):,} candidates, {len(ratings):,} ratings")

@@ -11,7 +11,6 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, mixins, serializers, viewsets
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
-from rest_framework.routers import SimpleRouter
 
 from collocations import services
 from collocations.access import ProjectScoped, StoredViewSet, runs_the_site
@@ -269,7 +268,8 @@ class PairViewSet(ProjectScoped, viewsets.GenericViewSet):
         return Pair(**words).found_in(self.project, extraction, corpus, selection(subcorpus))
 
 
-router = SimpleRouter(use_regex_path=False)
-router.register("corpora", CorpusViewSet, "corpus")
-router.register("extractions", ExtractionViewSet, "extraction")
-router.register("pair", PairViewSet, "pair")
+ROUTES = [
+    ("corpora", CorpusViewSet, "corpus"),
+    ("extractions", ExtractionViewSet, "extraction"),
+    ("pair", PairViewSet, "pair"),
+]

@@ -12,7 +12,7 @@ from django.utils.text import capfirst
 
 from collocations.models import Corpus, Extraction
 from collolab.core.association.measures import DEFAULT_MEASURES, FUSION, LM, MEASURES
-from collolab.core.association.options import QUESTIONS, Given
+from collolab.core.association.options import QUESTIONS, Given, Scoring
 from collolab.core.association.sketch import best_patterns, proposed_patterns, word_patterns
 from collolab.core.association.wordlists import read_words, typed_merges, typed_words
 from collolab.core.base.errors import InputError
@@ -31,10 +31,10 @@ from collolab.web.forms import uploaded
 from collolab.web.options import form_field
 
 MAX_PATTERNS = 20
-_MEASURES = {name: measure.label for name, measure in MEASURES.items()}
 # Those that rank a word's collocates while its page loads.
-QUICK_MEASURES = [choice for choice in _MEASURES.items() if choice[0] != LM]
+QUICK_MEASURES = {name: measure.label for name, measure in MEASURES.items() if name != LM}
 _READING, _QUERY, _GIVEN = ReadOptions.options(), Query.options(), Given.options()
+_MEASURES = Scoring.options()["measures"]
 _RECOGNISED = "Recognise from the files"
 _ENCODINGS = tomllib.loads(Path(__file__).with_name("encodings.toml").read_text("utf-8"))
 
@@ -63,7 +63,7 @@ def selection(chosen: Iterable[str]) -> dict[str, list[str]]:
     return values
 
 
-class _ByField(forms.CheckboxSelectMultiple):
+class _SubcorpusWidget(forms.CheckboxSelectMultiple):
     """The documents' fields, the broadest first, each of which opens to its values."""
 
     template_name = "collocations/subcorpus.html"
@@ -91,7 +91,7 @@ class _SubcorpusField(forms.Field):
     """Counting checks its values against the documents, and names those that occur."""
 
     def __init__(self, corpus: Corpus, label: str = "Part of the corpus") -> None:
-        widget = _ByField(corpus)
+        widget = _SubcorpusWidget(corpus)
         super().__init__(label=label, required=False, widget=widget if widget.offered else forms.MultipleHiddenInput)
 
     def to_python(self, value: Any) -> dict[str, list[str]]:
@@ -179,15 +179,13 @@ def _sequences(text: str) -> list[str]:
     return names
 
 
-def _checkboxes(label: str, **options: Any) -> forms.MultipleChoiceField:
-    widget = forms.CheckboxSelectMultiple({"class": "options"})
-    return forms.MultipleChoiceField(label=label, choices=_MEASURES, widget=widget, required=False, **options)
-
-
 class _MeasuresForm(forms.Form):
-    measures = _checkboxes("Measures", initial=DEFAULT_MEASURES)
-    fused = _checkboxes(
-        "Fuse these measures into one",
+    measures = form_field(_MEASURES, choices=MEASURES)
+    fused = form_field(
+        _MEASURES,
+        choices=MEASURES,
+        initial=None,
+        label="Fuse these measures into one",
         help_text="Tick two or more to add their reciprocal rank fusion as a further measure.",
     )
 
@@ -196,7 +194,7 @@ class _MeasuresForm(forms.Form):
         parts = self.cleaned_data["fused"]
         if len(parts) == 1:
             raise forms.ValidationError("A fusion needs at least two measures.")
-        return parts and [FUSION + "+".join(parts)]
+        return [FUSION + "+".join(parts)] if parts else []
 
     def chosen_measures(self) -> list[str]:
         return [*(self.cleaned_data["measures"] or DEFAULT_MEASURES), *self.cleaned_data["fused"]]

@@ -382,7 +382,7 @@ class Dictionary(Named):
     route = "evaluation:dictionary"
 
 
-class DictionaryUpload(models.Model):
+class DictionaryUpload(Named):
     """A dictionary's file, kept while the researcher checks how it is read."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="dictionary_uploads")
@@ -390,8 +390,4 @@ class DictionaryUpload(models.Model):
     source = models.CharField(max_length=500, blank=True)
     data = models.BinaryField()
 
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluation:upload_preview", args=[self.project_id, self.pk])
+    route = "evaluation:upload_preview"

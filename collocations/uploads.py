@@ -48,9 +48,10 @@ class Upload:
             try:
                 with self.path.open("rb") as stream:
                     import_counts(File(self.name, stream.read(2**16)), given)
-            except (InputError, FileNotFoundError) as error:
-                if isinstance(error, MissingCounts):
-                    raise
+            except MissingCounts:
+                raise
+            except (InputError, FileNotFoundError):
+                pass
             raise
 
     def discard(self) -> None:

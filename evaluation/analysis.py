@@ -61,18 +61,16 @@ class Analysis:
     @cached_property
     def surveys(self) -> list[Survey]:
         """Those that the gold standard's ratings answer, here or by way of another platform's export."""
-        sources = self.gold.source_list if self.gold else []
-        answered = [source.survey for source in sources if source.survey]
-        imported = [source.ratings_import.created for source in sources if source.ratings_import]
-        if not imported or not self.gold:
+        if not self.gold:
+            return []
+        answered = [source.survey for source in self.gold.source_list if source.survey]
+        imported = [source.ratings_import.created for source in self.gold.source_list if source.ratings_import]
+        if not imported:
             return answered
         # Ratings cannot answer a survey that was made after they came in.
         earlier = self.project.surveys.filter(created__lt=max(imported))
-        elsewhere = [survey for survey in earlier if survey.is_planned and survey not in answered]
-        if not elsewhere:
-            return answered
-        items = self.gold.items.reindex(columns=["node", "collocate"], fill_value="")
-        return answered + [survey for survey in elsewhere if _was_asked_elsewhere(survey, items, answered)]
+        others = [survey for survey in earlier if survey.is_planned and survey not in answered]
+        return answered + [survey for survey in others if _was_asked_elsewhere(survey, self.gold.items, answered)]
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -142,9 +140,6 @@ class Analysis:
             gold.source if gold else "",
             "; ".join(filter(None, [dictionary.name, dictionary.source])) if dictionary else "",
         )
-
-    def url(self, page: str) -> str:
-        return self.project.url(f"evaluation:{page}", **self.given)
 
     def named(self, download: str) -> str:
         """A download's name says which subcorpus and which raters it is of."""
@@ -325,6 +320,7 @@ def matched_to(extraction: Extraction, entries: pd.DataFrame, progress: Progress
 def _was_asked_elsewhere(survey: Survey, rated: pd.DataFrame, others: list[Survey]) -> bool:
     """An import does not name its survey. It is this one's if nearly all that the `others` did not ask is in it."""
     words = ("node", "collocate")
+    rated = rated.reindex(columns=words, fill_value="")
     for other in others:
         rated = rated[rows_in(items_frame(other), rated, words) < 0]
     return len(rated) > 0 and (rows_in(items_frame(survey), rated, words) >= 0).mean() >= 0.9

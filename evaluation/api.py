@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 from django.http import HttpResponseBase
 from rest_framework import serializers, viewsets
-from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
 from collolab.core.metrics.disagreement import groups
@@ -105,9 +104,10 @@ class ResultsViewSet(ProjectScoped, viewsets.GenericViewSet):
         return chosen_analysis(self.project, self.request.query_params)
 
 
-router = SimpleRouter(use_regex_path=False)
-router.register("corpora", AnnotationViewSet, "corpus")
-router.register("dictionaries", DictionaryViewSet, "dictionary")
-router.register("entries", EntriesViewSet, "entries")
-router.register("results", ResultsViewSet, "results")
-router.register("evaluations", EvaluationViewSet, "evaluation")
+ROUTES = [
+    ("corpora", AnnotationViewSet, "corpus"),
+    ("dictionaries", DictionaryViewSet, "dictionary"),
+    ("entries", EntriesViewSet, "entries"),
+    ("results", ResultsViewSet, "results"),
+    ("evaluations", EvaluationViewSet, "evaluation"),
+]

@@ -69,11 +69,11 @@ def find_pairs(progress: Progress, dictionary: Dictionary) -> None:
     dictionary.save(update_fields=["pairs"])
 
 
-def _statuses(selection: Analysis) -> pd.DataFrame:
+def _statuses(analysis: Analysis) -> pd.DataFrame:
     """A dictionary's entries, with what became of each if there are candidates to match them to."""
-    if selection.dictionary and not selection.extraction:
-        return selection.dictionary.entries
-    return selection.matches(DICTIONARY).drop(columns="entry")
+    if analysis.dictionary and not analysis.extraction:
+        return analysis.dictionary.entries
+    return analysis.matches(DICTIONARY).drop(columns="entry")
 
 
 class DictionaryUploadForm(forms.Form):
@@ -120,7 +120,7 @@ def dictionaries(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "form": form,
         "dictionaries": project.dictionaries.all(),
-        "uploads": project.dictionary_uploads.defer("data"),
+        "uploads": project.dictionary_uploads.all(),
     }
     return page(request, "evaluation/dictionaries.html", context)
 
@@ -161,17 +161,19 @@ def _add(request: HttpRequest, upload: DictionaryUpload, read: DictionaryFile) -
     added = _store(upload.project, read, PurePath(upload.name).stem, upload.source)
     upload.delete()
     messages.success(request, f"Added {added.name}, with {added.size:,} entries.")
-    selection = Analysis(upload.project)
-    if selection.is_complete:
-        return redirect(selection.url("dashboard"))
-    return redirect(selection.url("disagreements") if selection.gold else added)
+    analysis = Analysis(upload.project)
+    if analysis.is_complete:
+        return redirect("evaluation:dashboard", upload.project_id)
+    if analysis.gold:
+        return redirect("evaluation:disagreements", upload.project_id)
+    return redirect(added)
 
 
 @project_view(rows="dictionaries")
 def dictionary(request: HttpRequest, chosen: Dictionary) -> HttpResponse:
-    selection = chosen_analysis(chosen.project, request.GET, dictionary=chosen.pk)
-    entries, status = _statuses(selection), ""
-    context: dict[str, Any] = {"dictionary": chosen, "query": selection.given}
+    analysis = chosen_analysis(chosen.project, request.GET, dictionary=chosen.pk)
+    entries, status = _statuses(analysis), ""
+    context: dict[str, Any] = {"dictionary": chosen, "query": analysis.given}
     if "status" in entries:
         counts = entries.groupby("status")["line"].nunique()
         status = next(name for name in (request.GET.get("status", ""), *STATUSES) if name in counts)

@@ -48,27 +48,27 @@ class EntrySerializer(CountingSerializer):
     corpus = serializers.IntegerField(
         min_value=1, max_value=2**62, default=None, help_text="Take the collocations from this corpus, not the study."
     )
-    measure = serializers.ChoiceField(QUICK_MEASURES, default="log_dice")
+    measure = serializers.ChoiceField(list(QUICK_MEASURES), default="log_dice")
 
 
-def _source(study: Analysis, given: dict[str, Any]) -> tuple[Corpus | None, Query]:
+def _source(analysis: Analysis, given: dict[str, Any]) -> tuple[Corpus | None, Query]:
     """The corpus that a word's page names, or else that of the study."""
     if given["corpus"]:
         query = Query(min_freq=given["min_freq"], subcorpus=selection(given["subcorpus"]))
-        return get_object_or_404(study.project.ready_corpora, pk=given["corpus"]), query
-    if study.extraction:
-        return study.extraction.example_corpus, study.extraction.counting
-    return study.project.ready_corpora.first(), Query()
+        return get_object_or_404(analysis.project.ready_corpora, pk=given["corpus"]), query
+    if analysis.extraction:
+        return analysis.extraction.example_corpus, analysis.extraction.counting
+    return analysis.project.ready_corpora.first(), Query()
 
 
-def _table(study: Analysis, progress: Progress, given: dict[str, Any]) -> pd.DataFrame:
-    judged, node, lang = verdicts(study.project), given["node"], study.project.language
-    corpus, query = _source(study, given)
+def _table(analysis: Analysis, progress: Progress, given: dict[str, Any]) -> pd.DataFrame:
+    judged, node, lang = verdicts(analysis.project), given["node"], analysis.project.language
+    corpus, query = _source(analysis, given)
     index = corpus.index() if corpus else None
     if not (index and given["corpus"]):
-        return entries.completed(entries.of_study(study.opinions(), node, judged), lang, index, query, progress)
+        return entries.completed(entries.of_study(analysis.opinions(), node, judged), lang, index, query, progress)
     headwords = [node] if node else judged.loc[judged["verdict"] == "accepted", "node"].unique().tolist()
-    headwords = headwords or (study.extraction and study.extraction.asked) or commonest_nodes(index, _COMMONEST)
+    headwords = headwords or (analysis.extraction and analysis.extraction.asked) or commonest_nodes(index, _COMMONEST)
     found = []
     for word in reported(headwords, len(headwords), part(progress, 0, 0.3), "Counting"):
         try:
@@ -79,25 +79,25 @@ def _table(study: Analysis, progress: Progress, given: dict[str, Any]) -> pd.Dat
     if not found:
         raise InputError("None of the headwords occurs here.")
     rows = pd.concat(found, ignore_index=True).drop_duplicates(["node", "pattern", "collocate"])
-    if study.gold:
-        rows = entries.with_ratings(rows, opinions(study.rated, None, None))
-    if study.dictionary:
-        rows["listed"] = listed_in(rows, study.dictionary.entries, lang)
+    if analysis.gold:
+        rows = entries.with_ratings(rows, opinions(analysis.rated, None, None))
+    if analysis.dictionary:
+        rows["listed"] = listed_in(rows, analysis.dictionary.entries, lang)
         rows["chosen"] |= rows["listed"]
     return entries.completed(rows[rows["chosen"]], lang, index, query, part(progress, 0.3, 1))
 
 
 def download(project: Project, parameters: QueryDict) -> HttpResponse:
-    study, given = chosen_analysis(project, parameters), read_parameters(EntrySerializer, parameters)
+    analysis, given = chosen_analysis(project, parameters), read_parameters(EntrySerializer, parameters)
     node, document = given["node"], given.pop("document")
-    corpus, query = _source(study, given)
-    if corpus and not (study.gold or study.dictionary):
+    corpus, query = _source(analysis, given)
+    if corpus and not (analysis.gold or analysis.dictionary):
         given |= corpus.place(query.subcorpus)
     if node:
-        table = _table(study, silent, given)
+        table = _table(analysis, silent, given)
         node = next(iter(table["node"]), node)
     else:
-        table = study.kept(
+        table = analysis.kept(
             _table, "Making the entries", also=[corpus and corpus.pk, verdicts(project).to_csv()], given=given
         )
     facts = {
@@ -105,16 +105,16 @@ def download(project: Project, parameters: QueryDict) -> HttpResponse:
         "of_corpus": given["corpus"],
         "measure": label(given["measure"]),
         "project": project,
-        "judges": "members" if study.surveys and all(one.is_for_members for one in study.surveys) else "speakers",
+        "judges": "members" if analysis.surveys and all(one.is_for_members for one in analysis.surveys) else "speakers",
         "language": project.get_language_display(),
-        "sources": study.sources,
+        "sources": analysis.sources,
         "corpus": corpus and with_part(corpus.name, query.subcorpus),
         "in_subcorpus": bool(query.subcorpus),
-        "simulated": study.simulated,
+        "simulated": analysis.simulated,
     }
     name = with_part(node or ("entries" if given["corpus"] else "lost collocations"), query.subcorpus)
     sheet = table.drop(columns="label").assign(corpus=facts["corpus"])
-    if study.simulated:
+    if analysis.simulated:
         name, sheet["simulated"] = f"{name} simulated", True
     if document == "xlsx":
         content: bytes | str = to_xlsx(sheet.replace(entries.MARK, "", regex=True))

@@ -1,7 +1,6 @@
 """The survey that would best settle what an evaluation leaves open."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,8 +20,7 @@ from survey.services import follow_up_fields, survey_from_items
 RATERS = 30
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """Without `rivals`, it is a survey of the unrated items."""
 
     text: str
@@ -72,9 +70,9 @@ def build_follow_up(analysis: Analysis) -> Survey:
         items = unrated(results)
         refuse_too_many(len(items))
         return survey_from_items(analysis.project, items, extraction=analysis.extraction, **fields)
-    lists = results.comparison.lists
-    rated = lists.loc[results.outcomes[0].covered & (results.comparison.sizes > 0), "node"].unique().tolist()
+    outcome, comparison = results.outcomes[0], results.comparison
+    rated = comparison.lists.loc[outcome.covered & (comparison.sizes > 0), "node"].unique().tolist()
     budget = RATERS * fields.get("items_per_rater", ITEMS_PER_RATER)
-    look, k = results.conclusions[results.outcomes[0]].look + 1, results.options.depth
+    look, k = results.conclusions[outcome].look + 1, results.options.depth
     design = Design(offered.rivals, k, nodes=rated, goal=MEASURES, budget=budget, new_first=True, look=look)
     return planning.build_survey(analysis.extraction, design, **fields)

@@ -39,10 +39,10 @@ State = SavedEvaluation.State
 _NO_FIGURES = {"answers": [], "report": "", "metrics": b""}
 
 
-def start_saving(selection: Analysis, name: str = "") -> Job:
-    selection.check_complete()
-    project = selection.project
-    given: dict[str, Any] = {"options": selection.pinned, "name": name, "request": str(uuid4())}
+def start_saving(analysis: Analysis, name: str = "") -> Job:
+    analysis.check_complete()
+    project = analysis.project
+    given: dict[str, Any] = {"options": analysis.pinned, "name": name, "request": str(uuid4())}
     return running.start(project, save_report, "Saving the evaluation and its report", project_id=project.pk, **given)
 
 
@@ -55,7 +55,7 @@ def save_report(progress: Progress, project_id: int, options: dict[str, Any], na
         summary = study.open_index().summary
         facts = replace(facts, documents=summary["documents"], tagger=summary["tagger"])
     if gold:
-        collection = " ".join([how_collected(gold), *against_plans(analysis, analysis.results)])
+        collection = " ".join([how_collected(gold), *against_plans(analysis)])
         facts = _with_facts_of(gold, replace(facts, collection=collection))
     study = replace(study, title=name or project.name, facts=facts)
     results = replace(analysis.results, study=study)

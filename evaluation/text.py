@@ -91,7 +91,9 @@ def _shown(text: str, found: pd.DataFrame, corpus: Corpus) -> dict[str, Any]:
     distinct = found.drop_duplicates(PAIR).sort_values("score", ascending=False, kind="stable")
     is_rejected = distinct["verdict"].eq("not")
     return {
-        "pieces": [(piece, sorted((rows[at] for at in of), key=_telling)) for piece, of in stretches(text, found)],
+        "pieces": [
+            (piece, sorted((rows[at] for at in of), key=_rated_then_strongest)) for piece, of in stretches(text, found)
+        ],
         "pairs": [rows[at] for at in distinct.index[~is_rejected]],
         "rejected": sum(is_rejected),
         "rated": any(found["verdict"]),
@@ -99,7 +101,7 @@ def _shown(text: str, found: pd.DataFrame, corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _telling(row: dict) -> tuple[bool, float]:
+def _rated_then_strongest(row: dict) -> tuple[bool, float]:
     """A word in several collocations shows the one that speakers rated, or else the strongest."""
     return not row["verdict"], -row["score"]
 

@@ -6,7 +6,6 @@ import pandas as pd
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import mixins, serializers, viewsets
-from rest_framework.routers import SimpleRouter
 
 from collocations.access import ProjectScoped
 from collocations.api import InProject
@@ -377,7 +376,8 @@ class JudgementViewSet(ProjectScoped, viewsets.GenericViewSet):
         judging.record(self.project, self.request.user.pk, **given)
 
 
-router = SimpleRouter(use_regex_path=False)
-router.register("surveys", SurveyViewSet, "survey")
-router.register("surveys/<int:survey_id>/items", ItemViewSet, "survey-item")
-router.register("judgements", JudgementViewSet, "judgement")
+ROUTES = [
+    ("surveys", SurveyViewSet, "survey"),
+    ("surveys/<int:survey_id>/items", ItemViewSet, "survey-item"),
+    ("judgements", JudgementViewSet, "judgement"),
+]

@@ -164,7 +164,7 @@ in_project.register("members", MemberViewSet, "member")
 in_project.register("invitations", InvitationViewSet, "member-invitation")
 in_project.register("jobs", JobViewSet, "job")
 for module in (collocations.api, survey.api, evaluation.gold.api, evaluation.api):
-    in_project.registry.extend(module.router.registry)
+    in_project.registry.extend(module.ROUTES)
 
 app_name = "api"
 urlpatterns = [

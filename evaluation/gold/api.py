@@ -8,7 +8,6 @@ from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, serializers
 from rest_framework.parsers import MultiPartParser
-from rest_framework.routers import SimpleRouter
 
 from collocations.access import StoredViewSet
 from collocations.api import InProject
@@ -29,7 +28,6 @@ from evaluation.gold.erasing import erase_imported_rater
 from evaluation.models import GoldSource, GoldStandard, RatingsImport
 from survey.models import Survey
 
-QUESTION = OpenApiParameter("question", str, required=True, description="A background question's name.")
 _READING = RatingsOptions.options()
 
 
@@ -121,6 +119,10 @@ class OverrideSerializer(serializers.Serializer):
     rater = serializers.CharField()
     exclude = serializers.BooleanField(allow_null=True, help_text="Null lets the controls decide again.")
     reason = serializers.CharField(max_length=500, default="")
+
+
+class QuestionSerializer(serializers.Serializer):
+    question = serializers.CharField(trim_whitespace=False, help_text="A background question's name.")
 
 
 class RatingsImportViewSet(StoredViewSet):
@@ -217,15 +219,15 @@ class GoldViewSet(StoredViewSet):
         rows = gold.ratings() if name == "ratings" else gold.table(name)
         return table_response(self.request, rows, name, gold.simulated)
 
-    @table(parameters=[QUESTION])
-    def groups(self, gold: GoldStandard) -> pd.DataFrame:
+    @table(QuestionSerializer)
+    def groups(self, gold: GoldStandard, question: str) -> pd.DataFrame:
         """A row for each answer to a background question."""
-        return by_background(gold.computed, self.request.GET.get("question", ""))[0]
+        return by_background(gold.computed, question)[0]
 
-    @table(parameters=[QUESTION], url_path="group-scores")
-    def group_scores(self, gold: GoldStandard) -> pd.DataFrame:
+    @table(QuestionSerializer, url_path="group-scores")
+    def group_scores(self, gold: GoldStandard, question: str) -> pd.DataFrame:
         """Each item's score in each of those groups."""
-        return by_background(gold.computed, self.request.GET.get("question", ""))[1]
+        return by_background(gold.computed, question)[1]
 
 
 def _with_layout(draft: RatingsImport, changes: dict[str, Any]) -> RatingsImport:
@@ -233,6 +235,7 @@ def _with_layout(draft: RatingsImport, changes: dict[str, Any]) -> RatingsImport
     return draft
 
 
-router = SimpleRouter(use_regex_path=False)
-router.register("rating-imports", RatingsImportViewSet, "ratings-import")
-router.register("gold-standards", GoldViewSet, "gold")
+ROUTES = [
+    ("rating-imports", RatingsImportViewSet, "ratings-import"),
+    ("gold-standards", GoldViewSet, "gold"),
+]

@@ -6,7 +6,6 @@ from collolab.core.association.measures import label
 from collolab.core.base.wording import sentence
 from collolab.core.judgements.gold.screening import FAILED, SCREENING
 from collolab.core.judgements.gold.standard import BACKGROUND
-from collolab.core.study.results import Results
 from evaluation.analysis import Analysis
 from evaluation.models import GoldSource, GoldStandard
 from survey.models import ELSEWHERE, Stage
@@ -47,19 +46,19 @@ def _source(gold: GoldStandard, source: GoldSource) -> str:
     return f"{chosen} {asked}"
 
 
-def against_plans(selection: Analysis, results: Results) -> list[str]:
+def against_plans(analysis: Analysis) -> list[str]:
     """For each source that was preregistered, how the study departed from that."""
-    gold, options, told = selection.gold, results.options, []
+    gold, results, told = analysis.gold, analysis.results, []
     assert gold
     counted = set(gold.table("raters").query("not excluded")["rater"])
-    done = vars(options) | {
+    done = vars(results.options) | {
         "measures": sorted(map(label, results.comparison.measures)),
         "k": results.comparison.k,
         "method": gold.method,
         "screen": gold.screen,
         "overrides": len(gold.overrides),
         "other_sources": len(gold.source_list) - 1,
-        "group": selection.raters,
+        "group": analysis.raters,
     }
     for source in gold.source_list:
         if source.survey and source.survey.preregistration:

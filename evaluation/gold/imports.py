@@ -112,14 +112,13 @@ def _must_be_draft(imported: RatingsImport) -> None:
         raise InputError("These ratings are imported already. Upload the file again to read it another way.")
 
 
-def confirm_import(draft: RatingsImport, layout: Layout | None = None) -> None:
-    """Keep the ratings, read by `layout` or else the saved one, and forget the rest of the file."""
+def confirm_import(draft: RatingsImport) -> None:
+    """Keep the ratings, read by the draft's layout, and forget the rest of the file."""
     _must_be_draft(draft)
-    layout = layout or draft.layout
-    read = read_draft(draft, layout)
+    read = read_draft(draft)
     ratings = read.table
     draft.notes += map(str, read.notes)
-    draft.layout, draft.ratings, draft.size = layout, ratings, ratings["rating"].count()
+    draft.ratings, draft.size = ratings, ratings["rating"].count()
     draft.simulated = any(ratings.get("simulated", []))
     leave_out_erased(draft)
     draft.is_draft, draft.draft = False, b""

@@ -21,7 +21,8 @@ def add_gold(project):
         if third:
             ratings.loc[ratings["rater"].eq("C").to_numpy(), "rating"] = third
         draft = start_import(project, File("ratings.csv", ratings.to_csv(index=False).encode()))
-        confirm_import(draft, replace(draft.layout, scale=Scale(1, 5)))
+        draft.layout = replace(draft.layout, scale=Scale(1, 5))
+        confirm_import(draft)
         return make_gold(project, imports=[draft])
 
     return add

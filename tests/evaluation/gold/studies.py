@@ -23,5 +23,5 @@ def imported(project, *lines):
     from evaluation.gold.imports import confirm_import, start_import
 
     draft = start_import(project, file(*lines))
-    confirm_import(draft, draft.layout)
+    confirm_import(draft)
     return draft

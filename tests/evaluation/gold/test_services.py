@@ -104,7 +104,8 @@ def test_phrases_match_an_extraction_made_after_the_import(project):
 def test_real_ratings_import_with_their_scale_guessed(project, real_data, name, scale, labels, alpha):
     draft = start_import(project, File.open(real_data / f"judgements/{name}.csv"))
     assert draft.layout.scale == scale
-    confirm_import(draft, replace(draft.layout, labels=labels))
+    draft.layout = replace(draft.layout, labels=labels)
+    confirm_import(draft)
     assert round(services.make_gold(project, imports=[draft]).computed.alpha, 3) == alpha
 
 
