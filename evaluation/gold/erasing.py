@@ -102,9 +102,8 @@ def _erase_from_results(origin: Survey | RatingsImport, rater: str, came: dateti
     project = origin.project
     for gold_id, prefix in origin.gold_sources.order_by("gold_id").values_list("gold", "prefix"):
         _erase_from_gold(gold_id, {prefix + rater})
-        # The job that made an override holds the reason for it. Release 0.2.0 named its gold standard by `gold_id`.
-        on_gold = Q(arguments__gold__pk=gold_id) | Q(arguments__gold_id=gold_id)
-        project.jobs.filter(on_gold, arguments__rater=prefix + rater).delete()
+    # The job that made an override holds the reason for it, even once its gold standard is deleted.
+    project.jobs.filter(Q(arguments__rater=rater) | Q(arguments__rater__endswith=f": {rater}")).delete()
     empty_orphans(project, came, origin.simulated)
     _forget_drafts_naming(project, rater)
 

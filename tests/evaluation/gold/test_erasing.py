@@ -73,7 +73,8 @@ def test_a_withdrawal_reaches_a_download_whose_items_share_phrases(project):
     open_survey(survey, without_controls=True)
     leaving, staying = (Visitor(survey).begin().rate().rater for _ in range(2))
     copy = start_import(project, File("download.csv", ratings_frame(survey).to_csv(index=False).encode()))
-    confirm_import(copy, replace(copy.layout, scale=survey.scale, scale_known=True, doubts={}))
+    copy.layout = replace(copy.layout, scale=survey.scale, scale_known=True, doubts={})
+    confirm_import(copy)
     withdraw(leaving)
     assert raters(copy) == {staying.label}
 
@@ -138,7 +139,8 @@ def test_an_earlier_download_of_a_survey_does_not_bring_a_rater_back(project, an
     download = File("download.csv", ratings_frame(survey).to_csv(index=False).encode())
     withdraw(leaving.rate().rater)
     copy = start_import(project, download)
-    confirm_import(copy, replace(copy.layout, scale=survey.scale, scale_known=True, doubts={}))
+    copy.layout = replace(copy.layout, scale=survey.scale, scale_known=True, doubts={})
+    confirm_import(copy)
     assert raters(copy) == {staying.rater.label}
 
 
@@ -164,10 +166,19 @@ def test_an_upgrade_empties_a_report_without_gold_that_may_count_a_withdrawn_rat
     assert (report.state, bool(report.folder)) == (state, not withdraws)
 
 
-def test_the_job_that_made_an_override_keeps_no_reason(signed_in, project, no_wait):
+@pytest.mark.parametrize("is_combined", [False, True])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_the_job_that_made_an_override_keeps_no_reason(signed_in, project, no_wait, is_combined, is_deleted):
     source = imported(project, *LINES)
-    gold = services.make_gold(project, imports=[source])
-    signed_in.post(url("gold_override", project, gold) + "?rater=ann", {"decision": "exclude", "reason": "A learner"})
+    sources, label = [source], "ann"
+    if is_combined:
+        sources.append(imported(project, "rater,item,rating", "dan,x,5", "dan,y,1"))
+        label = f"import {source.pk}: ann"
+    gold = services.make_gold(project, imports=sources)
+    decision = {"decision": "exclude", "reason": "A learner"}
+    signed_in.post(url("gold_override", project, gold), decision, query_params={"rater": label})
+    if is_deleted:
+        gold.delete()
     assert "A learner" in str(list(project.jobs.values()))
     erase_imported_rater(source, "ann")
     assert "A learner" not in str(list(project.jobs.values()))
