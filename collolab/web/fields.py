@@ -74,6 +74,6 @@ class LightManager(models.Manager):
     Where they must be of the same moment as the rest of their row, ask for `.defer(None)`.
     """
 
-    def get_queryset(self) -> models.QuerySet[Any]:
+    def get_queryset(self) -> Any:
         large = [field.name for field in self.model._meta.fields if isinstance(field, models.BinaryField)]
         return super().get_queryset().defer(*large)
