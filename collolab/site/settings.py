@@ -138,11 +138,11 @@ TEMPLATES = [
 FORM_RENDERER = "collolab.web.forms.Renderer"
 
 _PLOTLY = Path(find_spec("plotly").origin).parent / "package_data"  # type: ignore[union-attr, arg-type]
-# A report that stands alone draws its charts by the same script as the pages.
-_CHARTS = _PACKAGE / "core/templates/js"
-STATICFILES_DIRS = [ASSETS / "static", ("js", _CHARTS), ("plotly", _PLOTLY)]
+# A report that stands alone has the same styles and the same script for charts as the pages.
+_SHARED = _PACKAGE / "core/templates/shared"
+STATICFILES_DIRS = [ASSETS / "static", ("shared", _SHARED), ("plotly", _PLOTLY)]
 # The address changes with the content, so browsers may keep the files for good.
-_CONTENT = b"".join(path.read_bytes() for path in sorted([*(ASSETS / "static").rglob("*.*"), *_CHARTS.iterdir()]))
+_CONTENT = b"".join(path.read_bytes() for path in sorted([*(ASSETS / "static").rglob("*.*"), *_SHARED.iterdir()]))
 STATIC_URL = f"/static/{crc32(_CONTENT + version('plotly').encode()):x}/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 365 * 86400

@@ -32,37 +32,21 @@ for (const part of all("[data-submit-on-change]")) {
 }
 
 document.addEventListener("click", ({ target: button }) => {
-  if (!button.dataset?.copy) return;
-  document.getElementById(button.dataset.copy).select();
+  if (!button.matches?.(".copy button")) return;
+  button.previousElementSibling.select();
   // Browsers have navigator.clipboard only over HTTPS, and a classroom's address is plain HTTP.
   button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
 });
 
-for (const button of all("[data-back]")) {
-  button.hidden = history.length < 2;
-  button.addEventListener("click", () => history.back());
-}
-
 // A slow answer gets a moving bar, so that nobody wonders whether the click counted. A download leaves the page
 // where it is, so nothing would take its bar away.
-const bar = progressBar("Working", "working");
-let barTimer;
-function awaitPage() {
-  clearTimeout(barTimer);
-  barTimer = setTimeout(() => document.querySelector("main").append(bar), 500);
-}
-const stopWaiting = () => (clearTimeout(barTimer), bar.remove());
-addEventListener("pagehide", stopWaiting);
-addEventListener("keydown", (event) => event.key === "Escape" && stopWaiting());
-document.addEventListener("submit", ({ defaultPrevented, target: form }) => {
-  if (!defaultPrevented && !("download" in form.dataset)) awaitPage();
-});
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
-  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  const scrolls = link.hash && link.pathname === location.pathname && link.search === location.search;
-  const downloads = link.hasAttribute("download") || new URLSearchParams(link.search).has("download");
-  if (link.origin === location.origin && !link.target && !scrolls && !downloads) awaitPage();
+window.navigation?.addEventListener("navigate", ({ sourceElement, hashChange, signal }) => {
+  if (!sourceElement || hashChange || sourceElement.closest("[download], [data-download]")) return;
+  const bar = progressBar("Working", "working");
+  const timer = setTimeout(() => document.querySelector("main").append(bar), 500);
+  const stop = () => (clearTimeout(timer), bar.remove());
+  signal.addEventListener("abort", stop);
+  addEventListener("pagehide", stop);
 });
 
 // A section that takes long is replaced with the same section of the page that its link leads to.
@@ -76,4 +60,4 @@ for (const section of all("[data-later]")) {
     .catch(() => counting.replaceWith(link));
 }
 
-if (all("[data-chart]").length) import("./charts.js");
+if (all("[data-chart]").length) import("../shared/charts.js");

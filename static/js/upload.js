@@ -55,7 +55,7 @@ function send(event) {
       showBusy(false);
       return location.assign(request.responseURL);
     }
-    const reason = request.response?.querySelector(request.status === 200 ? ".field-error" : "main .card p");
+    const reason = request.response?.querySelector(request.status === 200 ? ".field-error" : "main section p");
     showBusy(false, reason?.textContent ?? `The server refused the upload (${request.status} ${request.statusText}).`);
   };
   showBusy(true);

@@ -57,6 +57,15 @@ def test_a_page_fits_the_smallest_phone(page, corpus):
     assert_accessible(page)
 
 
+def test_downloading_an_entry_leaves_no_moving_bar(page, corpus):
+    page.goto(corpus.project.url("collocations:word", word="борода"))
+    page.locator("summary", has_text="Download").click()
+    with page.expect_download():
+        page.get_by_role("link", name="Spreadsheet").first.click()
+    page.wait_for_timeout(700)
+    expect(page.locator("progress.working")).to_have_count(0)
+
+
 def test_a_slow_link_shows_a_moving_bar_and_a_download_does_not(page, corpus):
     page.goto(corpus.get_absolute_url())
     with page.expect_download():

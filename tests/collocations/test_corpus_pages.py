@@ -95,7 +95,7 @@ def test_a_language_without_its_tagger_leads_to_installing_it(upload, project, m
     project.save()
     answer, _ = upload(("cuento.txt", "Ella bebió una taza de café en la casa de su madre.".encode()))
     assert "Install it and import" in answer.text
-    assert '<button name="import">Import without tags</button>' in answer.text
+    assert '<button form="reading" name="import">Import without tags</button>' in answer.text
 
 
 def test_a_corpus_is_named_after_its_whole_file_and_can_be_renamed(upload, signed_in, vertical, api, project):

@@ -32,7 +32,7 @@ urlpatterns = [path("sample/", sample), *urls.urlpatterns]
 @pytest.fixture(autouse=True)
 def sample_page(settings, tmp_path):
     (tmp_path / "sample.html").write_text(
-        '{% extends "base.html" %}{% block content %}<h1>Sample</h1>'
+        '{% extends "base.html" %}{% block title %}Sample{% endblock %}{% block content %}'
         '{% table tables.0 %}{% chart bars "bars" "MI by phrase." %}{% endblock %}'
     )
     settings.ROOT_URLCONF = __name__

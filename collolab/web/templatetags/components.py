@@ -4,12 +4,13 @@ from typing import Any
 
 from django import forms, template
 from django.contrib.humanize.templatetags.humanize import intcomma
+from django.forms.utils import flatatt
 from django.template import Context
-from django.template.defaulttags import querystring
-from django.template.loader import render_to_string
+from django.template.defaulttags import CsrfTokenNode, querystring
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
+from django.utils.text import slugify
 
 from collolab.core.base.wording import counted
 from collolab.core.charts.style import Figure
@@ -27,6 +28,12 @@ register.filter(counted)
 def pattern_label(name: str) -> str:
     """Such as "Modifier + noun" for amod."""
     return pattern_named(name).label
+
+
+@register.filter
+def linked(record: Any) -> str:
+    """Its name, as a link to its page."""
+    return format_html('<a href="{}">{}</a>', record.get_absolute_url(), record)
 
 
 @register.filter
@@ -58,10 +65,25 @@ def tab(context: Context, label: str, route: str, *parts: object, shown: str = "
     return format_html('<a href="{}"{}>{}</a>', href(context, route, *parts, **query), mark, label)
 
 
-@register.inclusion_tag("parts/post.html", takes_context=True)
-def post(context: Context, label: str, *route: Any, look: str = "small", **query: Any) -> dict[str, Any]:
+@register.simple_block_tag(takes_context=True, name="form")
+def post_form(context: Context, content: str, *route: Any, look: str = "card", **attributes: Any) -> str:
+    """A form that posts to its own page, or to `route`. `data_guarded=True` gives it the attribute `data-guarded`."""
+    attributes = {name.replace("_", "-"): value for name, value in attributes.items()}
+    if route:
+        attributes["action"] = href(context, *route)
+    if 'type="file"' in content:
+        attributes["enctype"] = "multipart/form-data"
+    token = CsrfTokenNode().render(context)
+    return format_html('<form class="{}" method="post"{}>{}{}</form>', look, flatatt(attributes), token, content)
+
+
+@register.simple_tag(takes_context=True)
+def post(context: Context, label: str, *route: Any, look: str = "small", **query: Any) -> str:
     """A button that changes something, so only editors get it."""
-    return {"label": label, "look": look, "action": context["project"].can_edit and href(context, *route, **query)}
+    if not context["project"].can_edit:
+        return ""
+    content = format_html('<button class="{}">{}</button>', look, label)
+    return post_form(context, content, look="", action=href(context, *route, **query))
 
 
 @register.simple_tag(takes_context=True)
@@ -91,10 +113,16 @@ def notice(text: object, level: str = "") -> str:
     return format_html('<p class="notice {}" role="{}">{}</p>', level, "alert" if level else "status", text)
 
 
+@register.simple_tag
+def badge(text: str, style: str = "") -> str:
+    """It takes its colour from its text, or from `style`."""
+    return format_html('<span class="badge badge-{}">{}</span>', slugify(style or text), text)
+
+
 @register.simple_block_tag
-def heading(content: str, title: str, lead: str = "") -> str:
-    """A page's title. The block holds its buttons."""
-    return render_to_string("parts/heading.html", {"title": title, "lead": lead, "actions": mark_safe(content.strip())})
+def capture(content: str) -> str:
+    """With `as name`, for a block that a page needs twice."""
+    return content
 
 
 def _language(context: Context) -> str:
@@ -138,8 +166,28 @@ def phrase(context: Context, text: str) -> str:
 
 
 @register.simple_block_tag
+def rows(content: str, label: str, look: str = "") -> str:
+    """A table that is written out by hand. A keyboard can scroll it."""
+    html = '<div class="scroll" tabindex="0" role="group" aria-label="{}"><table class="{}">{}</table></div>'
+    return format_html(html, label, look, content)
+
+
+@register.simple_tag
+def hidden(name: str, value: object) -> str:
+    return format_html('<input type="hidden" name="{}" value="{}">', name, value)
+
+
+@register.simple_tag(name="input")
+def input_field(name: str, label: str, **attributes: Any) -> str:
+    """A field that no form declares."""
+    attributes = {"id": name, "name": name} | attributes
+    html = '<div class="field"><label for="{}">{}</label><input{}></div>'
+    return format_html(html, attributes["id"], label, flatatt(attributes))
+
+
+@register.simple_block_tag
 def select(content: str, name: str, label: str) -> str:
-    """A field that no form declares. The block holds its options."""
+    """The block holds its options."""
     html = '<div class="field"><label for="{0}">{1}</label><select id="{0}" name="{0}">{2}</select></div>'
     return format_html(html, name, label, content)
 
