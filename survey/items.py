@@ -55,7 +55,8 @@ def material(survey: Survey) -> Material:
 
 def _dictionary(survey: Survey) -> pd.DataFrame | None:
     """The entries of all the project's dictionaries, since no distractor may be in any of them."""
-    pairs = [dictionary.pairs[ITEM_COLUMNS] for dictionary in survey.project.dictionaries.all()]
+    dictionaries = survey.project.dictionaries.defer(None).defer("entries")
+    pairs = [dictionary.pairs[ITEM_COLUMNS] for dictionary in dictionaries]
     return pd.concat(pairs, ignore_index=True) if pairs else None
 
 

@@ -131,7 +131,7 @@ def test_the_manuals_script_runs_a_study_through_the_api(new_site, http, files):
     page = post_form(http, urls["Collolab"] + "account/tokens/", {"name": "script"}).text
     variables = {
         "SITE": urls["Collolab"].rstrip("/"),
-        "TOKEN": re.search(r'id="secret-\d+"[^>]* value="(.*?)"', page)[1],
+        "TOKEN": re.search(r'class="copy"><input[^>]* value="(.*?)"', page)[1],
     }
     phrases = [f"{adjective} {noun}" for noun, adjectives in ADJECTIVES.items() for adjective in adjectives.split()]
     rows = [f"{rater},{phrase},{5 if phrase in LISTED else 2}" for rater in "abc" for phrase in phrases]
