@@ -14,6 +14,7 @@ from django.utils.html import strip_tags
 from collolab.core.base.columns import Column, Row, column, legend, table_html
 from collolab.core.base.export import FORMATS
 from collolab.core.linguistics.keys import key_column
+from collolab.core.study.sections import shown_column
 
 __all__ = ["Column", "Row", "Table", "column", "sorted_by"]
 
@@ -40,7 +41,7 @@ class Table:
 
     @property
     def shown(self) -> list[Column]:
-        return [column(one) if isinstance(one, str) else one for one in self.columns]
+        return list(map(shown_column, self.columns))
 
     def html(self, context: Context, lang: str) -> str:
         controls = _Controls(self, context)

@@ -20,6 +20,7 @@ from collolab.core.judgements.gold.scores import METHODS
 from collolab.core.judgements.gold.standard import camp_sizes
 from collolab.core.judgements.options import GoldOptions
 from collolab.core.linguistics.keys import word_key
+from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.metrics.references import rated_items
 from collolab.web.options import form_field
 from collolab.web.pages import page
@@ -75,7 +76,8 @@ def items(gold: GoldStandard, query: QueryDict) -> Context:
     for name in ("node", "pattern", "verdict"):
         values = sorted(everything[name].unique(), key=word_key) if name in everything else []
         if len(values) > 1:
-            choices = {value: value for value in ["", *values]} | {"": "All"}
+            choices = {value: pattern_named(value).label if name == "pattern" else value for value in ["", *values]}
+            choices[""] = "All"
             chosen.fields[name] = forms.ChoiceField(choices=choices, required=False)
             if query.get(name) and query[name] in values:
                 shown = shown[shown[name] == query[name]]

@@ -39,6 +39,12 @@ def sample_page(settings, tmp_path):
     settings.TEMPLATES = [settings.TEMPLATES[0] | {"DIRS": [tmp_path, *settings.TEMPLATES[0]["DIRS"]]}]
 
 
+def test_a_table_names_patterns_in_words_and_keeps_their_codes():
+    table = Table("items", pd.DataFrame({"pattern": ["amod", "another tool's", ""]}), ["pattern"], "Items")
+    assert table.printed("", simulated=False)["Pattern"].tolist() == ["Modifier + noun", "another tool's", "–"]
+    assert table.frame["pattern"][0] == "amod"
+
+
 def test_a_table_sorts_and_pages_and_a_chart_downloads(page):
     page.goto("/sample/")
     assert_accessible(page)

@@ -4,7 +4,7 @@
     class Query(OptionSet):
         min_freq: Annotated[int, Option("Leave out rarer pairs.", label="Minimum frequency", least=1)] = 3
 
-Every command loads the declarations as it starts, so their modules import no heavy library. That rules out pydantic.
+Every command loads the declarations as it starts, so their modules import no heavy library.
 """
 
 import inspect

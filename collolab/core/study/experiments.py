@@ -8,6 +8,7 @@ import pandas as pd
 from collolab.core.base.wording import number, percent
 from collolab.core.charts import evaluation as charts
 from collolab.core.charts.words import preference_chart
+from collolab.core.linguistics.patterns import pattern_named
 from collolab.core.metrics import stability, tuning
 from collolab.core.metrics.conclusion import ENOUGH_RATED
 from collolab.core.metrics.disagreement import Group
@@ -84,7 +85,8 @@ def preference_section(results: Results, table: pd.DataFrame) -> Section:
     caption += " Point at a crowded dot for its name."
     rough = "Without the corpus, the candidates stand in for all of a pattern's fillers, so these figures are rough."
     sheet = Listing("kld", "", table.rename(columns={"success": "Success"}), help={"Success": f"{axis}."})
-    plot = Plot("kld", caption, preference_chart(known, axis))
+    labels = [pattern_named(name).label for name in known["pattern"]]
+    plot = Plot("kld", caption, preference_chart(known.assign(pattern=labels), axis))
     notes = [] if results.study.facts.whole_patterns else [rough]
     intro = (
         "KLD measures how far a node's collocates depart from those of all nodes. A small sample inflates it, "

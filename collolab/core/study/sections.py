@@ -32,15 +32,19 @@ class Listing:
 
     def shown(self) -> list[Column]:
         columns = []
-        for one in map(column, self.columns or map(str, self.frame)):
+        for one in map(shown_column, self.columns or map(str, self.frame)):
             # The table's number of digits is for the columns that have none of their own.
             if one.digits == Column.digits:
                 one = replace(one, digits=self.digits)
-            if one.name.lower() == "pattern":
-                one = replace(one, render=_plain_pattern)
             if one.name in self.frame and not one.name.endswith(MARGIN):
                 columns.append(replace(one, help=self.help.get(one.name, one.help)))
         return columns
+
+
+def shown_column(given: Column | str) -> Column:
+    """The column, or the glossary's of that key. Readers get a pattern in words, and downloads keep its code."""
+    one = column(given) if isinstance(given, str) else given
+    return replace(one, render=_plain_pattern) if one.name.lower() == "pattern" else one
 
 
 def _plain_pattern(row: Row) -> str:
