@@ -172,8 +172,10 @@ def test_a_gold_file_needs_a_score_and_a_pair_or_a_phrase():
     assert read_gold(file("item,score", "thick beard,1", "Total,1"))["node"].tolist() == [""]
     assert read_gold(file("item;ratings;score", "thick beard;1.200;0,5"))["ratings"].tolist() == [1200]
     assert read_gold(file("node,collocate,score", "beard,thick,4"))["score"].tolist() == [4]
-    with pytest.raises(InputError, match="line 2: the score is infinite"):
+    with pytest.raises(InputError, match="line 2: score is infinite"):
         read_gold(file("item,score", "thick beard,inf"))
+    with pytest.raises(InputError, match="line 2: mean is infinite"):
+        read_gold(file("item,score,mean", "thick beard,0.5,-inf"))
     with pytest.raises(InputError, match=r"line 3: .* listed twice"):
         read_gold(file("node,collocate,score", "beard,thick,1", "Beard,thick,0"))
 

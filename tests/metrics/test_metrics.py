@@ -153,6 +153,8 @@ def test_the_answer_claims_no_more_than_the_tests_allow():
     assert _answer(["freq", "twin", "worst"]).leaders == ["freq", "twin"]
     assert _answer(["freq", "oracle"], nodes=4).ruled_out == []
     assert "no test" in _answer(["freq", "oracle"], nodes=1).detail
+    assert "The two leaders are at most 0.000 apart." in _answer(["freq", "twin"]).detail
+    assert _answer(["freq", "oracle"], nodes=2).detail.endswith("none can be ruled out, since that takes 6.")
 
 
 def test_no_winner_is_named_while_the_unrated_items_could_turn_the_gap():

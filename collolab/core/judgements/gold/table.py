@@ -31,6 +31,7 @@ def _typed(cells: pd.DataFrame) -> pd.DataFrame:
     table["pattern"] = table["pattern"].str.lower()
     for name in table.columns.intersection(NUMBERS):
         table[name] = numbers(table, name, whole=name in ("ratings", "unknown"), blank=True)
+        refuse_rows(table, table[name].abs() == float("inf"), f"{name} is infinite.")
     if "simulated" in table:
         table["simulated"] = table["simulated"].str.lower().map(LABELS).eq(1)
     return table
@@ -44,7 +45,6 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
     if is_total_or_remark and not paired.iloc[-1]:
         table, paired = table.iloc[:-1], paired.iloc[:-1]
     table["item"] = table["item"].mask(table["item"].eq(""), table["collocate"] + " " + table["node"])
-    refuse_rows(table, table["score"].abs() == float("inf"), "the score is infinite.")
     # One pair may have been rated in two wordings, which are two items.
     again = pd.Series(item_codes(table), table.index).duplicated() & paired
     refuse_rows(table, again, "'{collocate}' with '{node}' is listed twice.")
