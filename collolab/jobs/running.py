@@ -1,5 +1,6 @@
 """Long work: begun at once for a request that waits, and otherwise run by a worker, which can be cancelled."""
 
+import gc
 import json
 import logging
 import math
@@ -144,6 +145,9 @@ def run(job_id: int, attempt: int) -> None:
         watcher = _in_thread(_watch, job, work)
         work.run()
         watcher.join()
+        # An idle worker never collects cycles, and on Windows an index in one would keep a deleted corpus's files.
+        del work
+        gc.collect()
 
 
 def _new_job(project: Model, function: Callable[..., Any], label: str, given: dict[str, Any], **fields: Any) -> Job:

@@ -3,6 +3,7 @@ import os
 import signal
 import threading
 import time
+import weakref
 from datetime import timedelta
 from pathlib import Path
 
@@ -59,6 +60,17 @@ def stall(progress):
     return "/account/"
 
 
+HELD = weakref.WeakSet()
+
+
+def leave_a_cycle(progress, fails):
+    held = threading.Event()
+    held.itself = held
+    HELD.add(held)
+    if fails:
+        raise InputError("has no tags.")
+
+
 def in_request(project, function, **given):
     with running.reporting(None):
         return running.result(project, function, "Counting", **given)
@@ -85,6 +97,12 @@ def test_work_at_a_slow_pace_leaves_the_server_for_a_worker(transactional_db, pr
     with pytest.raises(running.Pending):
         in_request(project, crawl, row=project)
     eventually(lambda: Job.objects.filter(state="done", attempt=2, result_url=project.get_absolute_url()).exists())
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_worker_lets_go_of_what_a_job_held(transactional_db, project, fails):
+    assert running.start(project, leave_a_cycle, "Counting", fails=fails).state == ("failed" if fails else "done")
+    assert not HELD
 
 
 def test_a_finished_job_leads_to_its_result(signed_in, project):
