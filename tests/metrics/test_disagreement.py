@@ -14,3 +14,10 @@ def test_clear_collocations_stand_above_undecided_phrases_with_higher_scores():
     )
     lacking = groups(opinions.assign(node="beard", accepted=True, listed=False))[0]
     assert lacking.rows["phrase"].tolist() == ["clearer", "clear", "rated twice", "rated once"]
+
+
+def test_a_listed_phrase_is_not_lacking_beside_one_that_nobody_looked_up():
+    opinions = pd.DataFrame(
+        {"phrase": ["thick", "red", "long"], "accepted": [True, True, None], "listed": [True, False, None]}
+    )
+    assert groups(opinions.assign(node="beard"))[0].rows["phrase"].tolist() == ["red"]

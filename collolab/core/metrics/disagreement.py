@@ -36,8 +36,8 @@ def opinions(rated: pd.DataFrame | None, listed: pd.Series | None, comparison: C
 
 def groups(table: pd.DataFrame) -> list[Group]:
     """The kinds of disagreement that these opinions can show, the lexicographer's first."""
-    nobody = pd.Series(False, table.index)
-    accepted, listed, top = (table.get(name, nobody).fillna(False) for name in ("accepted", "listed", "top"))
+    said = table.reindex(columns=["accepted", "listed", "top"]).astype("boolean").fillna(False)
+    accepted, listed, top = (said[name] for name in said)
     keys = table.reindex(columns=[*_RATINGS, "rank"])
     rejected, scored = keys["score"] <= 0, keys["score"].notna()
     # A high score from one rating is less clear than a lower one whose interval lies above 0.
