@@ -6,7 +6,7 @@ Those with names are in patterns.toml. Finding their matches is the work of `cor
 import re
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pandas as pd
@@ -86,23 +86,23 @@ class Pattern:
         """Whether the words always stand in the order of the slots."""
         return self.sides == ("before",)
 
-    @property
+    @cached_property
     def collocates(self) -> list[int]:
         """The places of the words that make up the collocate's name."""
         named = (at for at, slot in enumerate(self.slots) if slot.link or not slot.optional)
         return [at for at in named if at != self.node]
 
-    @property
+    @cached_property
     def named(self) -> list[int]:
         """The places of the words that make up a candidate, the node's first."""
         return [self.node, *self.collocates]
 
-    @property
+    @cached_property
     def scored(self) -> list[int]:
         """Those of `collocates` whose frequencies enter the measures."""
         return [at for at in self.collocates if not self.slots[at].link]
 
-    @property
+    @cached_property
     def sizes(self) -> set[int]:
         """How many words a collocate can have."""
         return {len(self.collocates), sum(not self.slots[at].optional for at in self.collocates)}
@@ -188,6 +188,7 @@ def parse_pattern(text: str, lang: str | None = None) -> Pattern:
     return replace(pattern, sides=getattr(grammar, pattern.order, pattern.sides))
 
 
+@lru_cache(1000)
 def pattern_named(name: str, lang: str | None = None, role: str = "") -> Pattern:
     """The pattern of a table's row. One that is blank or another tool's is any two words, in either order."""
     try:
